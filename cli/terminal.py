@@ -1,0 +1,95 @@
+"""Printing. Text is never read as markup, and pipes get no colour and no progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from teachcert.reference import HypothesisClass
+
+VERDICT_STYLES = {
+    "proved": "green",
+    "consistent": "cyan",
+    "violated": "bold red",
+    "unknown": "yellow",
+}
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a name cannot steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def _console() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 200)
+
+
+def say(line: str = "", style: str = "") -> None:
+    """Print one line."""
+    _console().print(Text(printable(line), style), soft_wrap=True)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table, with verdicts in colour."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for title in header:
+        table.add_column(Text(printable(title)), overflow="fold")
+    for row in rows:
+        cells = (printable(str(cell)) for cell in row)
+        table.add_row(*(Text(cell, VERDICT_STYLES.get(cell, "")) for cell in cells))
+    _console().print(table)
+
+
+def show_json(value: dict[str, Any]) -> None:
+    """Print the one object that `--json` promises."""
+    print(json.dumps(value, indent=2))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """`1 example`, `2 examples`."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def say_what_was_read(path: str, cls: "HypothesisClass") -> None:
+    """The lines that open every report."""
+    labels = ", ".join(cls.labels[:8]) + (", ..." if len(cls.labels) > 8 else "")
+    say(
+        f"Read {'standard input' if path == '-' else path}: "
+        f"{counted(len(cls.names), 'hypothesis', 'hypotheses')}, "
+        f"{counted(len(cls.examples), 'example')}, {counted(len(cls.labels), 'label')} ({labels}), "
+        f"{counted(cls.duplicates, 'duplicate')}."
+    )
+    for note in cls.notes:
+        say(f"Note: {note}")
+
+
+def what_was_read(cls: "HypothesisClass") -> dict[str, Any]:
+    """The same for JSON, where it goes under the key `class`."""
+    return {
+        "hypotheses": len(cls.names),
+        "examples": len(cls.examples),
+        "labels": list(cls.labels),
+        "duplicates": cls.duplicates,
+        "notes": list(cls.notes),
+    }
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Give a function that shows its text beside a spinner and a clock, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda text: None
+        return
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        line = display.add_task("", total=None)
+        yield lambda text: display.update(line, description=printable(text))

@@ -1,0 +1,1 @@
+"""Exact answers: optima with certificates, and worst cases over every learner."""

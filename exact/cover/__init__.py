@@ -1,0 +1,1 @@
+"""Smallest covers: the engine behind every optimum."""

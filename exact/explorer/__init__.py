@@ -1,0 +1,1 @@
+"""A teacher played against every learner and every coin."""

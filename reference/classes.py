@@ -1,0 +1,181 @@
+"""Hypothesis classes: a table of labels, or error sets against one target."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachcert.reference.errors import InputError
+from teachcert.reference.task import Task
+
+
+class HypothesisClass(ABC):
+    """Named hypotheses that label named examples. Repeats are kept here, and merged in a `Task`."""
+
+    names: Sequence[str]
+    examples: Sequence[str]
+    labels: Sequence[str]
+    notes: Sequence[str]
+    """What a report should say about how the file was read."""
+
+    @staticmethod
+    def from_array(
+        array: Any, names: Sequence[str] | None = None, examples: Sequence[str] | None = None
+    ) -> "Table":
+        """A class from a matrix with a row of labels for each hypothesis."""
+        matrix = np.asarray(array)
+        labels, codes = np.unique(matrix, return_inverse=True)
+        return Table(
+            names or [f"h{i + 1}" for i in range(matrix.shape[0])],
+            examples or [f"x{e + 1}" for e in range(matrix.shape[1])],
+            [str(label) for label in labels],
+            codes.reshape(matrix.shape),
+        )
+
+    @staticmethod
+    def from_error_sets(error_sets: Iterable[Iterable[int]], m: int) -> "ErrorSets":
+        """A binary class from error sets over examples 0 to m − 1, the target added if absent."""
+        errors = [tuple(sorted(set(wrong))) for wrong in error_sets]
+        names = [f"h{i + 1}" for i in range(len(errors))]
+        if () in errors:
+            names[errors.index(())] = "target"
+        else:
+            names, errors = [*names, "target"], [*errors, ()]
+        return ErrorSets(names, [f"x{e}" for e in range(m)], tuple(errors))
+
+    @property
+    @abstractmethod
+    def targets(self) -> Sequence[str]:
+        """The hypotheses that are the target in turn when none is named."""
+
+    @property
+    @abstractmethod
+    def duplicates(self) -> int:
+        """How many hypotheses repeat an earlier one."""
+
+    @abstractmethod
+    def matrix(self) -> NDArray[np.integer[Any]]:
+        """A row for each hypothesis, holding positions in `labels`."""
+
+    @abstractmethod
+    def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
+        """The class seen from `target`, which may be left out if there is only one."""
+
+    @abstractmethod
+    def shape_from(self, target: str) -> Hashable:
+        """A cheap key, equal for two targets only if their tasks differ in names and order alone."""
+
+    def _row_of(self, target: str | None) -> int:
+        if target is None:
+            if len(self.targets) > 1:
+                raise InputError(f"name the target, for example {self.targets[0]!r}")
+            target = self.targets[0]
+        if target not in self._rows:
+            raise InputError(f"no hypothesis is named {target!r}")
+        return self._rows[target]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    def _task(
+        self,
+        row: int,
+        errors: Sequence[tuple[int, ...]],
+        wrong_labels: Sequence[tuple[int, ...]] | None,
+        without_target: bool,
+    ) -> Task:
+        first: dict[Hashable, int] = {}
+        for h, wrong in enumerate(errors):
+            if wrong or not without_target:
+                first.setdefault((wrong, wrong_labels and wrong_labels[h]), h)
+        if not first:
+            raise InputError("without the target, the class has no hypothesis left")
+        return Task(
+            self.names[row],
+            self.examples,
+            [self.names[h if errors[h] else row] for h in first.values()],
+            tuple(errors[h] for h in first.values()),
+            tuple(wrong_labels[h] for h in first.values()) if wrong_labels else None,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Table(HypothesisClass):
+    """A class given by every label of every hypothesis."""
+
+    names: Sequence[str]
+    examples: Sequence[str]
+    labels: Sequence[str]
+    codes: NDArray[np.integer[Any]]
+    notes: Sequence[str] = ()
+
+    @property
+    def targets(self) -> Sequence[str]:
+        return self.names
+
+    @cached_property
+    def duplicates(self) -> int:
+        return len(self.names) - len({row.tobytes() for row in self.codes})
+
+    def matrix(self) -> NDArray[np.integer[Any]]:
+        return self.codes
+
+    def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
+        row = self._row_of(target)
+        differs = self.codes != self.codes[row]
+        errors = [tuple(wrong.nonzero()[0].tolist()) for wrong in differs]
+        wrong_labels = None
+        if len(self.labels) > 2:
+            wrong_labels = [tuple(h[d].tolist()) for h, d in zip(self.codes, differs, strict=True)]
+        return self._task(row, errors, wrong_labels, without_target)
+
+    def shape_from(self, target: str) -> Hashable:
+        if len(self.labels) > 2:
+            return target
+        rows = self._packed ^ self._packed[self._row_of(target)]
+        return np.sort(rows.view(f"S{rows.shape[1]}"), axis=None).tobytes()
+
+    @cached_property
+    def _packed(self) -> NDArray[np.uint8]:
+        return np.ascontiguousarray(np.packbits(self.codes != 0, axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorSets(HypothesisClass):
+    """A binary class given sparsely, by where each hypothesis differs from the target."""
+
+    names: Sequence[str]
+    examples: Sequence[str]
+    errors: tuple[tuple[int, ...], ...]
+    """Sorted and without repeats. The first empty one is the target."""
+    notes: Sequence[str] = ()
+    labels: Sequence[str] = ("0", "1")
+
+    @property
+    def targets(self) -> Sequence[str]:
+        return [self.names[self.errors.index(())]]
+
+    @cached_property
+    def duplicates(self) -> int:
+        return len(self.errors) - len(set(self.errors))
+
+    def matrix(self) -> NDArray[np.integer[Any]]:
+        matrix = np.zeros((len(self.errors), len(self.examples)), np.uint8)
+        for row, wrong in zip(matrix, self.errors, strict=True):
+            row[list(wrong)] = 1
+        return matrix
+
+    def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
+        row = self._row_of(target)
+        errors = self.errors
+        if shift := set(errors[row]):
+            errors = tuple(tuple(sorted(shift.symmetric_difference(h))) for h in errors)
+        return self._task(row, errors, None, without_target)
+
+    def shape_from(self, target: str) -> Hashable:
+        return target
