@@ -1,0 +1,114 @@
+"""Check a certificate of optimality, with integers and the standard library alone.
+
+    python verify.py CLASS CERTIFICATE
+
+docs/certificates.md defines the format. Nothing here searches, and nothing here trusts the solver.
+"""
+
+import csv
+import json
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+Row = tuple[Collection[int], int]  # S must hold at least this many of these distinct examples
+
+
+class Rejected(Exception):
+    """The certificate does not prove what it says."""
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Rejected(reason)
+
+
+def integers(value: Any) -> list[int]:
+    require(type(value) is list and set(map(type, value)) <= {int}, "expected a list of integers")
+    return list(value)
+
+
+def covers(errors: Sequence[Collection[int]], problem: str) -> list[list[Row]]:
+    """The definitions: S solves `problem` when it satisfies every row of one of these lists."""
+    k = min(map(len, errors))
+    if problem == "ts":
+        return [[(wrong, k + 1 if len(wrong) > k else 0) for wrong in errors]]
+    if problem == "cs":
+        return [[(wrong, min(len(wrong), k + 1)) for wrong in errors]]
+    require(problem == "opt", "unknown problem")
+    # Some best hypothesis must beat all the others, and sending its own errors never helps it.
+    best = dict.fromkeys(frozenset(wrong) for wrong in errors if len(wrong) == k)
+    return [[(set(wrong) - own, int(len(wrong) > k)) for wrong in errors] for own in best]
+
+
+def check_lemma(rows: dict[int, Row], scope: set[int] | None, least: int, tree: Any) -> None:
+    """Check that every S that satisfies `rows` has at least `least` examples in `scope`."""
+    some: list[list[int]] = []  # the groups that S meets, on the path to this node
+    path: list[list[int]] = []  # those, and the groups that S avoids
+    meets: dict[int, bool] = {}  # for each example of a group on the path, which kind it is in
+    closed = False
+    for kind, *rest in tree:
+        numbers = integers(rest)
+        require(not closed and numbers, "a node is empty or follows the end of its tree")
+        if kind == "split":
+            require(meets.keys().isdisjoint(numbers), "a path splits on an example twice")
+            some.append(numbers)
+            path.append(numbers)
+            meets.update(dict.fromkeys(numbers, True))
+            continue
+        scale, weights = numbers[0], numbers[2::2]
+        require(kind == "leaf" and min([scale, *weights]) >= 0, "not a split or a leaf")
+        # scale·|S ∩ scope| ≥ bound + the sum over S of slack, where slack = cost − load.
+        bound, slack = 0, {e: scale if scope is None or e in scope else 0 for g in some for e in g}
+        for row, weight in zip(numbers[1::2], weights, strict=True):
+            examples, demand = rows[row]
+            bound += weight * demand
+            for e in examples:
+                slack[e] = slack.get(e, scale if scope is None or e in scope else 0) - weight
+        # At worst, S takes each negative slack that it may, and the least slack of each group.
+        bound += sum(s for e, s in slack.items() if s < 0 and meets.get(e, True))
+        bound += sum(max(0, min(map(slack.__getitem__, group))) for group in some)
+        require(bound > scale * (least - 1), "a leaf's bound is too weak")
+        while path and not meets[path[-1][0]]:  # both cases of this split are done
+            for e in set(path.pop()):
+                del meets[e]
+        if path:
+            meets.update(dict.fromkeys(some.pop(), False))
+        closed = not path
+    require(closed, "a tree is cut short")
+
+
+def check_optimum(options: Sequence[Sequence[Row]], examples: Any, proofs: Any) -> int:
+    """Check that `examples` satisfies one list of rows and no smaller set does. Give its size."""
+    chosen = set(integers(examples))
+    require(len(chosen) == len(examples), "the set repeats an example")
+    works = (all(len(chosen.intersection(r)) >= d for r, d in rows) for rows in options)
+    require(any(works), "the set does not teach")
+    for given, lemmas in zip(options, proofs, strict=True):
+        rows, least = dict(enumerate(given)), 0
+        for number, lemma in enumerate(lemmas, 1):
+            scope = None if lemma["among"] is None else set(integers(lemma["among"]))
+            [least] = integers([lemma["at_least"]])
+            check_lemma(rows, scope, least, lemma["tree"])
+            if scope is not None:
+                rows[-number] = scope, least
+        require(least >= len(chosen), "the proof stops short of the size of the set")
+    return len(chosen)
+
+
+def verify(labels: dict[str, set[tuple[int, Any]]], certificate: Any) -> Iterator[dict[str, Any]]:
+    """Yield each statement once it is checked. A hypothesis is its (example, label) pairs."""
+    try:
+        require(certificate["format"] == "teachcert-certificate", "not a certificate")
+        require(integers([certificate["version"]]) == [1], "this verifier reads version 1 only")
+        require(certificate["statements"], "the certificate states nothing")
+        for s in certificate["statements"]:
+            require(s["target"] in labels, "the class has no such target")
+            require(type(s["without_target"]) is bool, "without_target must be true or false")
+            errors = [{e for e, _ in h ^ labels[s["target"]]} for h in labels.values()]
+            errors = [wrong for wrong in errors if wrong or not s["without_target"]]
+            size = check_optimum(covers(errors, s["problem"]), s["examples"], s["proofs"])
+            require(integers([s["size"]]) == [size], "the set is not of the stated size")
+            yield {key: s[key] for key in ("target", "without_target", "problem", "size")}
+    except (LookupError, TypeError, ValueError) as error:
+        raise Rejected(f"malformed certificate ({type(error).__name__})") from error
