@@ -3,22 +3,35 @@
 from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.files import read_class
+from teachcert.reference.learners import View
+from teachcert.reference.models import Consistent, Smooth, Uniform, WorstCase
 from teachcert.reference.numbers import clg
+from teachcert.reference.play import play
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
+from teachcert.reference.runs import Run
+from teachcert.reference.sampling import SeededChance
 from teachcert.reference.task import Task
 
 __all__ = [
     "Accept",
     "Again",
     "Chance",
+    "Consistent",
     "Fail",
     "HypothesisClass",
     "InputError",
     "LearnerError",
+    "Run",
+    "SeededChance",
     "Send",
     "Setting",
+    "Smooth",
     "Task",
     "TeacherError",
+    "Uniform",
+    "View",
+    "WorstCase",
     "clg",
+    "play",
     "read_class",
 ]

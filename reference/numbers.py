@@ -29,12 +29,14 @@ def exact_text(value: Exact) -> str:
     return f"{gmpy2.mpz(value.numerator)}/{gmpy2.mpz(value.denominator)}"
 
 
-def short_text(value: Exact) -> str:
+def short_text(value: Exact, digits: int = 2) -> str:
     """A number for people: `3`, `2.997` or `2.4e-4`. Only a whole number looks like one."""
-    if value.denominator == 1 and abs(value) < 10**9:
+    size = abs(Fraction(value))
+    sign = "-" if value < 0 else ""
+    if size.denominator == 1 and size < 10**9:
         return str(value)
-    digits = 4 if Fraction(1, 10) <= abs(value) < 10**9 else 2
-    mantissa, exponent, _ = gmpy2.mpfr(gmpy2.mpq(value)).digits(10, digits)
-    if digits == 4:
-        return f"{float(value):.3f}"
-    return f"{mantissa[:-1]}.{mantissa[-1]}e{exponent - 1}"
+    if Fraction(1, 10) <= size < 10**9:
+        whole, part = divmod(round(size * 10 ** (digits + 1)), 10 ** (digits + 1))
+        return f"{sign}{whole}.{part:0{digits + 1}}"
+    mantissa, exponent, _ = gmpy2.mpfr(gmpy2.mpq(size), 4 * digits + 64).digits(10, digits)
+    return f"{sign}{mantissa[0]}.{mantissa[1:]}e{exponent - 1}"

@@ -1,0 +1,101 @@
+"""Asking a teacher for its reply, and holding the reply to the protocol."""
+
+import traceback
+from collections.abc import Mapping, Sequence, Set
+from numbers import Integral
+from typing import Any
+
+from teachcert.reference.errors import InputError, TeacherError
+from teachcert.reference.laws import require_exact
+from teachcert.reference.protocol import Accept, Again, Chance, Fail, Reply, Send, Teacher
+
+MAX_BATCH = 1 << 20
+
+
+def final_reply(teacher: Teacher, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
+    """The reply that ends the round, after every `Again`."""
+    while isinstance(reply := teacher.respond(wrong, chance), Again):
+        teacher = reply.then
+    return reply
+
+
+def takes_batches(teacher: object) -> bool:
+    """Whether `teacher` follows the batch protocol."""
+    return hasattr(teacher, "respond_to_batch")
+
+
+def batch_size(teacher: Any) -> int:
+    """How many hypotheses `teacher` wants this round."""
+    if not takes_batches(teacher):
+        return 1
+    try:
+        size = teacher.batch_size
+    except Exception as error:
+        raise TeacherError(f"the teacher raised:\n{own_traceback(error)}") from error
+    if not isinstance(size, int) or not 1 <= size <= MAX_BATCH:
+        raise TeacherError(f"batch_size must be an integer from 1 to {MAX_BATCH}, not {size!r}")
+    return size
+
+
+def checked_reply(teacher: Any, offer: Sequence[frozenset[int]], chance: Chance, m: int) -> Reply:
+    """The teacher's reply to one hypothesis or a batch. Anything unlawful is a `TeacherError`."""
+    try:
+        if takes_batches(teacher):
+            reply = teacher.respond_to_batch(tuple(offer), chance)
+        else:
+            reply = teacher.respond(offer[0], chance)
+    except (InputError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise TeacherError(f"the teacher raised:\n{own_traceback(error)}") from error
+    if not isinstance(reply, Reply):
+        raise TeacherError(f"the teacher returned {reply!r}, not Accept(), Fail(), Send or Again")
+    _check_figures(reply.figures)
+    if isinstance(reply, Send):
+        _check_examples(reply.examples, m)
+    if isinstance(reply, Send | Again):
+        check_teacher(reply.then)
+    if isinstance(reply, Again) and takes_batches(reply.then) != takes_batches(teacher):
+        raise TeacherError("Again cannot switch between single hypotheses and batches")
+    return reply
+
+
+def check_teacher(teacher: object) -> None:
+    """Refuse what cannot be a teacher's state."""
+    if isinstance(teacher, type) or not (hasattr(teacher, "respond") or takes_batches(teacher)):
+        raise TeacherError(f"{teacher!r} is no teacher: that is an object with a respond method")
+    try:
+        hash(teacher)
+    except Exception as error:
+        raise TeacherError(
+            f"the teacher is unhashable ({error}). Make it a @dataclass(frozen=True), and keep "
+            "tuples and frozensets in it instead of lists, sets and dicts."
+        ) from error
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback from the user's code on, without the frame of ours that called it."""
+    frames = error.__traceback__ and error.__traceback__.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def _check_examples(examples: object, m: int) -> None:
+    if not isinstance(examples, Set):
+        raise TeacherError(f"Send needs a frozenset of examples, not {examples!r}")
+    for e in examples:
+        if isinstance(e, bool) or not isinstance(e, int | Integral) or not 0 <= int(e) < m:
+            raise TeacherError(
+                f"the teacher sent {e!r}, which is out of range: examples are the integers "
+                f"from 0 to {m - 1}"
+            )
+
+
+def _check_figures(figures: object) -> None:
+    if not isinstance(figures, Mapping):
+        raise TeacherError(f"figures map names to amounts, but these are {figures!r}")
+    for name, amount in figures.items():
+        if not isinstance(name, str) or not name.isidentifier() or name in ("examples", "rounds"):
+            raise TeacherError(f"a figure needs an identifier of its own as name, not {name!r}")
+        require_exact(amount, f"the figure {name}")
+        if amount < 0:
+            raise TeacherError(f"the figure {name} is {amount}, but figures cannot be negative")

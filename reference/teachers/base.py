@@ -1,0 +1,70 @@
+"""A_base: Figure 1 and Theorem 1.
+
+With r = clg(N⁴) and L(ω) = 1 + clg(ω), every run sends at most r·TS·L(ω) examples. If no
+hypothesis has more than ω errors, it fails with probability at most (n−1)·e^(−r/2), which is at
+most 1/N when N ≥ n.
+
+Departures from the figure: the increases D can sum to almost 2, and are then no law, so such a
+round makes 2r draws from D/2. The weight of an example that was sent never matters again, and is
+forgotten.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import ClassVar, Self
+
+from immutables import Map
+
+from teachcert.reference.models import Consistent, LearnerModel
+from teachcert.reference.numbers import clg
+from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
+from teachcert.reference.teachers.parameters import whole
+
+NO_WEIGHTS: Map[int, int] = Map()
+
+
+@dataclass(frozen=True)
+class Base:
+    omega: int
+    r: int
+    weights: Map[int, int] = NO_WEIGHTS
+    """In units of 1/(2ω). An example that is not listed has its initial weight, one unit."""
+
+    learner_model: ClassVar[LearnerModel] = Consistent()
+
+    def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
+        if not wrong:
+            return Accept({"doublings": 0, "weight": 0})
+        one = 2 * self.omega
+        W = {e: self.weights.get(e, 1) for e in wrong}
+        total, doublings = sum(W.values()), 0
+        while total << doublings < one:
+            doublings += 1
+        D = {e: (w << doublings) - w for e, w in W.items()}
+        figures = {"doublings": doublings, "weight": Fraction(sum(D.values()), one)}
+
+        sent = self.sample(D, chance)
+        if not sent:
+            return Fail(figures)
+        with self.weights.mutate() as weights:
+            for e, w in W.items():
+                if e in sent:
+                    weights.pop(e, 0)
+                else:
+                    weights[e] = w << doublings
+            return Send(sent, replace(self, weights=weights.finish()), figures)
+
+    def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
+        """The examples to send, given the increase of each weight."""
+        one = 2 * self.omega
+        halve = 2 if sum(D.values()) > one else 1
+        return chance.draws({e: Fraction(d, halve * one) for e, d in D.items()}, halve * self.r)
+
+    def renamed(self, new: Sequence[int]) -> Self:
+        return replace(self, weights=Map({new[e]: w for e, w in self.weights.items()}))
+
+
+def base(setting: Setting, omega: int | None = None) -> Base:
+    """A_base(N, ω), with ω = m unless given."""
+    return Base(whole("omega", setting.m if omega is None else omega), max(1, clg(setting.N**4)))

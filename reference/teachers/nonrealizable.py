@@ -1,0 +1,94 @@
+"""The non-realizable teacher and its wrapper: Figure 5 and Theorem 4.
+
+It accepts only a hypothesis with the fewest errors, k, within (k+1)·n + 1 rounds. Its weights sum
+to at most F = 1 + CS·L(m), and with probability at least 1 − e^(−λF/3) it sends at most 2λF
+examples. Told k, it has the same bounds with TS_k for CS. It cannot fail when λ ≥ m.
+
+Departures from the paper: the fractional covering step, which the paper leaves to a citation, is
+`cover`. The paper's bound in TS_k needs k to be told, and its bound on failure is false for large k
+(errata E5 and E6).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import ClassVar, Self
+
+from immutables import Map
+
+from teachcert.reference.models import LearnerModel, WorstCase
+from teachcert.reference.numbers import clg
+from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
+from teachcert.reference.teachers.agno import phase_reaching
+from teachcert.reference.teachers.base import NO_WEIGHTS
+from teachcert.reference.teachers.parameters import positive, whole
+from teachcert.reference.teachers.phases import Phases
+
+
+@dataclass(frozen=True)
+class NonRealizable:
+    m: int
+    rate: Fraction
+    told_k: int | None = None
+    sent: frozenset[int] = frozenset()
+    weights: Map[int, int] = NO_WEIGHTS
+    """In units of 1/m. An example that is not listed has weight 0."""
+
+    learner_model: ClassVar[LearnerModel] = WorstCase()
+
+    def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
+        # The fewest errors on what was sent never falls, so the figure's maximum is this one.
+        kappa = len(wrong & self.sent)
+        if len(wrong) == kappa or (self.told_k is not None and len(wrong) <= self.told_k):
+            return Accept({"weight": 0})
+        before = {e: self.weights.get(e, 0) for e in wrong}
+        W = cover(before, kappa + 1, self.m)
+        D = {e: W[e] - before[e] for e in wrong}
+        figures = {"weight": Fraction(sum(D.values()), self.m)}
+
+        bias = {d: min(1, self.rate * d / self.m) for d in set(D.values())}
+        new = frozenset(e for e in wrong if e not in self.sent and chance.coin(bias[D[e]]))
+        if not new:
+            return Fail(figures)
+        then = replace(self, sent=self.sent | new, weights=self.weights.update(W))
+        return Send(new, then, figures)
+
+    def renamed(self, new: Sequence[int]) -> Self:
+        weights = Map({new[e]: w for e, w in self.weights.items()})
+        return replace(self, sent=frozenset(new[e] for e in self.sent), weights=weights)
+
+
+def cover(W: dict[int, int], demand: int, m: int) -> dict[int, int]:
+    """Raise each w to min(1, max(1/m, 2w)) until they sum to `demand`. All in units of 1/m."""
+    while sum(W.values()) < demand * m:
+        W = {e: min(m, max(1, 2 * w)) for e, w in W.items()}
+    return W
+
+
+@dataclass(frozen=True)
+class NonRealizableAgno(Phases):
+    def next_teacher(self) -> NonRealizable:
+        inner: NonRealizable = self.inner
+        return replace(inner, rate=2 * inner.rate, weights=NO_WEIGHTS)
+
+
+def nonrealizable(
+    setting: Setting, rate: Fraction | int | None = None, k: int | None = None
+) -> NonRealizable:
+    """Figure 5 with λ = `rate`, by default clg((N·m)¹⁰). Give `k` for the form that is told it."""
+    if rate is None:
+        rate = paper_rate(setting)
+    return NonRealizable(setting.m, positive("rate", rate), k if k is None else whole("k", k, 0))
+
+
+def nonrealizable_agno(
+    setting: Setting, rate: Fraction | int | None = None, k: int | None = None
+) -> NonRealizableAgno:
+    """Theorem 4's teacher: λ starts at `rate`, by default 10·2^clg(clg(4m)), and doubles on FAIL."""
+    i = phase_reaching(4 * setting.m)
+    return NonRealizableAgno(i, nonrealizable(setting, 10 << i if rate is None else rate, k))
+
+
+def paper_rate(setting: Setting) -> int:
+    """The figure's λ = 10·lg(N·m), rounded up."""
+    return max(1, clg((setting.N * setting.m) ** 10))
