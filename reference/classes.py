@@ -4,13 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from teachcert.reference import limits
+from teachcert.reference.arrays import table_parts
 from teachcert.reference.errors import InputError
+from teachcert.reference.names import Numbered, quoted, tidy
 from teachcert.reference.task import Task
+
+TARGET = "target"
+"""The name of the hypothesis that error sets are measured against."""
 
 
 class HypothesisClass(ABC):
@@ -24,28 +31,37 @@ class HypothesisClass(ABC):
 
     @staticmethod
     def from_array(
-        array: Any, names: Sequence[str] | None = None, examples: Sequence[str] | None = None
+        array: Any, names: Iterable[object] | None = None, examples: Iterable[object] | None = None
     ) -> "Table":
-        """A class from a matrix with a row of labels for each hypothesis."""
-        matrix = np.asarray(array)
-        labels, codes = np.unique(matrix, return_inverse=True)
-        return Table(
-            names or [f"h{i + 1}" for i in range(matrix.shape[0])],
-            examples or [f"x{e + 1}" for e in range(matrix.shape[1])],
-            [str(label) for label in labels],
-            codes.reshape(matrix.shape),
-        )
+        """A class from a matrix with a row of labels for each hypothesis.
+
+        It may be a NumPy array, nested lists, or a DataFrame, whose index and columns give the
+        names. Labels are compared as in a file, and a missing one is refused.
+        """
+        return Table(*table_parts(array, names, examples))
 
     @staticmethod
     def from_error_sets(error_sets: Iterable[Iterable[int]], m: int) -> "ErrorSets":
         """A binary class from error sets over examples 0 to m − 1, the target added if absent."""
-        errors = [tuple(sorted(set(wrong))) for wrong in error_sets]
+        try:
+            m = index(m)
+            errors = [tuple(sorted(set(map(index, wrong)))) for wrong in error_sets]
+        except TypeError as error:
+            raise InputError(f"expected sets of example numbers, and m: {error}") from error
+        if m < 0:
+            raise InputError("m, the number of examples, is negative")
+        limits.EXAMPLES.check(m)
+        limits.HYPOTHESES.check(len(errors))
+        limits.ERRORS.check(sum(map(len, errors)))
+        for h, wrong in enumerate(errors):
+            if wrong and (wrong[0] < 0 or wrong[-1] >= m):
+                raise InputError(f"error set {h} has an example outside 0 to {m - 1}")
         names = [f"h{i + 1}" for i in range(len(errors))]
         if () in errors:
-            names[errors.index(())] = "target"
+            names[errors.index(())] = TARGET
         else:
-            names, errors = [*names, "target"], [*errors, ()]
-        return ErrorSets(names, [f"x{e}" for e in range(m)], tuple(errors))
+            names, errors = [*names, TARGET], [*errors, ()]
+        return ErrorSets(names, Numbered("x", range(m)), tuple(errors))
 
     @property
     @abstractmethod
@@ -74,9 +90,11 @@ class HypothesisClass(ABC):
             if len(self.targets) > 1:
                 raise InputError(f"name the target, for example {self.targets[0]!r}")
             target = self.targets[0]
-        if target not in self._rows:
-            raise InputError(f"no hypothesis is named {target!r}")
-        return self._rows[target]
+        row = self._rows.get(tidy(str(target)))
+        if row is None:
+            some = ", ".join(map(quoted, self.names[:3])) + (", ..." if self.names[3:4] else "")
+            raise InputError(f"no hypothesis is named {target!r}; the class has {some}")
+        return row
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -152,19 +170,20 @@ class ErrorSets(HypothesisClass):
     names: Sequence[str]
     examples: Sequence[str]
     errors: tuple[tuple[int, ...], ...]
-    """Sorted and without repeats. The first empty one is the target."""
+    """Sorted and without repeats. The target is so named, or else is the first empty one."""
     notes: Sequence[str] = ()
     labels: Sequence[str] = ("0", "1")
 
     @property
     def targets(self) -> Sequence[str]:
-        return [self.names[self.errors.index(())]]
+        return [TARGET if TARGET in self.names else self.names[self.errors.index(())]]
 
     @cached_property
     def duplicates(self) -> int:
         return len(self.errors) - len(set(self.errors))
 
     def matrix(self) -> NDArray[np.integer[Any]]:
+        limits.MATRIX.check(len(self.errors) * len(self.examples))
         matrix = np.zeros((len(self.errors), len(self.examples)), np.uint8)
         for row, wrong in zip(matrix, self.errors, strict=True):
             row[list(wrong)] = 1
