@@ -83,7 +83,7 @@ class HypothesisClass(ABC):
 
     @abstractmethod
     def shape_from(self, target: str) -> Hashable:
-        """A cheap key, equal for two targets only if their tasks differ in names and order alone."""
+        """A cheap key, equal for two targets only if their tasks differ just in names and order."""
 
     def _row_of(self, target: str | None) -> int:
         if target is None:

@@ -163,11 +163,9 @@ def planted(
     ]
     order = stream.order(hypotheses).tolist()
     cls = _error_sets((np.sort(sets[h]) for h in order), m)
-    note = (
-        f"TS = {ts}: the examples {{{', '.join(cls.examples[e] for e in sorted(teaching_set))}}} "
-        f"meet every set, and {{{', '.join(cls.names[at] for at, h in enumerate(order) if h < ts)}}}"
-        " are disjoint."
-    )
+    examples = ", ".join(cls.examples[e] for e in sorted(teaching_set))
+    rivals = ", ".join(cls.names[at] for at, h in enumerate(order) if h < ts)
+    note = f"TS = {ts}: the examples {{{examples}}} meet every set, and {{{rivals}}} are disjoint."
     return replace(cls, notes=[note])
 
 

@@ -1,20 +1,62 @@
 """Reading a class from a file."""
 
-import csv
+import io
 import os
-from pathlib import Path
+import sys
+from contextlib import nullcontext
 
-from teachcert.reference.classes import ErrorSets, HypothesisClass
+from teachcert.reference import limits
+from teachcert.reference.classes import HypothesisClass
+from teachcert.reference.errors import InputError
+from teachcert.reference.hgr import looks_like_hgr, parse_hgr
+from teachcert.reference.tables import parse_table
+
+_NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', or unpack it if it is compressed"
 
 
 def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> HypothesisClass:
-    """Read a CSV, TSV or `.hgr` file."""
-    lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
-    if str(path).endswith(".hgr"):
-        header, *sets = (line.split() for line in lines if not line.startswith("c"))
-        errors = [tuple(sorted({int(e) - 1 for e in wrong})) for wrong in sets]
-        names = [f"h{i + 1}" for i in range(len(errors))]
-        examples = [str(e + 1) for e in range(int(header[2]))]
-        return ErrorSets([*names, "target"], examples, (*errors, ()))
-    header, *rows = csv.reader(lines)
-    return HypothesisClass.from_array([r[1:] for r in rows], [r[0] for r in rows], header[1:])
+    """Read a CSV, TSV or `.hgr` file, or standard input if `path` is `-`.
+
+    `transpose` is for a table with a hypothesis in each column. The class's `notes` say what was
+    skipped, and what was decided where the file could be read in two ways.
+    """
+    path = os.fspath(path)
+    source = "standard input" if path == "-" else path
+    try:
+        return parse_class(_read_text(path), transpose=transpose, hgr=path.lower().endswith(".hgr"))
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> HypothesisClass:
+    """The class in a file's text. Unless `hgr` is set, the text itself tells its format."""
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
+    limits.LINES.check(max(text.count("\n"), text.count("\r")))
+    lines = io.StringIO(text, newline="").readlines()
+    if not hgr and not looks_like_hgr(lines):
+        return parse_table(lines, transpose=transpose)
+    if transpose:
+        raise InputError("only a table can be transposed, and this is an .hgr file")
+    return parse_hgr(lines)
+
+
+def _read_text(path: str) -> str:
+    if path != "-":
+        limits.BYTES.check(os.stat(path).st_size)
+    elif sys.stdin is None:
+        raise InputError("it is closed")
+    data = bytearray()
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        while block := file.read(2**20):  # a pipe's size is known only by reading it
+            data += block
+            limits.BYTES.check(len(data))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: {_NOT_TEXT}") from error

@@ -25,7 +25,7 @@ CELLS = Limit(2**27, "cells in a table")
 ERRORS = Limit(2**25, "errors in all the error sets together")
 MATRIX = Limit(2**31, "cells when error sets are spelled out as a matrix")
 BYTES = Limit(2**29, "bytes in a class file")
-LINES = Limit(2**25, "lines in a class file")
+LINES = Limit(2**23, "lines in a class file")
 
 
 def check_table(hypotheses: int, examples: int) -> None:

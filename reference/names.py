@@ -61,6 +61,7 @@ def check_names(names: Sequence[str], place: Callable[[int], str], advice: str =
         if not name:
             raise InputError(f"{place(at)}: the name is empty")
         if first.setdefault(name, at) != at:
+            earlier = place(first[name])
             raise InputError(
-                f"{place(at)}: the name {quoted(name)} is repeated from {place(first[name])}{advice}"
+                f"{place(at)}: the name {quoted(name)} is repeated from {earlier}{advice}"
             )

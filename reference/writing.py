@@ -1,0 +1,61 @@
+"""Writing a class as CSV, TSV or `.hgr`, in the form that `read_class` reads back."""
+
+import csv
+import os
+from pathlib import Path
+from typing import TextIO
+
+from teachcert.reference import limits
+from teachcert.reference.cells import guard_cell
+from teachcert.reference.classes import ErrorSets, HypothesisClass
+from teachcert.reference.errors import InputError
+from teachcert.reference.output import replacing
+
+FORMATS = ("csv", "tsv", "hgr")
+
+
+def write_class(
+    cls: HypothesisClass, path: str | os.PathLike[str], *, format: str | None = None
+) -> None:
+    """Write a class whole or not at all. The format defaults to that of the file's extension."""
+    suffix = Path(path).suffix.lower()[1:]
+    with replacing(path) as draft:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            print_class(cls, file, format=format or (suffix if suffix in FORMATS else None))
+        limits.BYTES.check(draft.stat().st_size)
+
+
+def print_class(cls: HypothesisClass, file: TextIO, *, format: str | None = None) -> None:
+    """Write a class to an open file: by default a table as CSV, and error sets as `.hgr`."""
+    format = format or ("hgr" if isinstance(cls, ErrorSets) else "csv")
+    if format not in FORMATS:
+        raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    if format != "hgr":
+        _print_table(cls, file, "\t" if format == "tsv" else ",")
+    elif isinstance(cls, ErrorSets):
+        _print_hgr(cls, file)
+    else:
+        raise InputError("an .hgr file has no place for names and labels: write this class as CSV")
+
+
+def _print_table(cls: HypothesisClass, file: TextIO, separator: str) -> None:
+    limits.check_table(len(cls.names), len(cls.examples))
+    labels = [guard_cell(label) for label in cls.labels]
+    header = ["hypothesis", *map(guard_cell, cls.examples)]
+    # The csv module quotes a lone CR only if CR is part of the line end.
+    has_cr = any("\r" in text for texts in (header, cls.names, labels) for text in texts)
+    writer = csv.writer(file, delimiter=separator, lineterminator="\r\n" if has_cr else "\n")
+    writer.writerow(header)
+    for name, row in zip(cls.names, cls.matrix(), strict=True):
+        writer.writerow([guard_cell(name), *[labels[code] for code in row.tolist()]])
+
+
+def _print_hgr(cls: ErrorSets, file: TextIO) -> None:
+    """The target is left out, since reading adds it. Its copies are blank lines."""
+    errors = list(cls.errors)
+    del errors[cls.names.index(cls.targets[0])]
+    for note in cls.notes:
+        file.writelines(f"c {line}\n" for line in note.splitlines())
+    file.write(f"p hs {len(cls.examples)} {len(errors)}\n")
+    for wrong in errors:
+        file.write(" ".join([str(example + 1) for example in wrong]) + "\n")
