@@ -1,0 +1,54 @@
+"""Appendix D: what one more level of the tree costs a deterministic teacher.
+
+When the learner leaves a node, `left` and `right` examples lie under its children, and they hold a
+cover. Those on the side that the learner does not take are wasted. `here` counts the examples that
+are ever sent under the node, and `below_left` and `below_right` those under each child, `levels`
+deep, when the learner goes that way.
+"""
+
+from z3 import And, Ints, Reals
+
+from teachcert.checks.proofs.obligation import Argument, Obligation, Twin, not_negative
+
+c, levels, left, right = Ints("c levels left right")
+_COVER = And(not_negative(c - 1, levels - 1, left, right), left + right >= c)
+
+
+def _worst_case() -> Obligation:
+    here, below_left, below_right, half = Ints("here below_left below_right half")
+    so_far = c + (levels - 1) * half
+    return Obligation(
+        "tree-worst-case",
+        "On the worst leaf, each level of the tree wastes ⌈c/2⌉ examples.",
+        [
+            _COVER,
+            And(2 * half >= c, 2 * half <= c + 1),
+            And(below_left >= so_far, below_right >= so_far),
+            And(here >= right + below_left, here >= left + below_right),
+        ],
+        here >= c + levels * half,
+        Twin("it wastes more", here > c + levels * half),
+    )
+
+
+def _expected() -> Obligation:
+    here, below_left, below_right = Reals("here below_left below_right")
+    return Obligation(
+        "tree-expected",
+        "On a uniform leaf, each level of the tree wastes c/2 examples on average.",
+        [
+            _COVER,
+            And(2 * below_left >= c * (levels + 1), 2 * below_right >= c * (levels + 1)),
+            2 * here >= (right + below_left) + (left + below_right),
+        ],
+        2 * here >= c * (levels + 2),
+        Twin("it wastes more", 2 * here > c * (levels + 2)),
+    )
+
+
+ARGUMENT = Argument(
+    "The lower bound: Appendix D",
+    [_worst_case(), _expected()],
+    "The induction over levels, and Yao's principle. Theorem 10's further factor of log n rests on "
+    "NP ⊄ BPP, and is not checked at all.",
+)
