@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # In order of preference: a comma is the likeliest to be part of a name or a number.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
-_SAMPLE_LINES = 30
+_SAMPLE_LINES, _SAMPLE_WIDTH = 30, 100_000
 _ACTIVE = re.compile(r"'*[-=+@#`\t\r]")
 
 
@@ -79,7 +79,10 @@ def split(lines: Sequence[str]) -> Sheet:
     texts = Texts()
     sheet = Sheet(texts.texts)
     separator = _separator(lines, sheet.notes)
-    total = 0
+    gaps = [line.count(separator) for line in lines]
+    widest = max(gaps)
+    limits.EXAMPLES.check(widest)
+    limits.CELLS.check(sum(gaps) - widest)
     for first, last, cells in _records(lines, separator):
         written = len(cells)
         while cells and not cells[-1].strip():
@@ -93,8 +96,8 @@ def split(lines: Sequence[str]) -> Sheet:
         elif cells[0].startswith(("# ", "```")) or cells == ["#"]:
             sheet.comments[first] = [cells[0][1:], *cells[1:]]
         else:
-            total += len(cells) - 1
-            limits.CELLS.check(total - limits.EXAMPLES.most)  # names are no labels
+            # Stop early on a table of measurements, with room to spare for names and titles.
+            limits.LABELS.check(len(texts) - 3 * (len(sheet.rows) + widest))
             sheet.rows.append(Row(first, array("i", [texts[cell] for cell in cells]), written))
     return sheet
 
@@ -123,7 +126,7 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
 def _separator(lines: Sequence[str], notes: list[str]) -> str:
     """The separator that gives the most rows of one length; spaces if none splits the rows."""
     data = (line for line in lines if line.strip() and not line.startswith(("# ", "```")))
-    sample = list(islice(data, _SAMPLE_LINES))
+    sample = [line[:_SAMPLE_WIDTH] for line in islice(data, _SAMPLE_LINES)]
     regular = {}
     for separator in _SEPARATORS:
         widths: list[int] = []

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 
 from teachcert.reference import limits
 from teachcert.reference.classes import TARGET, ErrorSets
@@ -10,7 +12,7 @@ from teachcert.reference.names import numbered, quoted
 
 _HEADER = re.compile(r"p\s+hs\s+([0-9]{1,100})\s+([0-9]{1,100})")
 _ANY_PROBLEM = re.compile(r"p\s+hs(\s|$)|p\s+(ds|cnf|edge|td|tw)\s+\d+\s+\d+$")
-_DIGITS_AND_SPACES = re.compile(r"[0-9\s]*")
+_DIGITS_AND_SPACES = re.compile(r"[0-9\s]*")  # `int` alone would take "1_0"
 
 
 def looks_like_hgr(lines: Sequence[str]) -> bool:
@@ -74,10 +76,9 @@ def _header(content: Iterator[tuple[int, str]]) -> tuple[int, int]:
 def _error_set(line: int, text: str, m: int) -> tuple[int, ...]:
     words = text.split()
     limits.ERRORS.check(len(words))
-    # `int` alone would take "1_0" and "+1", and would raise on thousands of digits.
-    if _DIGITS_AND_SPACES.fullmatch(text) and max(map(len, words)) < 20:
-        wrong = sorted(dict.fromkeys([int(word) - 1 for word in words]))
-        if wrong[0] >= 0 and wrong[-1] < m:
-            return tuple(wrong)
+    with suppress(ValueError):  # thousands of digits
+        wrong = sorted([int(word) - 1 for word in words])
+        if wrong[0] >= 0 and wrong[-1] < m and _DIGITS_AND_SPACES.fullmatch(text):
+            return tuple(e for e, _ in groupby(wrong))
     bad = next(w for w in words if not (re.fullmatch("[0-9]{1,19}", w) and 1 <= int(w) <= m))
     raise InputError(f"line {line}: {quoted(bad)} is not an example's number, from 1 to {m}")

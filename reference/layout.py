@@ -13,6 +13,7 @@ from teachcert.reference.labels import is_number, label_of
 from teachcert.reference.names import heads_names, quoted
 
 SETTLE = "a header that starts with 'hypothesis', over a column of names, settles it"
+NO_LABELS = "each row is a single cell: separate cells with commas, semicolons, tabs or spaces"
 
 _NUMBERED = re.compile(r"#?(\D+)\d+")
 
@@ -48,7 +49,9 @@ def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -
             return LABELS
         return Reading(len(below) <= 2 and len(_unseen(row, below)) == len(row) > 2, True)
     if not rest:
-        return Reading(True, not all(map(is_number, below)) and not _stem(row))
+        if all(map(is_number, below)) or stem(row):
+            return NAMES
+        raise InputError(NO_LABELS)
 
     # From here on the corner may be a hypothesis's name, so the other cells decide.
     unseen = _unseen(rest, inner)
@@ -61,7 +64,7 @@ def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -
     if len(unseen) == len(rest):
         if len(set(row)) == 1:
             return LABELS
-        return Reading(True, not all(map(is_number, inner)) and not _stem(rest))
+        return Reading(True, not all(map(is_number, inner)) and not stem(rest))
     if not _distinct(rest):
         return LABELS
     raise InputError(
@@ -77,21 +80,23 @@ def first_column(column: Sequence[str], header: Sequence[str] | None, inner: set
     if not inner:
         return LABELS
     unseen = _unseen(column, inner)
-    all_new = len(unseen) == len(column)
     if all(map(is_number, inner)) and not any(map(is_number, column)):
         return NAMES
-    if header and _stem(header):  # x1, x2, x3: the first is an example like the others
-        return Reading(False, all_new and _distinct(column))
+    if header and stem(header):  # x1, x2, x3: the first is an example like the others
+        return Reading(False, len(unseen) == len(column) and _distinct(column))
     if not unseen:
         if header and counts(column):
-            return Reading(bool(_stem(header[1:])), True)
+            return Reading(bool(stem(header[1:])), True)
         return Reading(False, _distinct(column) and bool(header or counts(column)))
+    mostly_new = 2 * len(unseen) > len(column)
     if header:
-        return Reading(True, not _stem(header[1:]))
+        if stem(header[1:]):
+            return NAMES
+        return Reading(mostly_new or _distinct(column), True)
     if all(map(is_number, column)):
         # A bare matrix is read whole, unless this looks just like an index.
         return Reading(counts(column) and len(unseen) > 1, _distinct(column))
-    return Reading(all_new or _distinct(column), _distinct(column))
+    return Reading(mostly_new, mostly_new or _distinct(column))
 
 
 def counts(cells: Sequence[str]) -> bool:
@@ -111,7 +116,7 @@ def _distinct(cells: Sequence[str]) -> bool:
     return len(set(cells)) == len(cells)
 
 
-def _stem(cells: Sequence[str]) -> str:
+def stem(cells: Sequence[str]) -> str:
     """The `x` of x1, x2, …; empty if the cells are not numbered in that way."""
     stems = {match[1] if (match := _NUMBERED.fullmatch(cell)) else "" for cell in cells}
     return stems.pop() if len(stems) == 1 else ""

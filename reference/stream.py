@@ -20,11 +20,16 @@ class Stream:
         """`size` different numbers from 0 to `bound` − 1, in increasing order."""
         if 2 * size > bound:
             return np.delete(np.arange(bound), self.subset(bound, bound - size))
-        chosen = np.empty(0, np.int64)
-        while len(chosen) < size:
-            drawn = np.sort(np.concatenate((chosen, self.below(bound, size - len(chosen)))))
-            chosen = drawn[np.concatenate(([True], drawn[1:] != drawn[:-1]))]
-        return chosen
+        # Both ways draw again for each repeat, so they give the same set.
+        if bound > 200 * size:
+            chosen: set[int] = set()
+            while missing := size - len(chosen):
+                chosen.update(self.below(bound, missing).tolist())
+            return np.array(sorted(chosen), np.int64)
+        marked = np.zeros(bound, bool)
+        while missing := size - int(np.count_nonzero(marked)):
+            marked[self.below(bound, missing)] = True
+        return marked.nonzero()[0]
 
     def order(self, count: int) -> Numbers:
         """The numbers from 0 to `count` − 1, shuffled."""

@@ -17,6 +17,8 @@ _MOST_TITLE_ROWS = 20
 
 def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
     """The class in some lines, each with its line end."""
+    if not transpose:  # refuse early what `check_table` would
+        limits.HYPOTHESES.check(len(lines) - sum(map(str.isspace, lines)) - _MOST_TITLE_ROWS)
     sheet = split(lines)
     titles = _take_titles(sheet)
     grid = _grid(sheet)
@@ -50,6 +52,8 @@ class _Grid:
     """The file's own numbers for the lines and columns that are left."""
     header: list[str] | None = None
     header_line: int = 0
+    bare: bool = False
+    """The header was a comment that may be mere words, so it promises no column of names."""
     names: list[str] | None = None
     notes: list[str] = field(default_factory=list)
     in_doubt: bool = False
@@ -89,13 +93,20 @@ def _take_titles(sheet: Sheet) -> list[int]:
     for at in range(start, len(top) - 1):
         row, below = top[at], top[at + 1]
         if len(row) == len(below) > 1 and all(row[1:]):
-            over_numbers = not any(map(is_number, row)) and all(map(is_number, below[1:]))
-            if layout.is_corner(row[0]) or over_numbers:
+            if layout.is_corner(row[0]) or _words_over_numbers(row, below):
                 start = at
+            elif (
+                heads_names(below[0]) and top[at + 2 :] and _words_over_numbers(below, top[at + 2])
+            ):
+                start = at + 1
             break
     titles = [row.line for row in sheet.rows[:start]]
     del sheet.rows[:start]
     return titles
+
+
+def _words_over_numbers(row: Sequence[str], below: Sequence[str]) -> bool:
+    return not any(map(is_number, row)) and all(map(is_number, below[1:]))
 
 
 def _grid(sheet: Sheet) -> _Grid:
@@ -143,8 +154,10 @@ def _take_header(grid: _Grid, sheet: Sheet) -> None:
     # numpy.savetxt writes its header as a comment.
     above = max((at for at in sheet.comments if at < line), default=0)
     comment = [tidy(cell) for cell in sheet.comments.get(above, ())]
-    if reading != layout.NAMES and len(set(comment)) == len(comment) == len(row):
+    headless = not reading.names or all(map(is_number, row))
+    if headless and len(set(comment)) == len(comment) == len(row):
         grid.header, grid.header_line = comment, above
+        grid.bare = not layout.is_corner(comment[0]) and not layout.stem(comment)
         grid.notes.append(f"The comment on line {above} was read as the header.")
         del sheet.comments[above]
         return
@@ -154,6 +167,9 @@ def _take_header(grid: _Grid, sheet: Sheet) -> None:
         grid.cells = grid.cells[1:]
         if not grid.lines:
             raise InputError(f"line {line} is a header, with no rows below it")
+        for at in np.flatnonzero(grid.cells[:, 0] == sheet.rows[0].cells[grid.columns[0] - 1]):
+            if row[0] and grid.read(grid.cells[at]) == row and not set(row[1:]) <= {"0", "1"}:
+                raise InputError(f"line {grid.lines[at]} repeats the header from line {line}")
 
 
 def _take_names(grid: _Grid) -> None:
@@ -170,7 +186,7 @@ def _take_names(grid: _Grid) -> None:
         grid.notes.append(f"The names were read from {heading}.")
         reading = layout.NAMES
     else:
-        reading = layout.first_column(column, grid.header, inner)
+        reading = layout.first_column(column, None if grid.bare else grid.header, inner)
         grid.explain(f"Column {grid.columns[0]}", reading, "column of names")
 
     if reading.names:
@@ -180,15 +196,8 @@ def _take_names(grid: _Grid) -> None:
         check_names(grid.names, lambda row: f"line {grid.lines[row]}", advice)
     if grid.header:
         check_names(grid.header, lambda e: f"line {grid.header_line}, column {grid.columns[e]}")
-    if not grid.columns or (not inner and len(column) > 1 and _all_different_words(column)):
-        raise InputError(
-            "there is one column of names and no labels: "
-            "separate cells with commas, semicolons, tabs or spaces"
-        )
-
-
-def _all_different_words(cells: Sequence[str]) -> bool:
-    return len(set(cells)) == len(cells) and not any(map(is_number, cells))
+    if not grid.columns:
+        raise InputError(layout.NO_LABELS)
 
 
 def _later_names(grid: _Grid) -> int:
