@@ -1,1 +1,39 @@
-"""The paper's experiments."""
+"""The paper's experiments, run with the teachers that the checker proves."""
+
+from importlib.util import find_spec
+
+from teachcert.reference import InputError
+
+_EXTRA = {
+    "sklearn": "scikit-learn",
+    "lightgbm": "LightGBM",
+    "pandas": "pandas",
+    "matplotlib": "Matplotlib",
+}
+
+
+class MissingExtra(InputError, ImportError):
+    """The `experiments` extra is not installed."""
+
+
+if _missing := [name for module, name in _EXTRA.items() if find_spec(module) is None]:
+    raise MissingExtra(
+        f"the experiments need {', '.join(_missing)}: "
+        'run pip install ".[experiments]" in teachcert\'s source folder'
+    )
+else:
+    from teachcert.experiments.dataset import Dataset
+    from teachcert.experiments.pruning import pruning_experiment
+    from teachcert.experiments.reading import read_dataset
+    from teachcert.experiments.study import Study, teach_model
+    from teachcert.experiments.tables import read_folder, run_tables
+
+__all__ = [
+    "Dataset",
+    "Study",
+    "pruning_experiment",
+    "read_dataset",
+    "read_folder",
+    "run_tables",
+    "teach_model",
+]

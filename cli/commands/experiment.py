@@ -1,0 +1,267 @@
+"""`teachcert experiment`: the paper's Section 5 and Appendices F and G."""
+
+from pathlib import Path
+
+import click
+
+from teachcert.cli import options
+
+COUNT = click.IntRange(min=1)
+LEARNER = click.Choice(["forest", "lgbm"])
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+running = options.together(
+    options.seed,
+    click.option(
+        "--results",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Keep finished runs here, and go on from them. All that it holds are counted.",
+    ),
+    click.option(
+        "--workers", type=COUNT, metavar="N", help="Processes to use.  [default: one for each core]"
+    ),
+    options.as_json,
+)
+
+
+def _workers(asked: int | None) -> int:
+    from joblib import cpu_count
+
+    return asked or int(cpu_count())
+
+
+@click.group("experiment")
+def command() -> None:
+    """Teach real models, and repeat the paper's experiments.
+
+    These need the extra: pip install ".[experiments]"
+
+    \b
+    Example:
+      teachcert experiment dataset wine.csv --learner forest --runs 5
+    """
+
+
+@command.command()
+@click.argument("path", metavar="FILE")
+@click.option("--learner", type=LEARNER, default="forest", show_default=True)
+@click.option("--trees", type=COUNT, metavar="N", help="[default: 10 for forest, 100 for lgbm]")
+@click.option("--label", metavar="COLUMN", help="The label.  [default: the last column]")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Hide a column from the learner.")
+@click.option("--categorical", metavar="COLUMN", multiple=True, help="Its numbers are categories.")
+@click.option("--first-rows", type=COUNT, metavar="N", help="Use only the first N rows.")
+@click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
+@click.option("--plot", type=OUTPUT, help="Draw accuracy against rows sent (.png, .svg, .pdf).")
+@click.option("--csv", "figures", type=OUTPUT, help="Write the report's figures as CSV.")
+@click.option("--curves", type=OUTPUT, help="Write every round of every run as CSV.")
+@click.option("--save-rows", type=OUTPUT, help="Write the rows that A_agno chose in its best run.")
+@running
+def dataset(
+    path: str,
+    learner: str,
+    trees: int | None,
+    label: str | None,
+    ignore: tuple[str, ...],
+    categorical: tuple[str, ...],
+    first_rows: int | None,
+    runs: int,
+    plot: Path | None,
+    figures: Path | None,
+    curves: Path | None,
+    save_rows: Path | None,
+    seed: int,
+    results: Path | None,
+    workers: int | None,
+    as_json: bool,
+) -> None:
+    """How few rows of a table teach a model: A_agno against random rows (NIT).
+
+    FILE is CSV or TSV, plain or gzipped, or - for standard input. The report gives the share of
+    rows that each teacher needs for 90, 95 and 99% of the accuracy that all rows give.
+
+    \b
+    Example:
+      teachcert experiment dataset car.csv --runs 5 --plot car.png --save-rows few.csv
+    """
+    from teachcert.cli import experiment_reports as reports
+    from teachcert.cli.terminal import progress, show_json
+    from teachcert.experiments import plots, read_dataset, teach_model
+    from teachcert.experiments.figures import curve_records, share_records, write_csv
+
+    _check_outputs(path, [plot, figures, curves, save_rows])
+    if plot:
+        plots.check_format(plot)
+    data = read_dataset(path, label, ignore=ignore, categorical=categorical, first_rows=first_rows)
+    if not as_json:
+        reports.say_dataset("standard input" if path == "-" else path, data)
+    with progress() as show:
+        study = teach_model(
+            data,
+            learner,
+            runs=runs,
+            seed=seed,
+            trees=trees,
+            folder=results,
+            workers=_workers(workers),
+            progress=show,
+        )
+    if as_json:
+        show_json(reports.study_json(study, seed))
+    else:
+        reports.say_study(study, seed)
+    if figures:
+        write_csv(figures, share_records(study))
+    if curves:
+        write_csv(curves, curve_records(study))
+    if plot:
+        plots.plot_study(study, plot, f"{Path(path).name}, {learner}")
+    if save_rows:
+        write_csv(save_rows, study.chosen_rows().to_dict("records"))
+        if not as_json:
+            reports.say_saved_rows(study, save_rows)
+
+
+def _check_outputs(source: str, outputs: list[Path | None]) -> None:
+    """A mistake in a name should cost neither the runs nor the data."""
+    taken = {Path(source).resolve()}
+    for path in filter(None, outputs):
+        if not path.parent.is_dir():
+            raise click.UsageError(f"cannot write {path}: there is no folder {path.parent}")
+        if path.resolve() in taken:
+            raise click.UsageError(f"{path} is named twice, and would be overwritten")
+        taken.add(path.resolve())
+
+
+@command.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--learner", "learners", type=LEARNER, multiple=True, help="[default: both]")
+@click.option("--only", metavar="NAME", multiple=True, help="A data set to run, such as car.")
+@click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
+@running
+def tables(
+    folder: Path,
+    learners: tuple[str, ...],
+    only: tuple[str, ...],
+    runs: int,
+    seed: int,
+    results: Path | None,
+    workers: int | None,
+    as_json: bool,
+) -> None:
+    """Tables 1 to 3: every data set in FOLDER, beside the paper's figures.
+
+    Runs, CSV files and plots go to --results, by default teachcert-results. After a stop, the same
+    command goes on from there.
+
+    \b
+    Example:
+      teachcert experiment tables datasets/ --runs 5
+    """
+    from teachcert.cli import experiment_reports as reports
+    from teachcert.cli.terminal import progress, say, show_json
+    from teachcert.experiments import plots, read_folder, run_tables
+    from teachcert.experiments.figures import run_records, table_records, write_csv
+
+    learners, results = learners or tuple(LEARNER.choices), results or Path("teachcert-results")
+    if results.resolve() == folder.resolve():
+        raise click.UsageError("--results must be another folder than the data sets'")
+    datasets = read_folder(folder, only)
+    if not as_json:
+        for name, data in datasets.items():
+            reports.say_dataset(name, data)
+    with progress() as show:
+        entries = run_tables(
+            datasets,
+            learners,
+            runs=runs,
+            seed=seed,
+            folder=results,
+            workers=_workers(workers),
+            progress=show,
+        )
+    write_csv(results / "tables.csv", table_records(entries))
+    write_csv(results / "runs.csv", run_records(entries))
+    for learner in learners:
+        own = [entry for entry in entries if entry.study.learner == learner]
+        plots.plot_entries(own, results / f"{learner}.png")
+    if as_json:
+        show_json(reports.tables_json(entries, seed))
+    else:
+        reports.say_tables(entries)
+        say(f"Runs, CSV files and plots are in {results}.")
+
+
+@command.command()
+@click.option(
+    "--examples",
+    "sizes",
+    type=COUNT,
+    metavar="M",
+    multiple=True,
+    help="A number of examples.  [default: 100, 500, 2500, 12500 and 75000]",
+)
+@click.option(
+    "--classes", type=COUNT, metavar="N", default=10, show_default=True, help="For each setting."
+)
+@click.option(
+    "--group",
+    type=COUNT,
+    metavar="N",
+    default=6000,
+    show_default=True,
+    help="Hypotheses in each of the five groups.",
+)
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    default=10,
+    show_default=True,
+    help="For the exact TS of one class with at most 200 examples.",
+)
+@running
+def pruning(
+    sizes: tuple[int, ...],
+    classes: int,
+    group: int,
+    time_limit: float,
+    seed: int,
+    results: Path | None,
+    workers: int | None,
+    as_json: bool,
+) -> None:
+    """Appendix F: how much of A_agno's teaching set pruning removes, beside bounds on TS.
+
+    With --results, a CSV file and a plot go there too.
+
+    \b
+    Example:
+      teachcert experiment pruning --examples 500 --classes 2
+    """
+    from dataclasses import asdict
+
+    from teachcert.cli import experiment_reports as reports
+    from teachcert.cli.terminal import progress, say, show_json
+    from teachcert.experiments import plots
+    from teachcert.experiments.figures import write_csv
+    from teachcert.experiments.pruning import SIZES, pruning_experiment
+
+    with progress() as show:
+        settings = pruning_experiment(
+            sizes or SIZES,
+            classes=classes,
+            group=group,
+            seed=seed,
+            solver_seconds=time_limit,
+            folder=results,
+            workers=_workers(workers),
+            progress=show,
+        )
+    if as_json:
+        show_json(reports.pruning_json(settings, group, seed))
+    else:
+        reports.say_pruning(settings, group)
+    if results:
+        write_csv(results / "pruning.csv", (asdict(run) for runs in settings for run in runs))
+        plots.plot_pruning(settings, results / "pruning.png")
+        if not as_json:
+            say(f"Runs, a CSV file and a plot are in {results}.")

@@ -1,0 +1,196 @@
+"""A labelled table, encoded for a classifier as Appendix G encodes it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from teachcert.reference import InputError
+
+MAX_CELLS = 250_000_000
+"""Rows times encoded features: 2 GB, and five times MNIST."""
+MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+"""What stands for a missing number. Among text, only an empty cell is missing."""
+FEW_VALUES = 20
+"""A column with no more distinct values than this can pass for categories, whatever they are."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows of numeric features, each with a label."""
+
+    features: NDArray[np.float64]
+    labels: NDArray[np.intp]
+    """Positions in `classes`."""
+    classes: Sequence[str]
+    label: str
+    table: Any
+    """The same rows as they were given, in a DataFrame."""
+    categorical: Sequence[str]
+    """The columns that were one-hot encoded."""
+    notes: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def digest(self) -> str:
+        """Equal for two data sets exactly when a learner would see the same thing."""
+        digest = hashlib.sha256(repr(self.features.shape).encode())
+        digest.update(self.features.astype("<f8").tobytes())
+        digest.update(self.labels.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    @staticmethod
+    def from_arrays(features: Any, labels: Any) -> "Dataset":
+        """A data set from scikit-learn's `X` and `y`."""
+        dense = features.toarray() if hasattr(features, "toarray") else features
+        if np.ndim(dense) != 2 or np.shape(labels) != (len(dense),):
+            raise InputError("give a matrix of features, and one label for each of its rows")
+        table = pd.DataFrame(dense).copy()
+        name = "label"
+        while name in table.columns:
+            name += "_"
+        table[name] = np.asarray(labels)
+        return Dataset.from_frame(table)
+
+    @staticmethod
+    def from_frame(
+        table: Any,
+        label: str | None = None,
+        *,
+        ignore: Collection[str] = (),
+        categorical: Collection[str] = (),
+        notes: Sequence[str] = (),
+    ) -> "Dataset":
+        """A data set from a DataFrame whose label is the column `label`, or else the last one.
+
+        Columns of text, and those in `categorical`, are one-hot encoded.
+        """
+        table = table.rename(columns=str)
+        label, columns = _roles(list(table.columns), label, ignore, categorical)
+        notes = list(notes)
+        labelled = (_text(table[label]) != "").to_numpy()
+        if not labelled.all():
+            first = _place(table, int(labelled.argmin()))
+            notes.append(f"rows with no label left out: {np.sum(~labelled):,}, first at {first}")
+            table = table[labelled]
+        codes, classes = _classes(table[label], notes)
+        numbers = {c: None if c in categorical else _numbers(table[c]) for c in columns}
+        numeric = [values for values in numbers.values() if values is not None]
+        categories = {c: _categories(table[c]) for c in columns if numbers[c] is None}
+        _check_size(len(table), len(numeric), {c: len(v) for c, (_, v) in categories.items()})
+        if missing := sum(int(np.isnan(values).sum()) for values in numeric):
+            notes.append(f"missing numbers: {missing:,}")
+        notes += [
+            f"nearly every value of {column!r} is different; if it only names rows, ignore it"
+            for column, (_, values) in categories.items()
+            if len(values) > max(FEW_VALUES, 0.9 * len(table))
+        ]
+        indicators = [at[:, None] == np.arange(len(values)) for at, values in categories.values()]
+        features = np.column_stack([*numeric, *indicators]).astype(np.float64, copy=False)
+        return Dataset(features, codes, classes, label, table, list(categories), notes)
+
+
+def _roles(
+    names: list[str], label: str | None, ignore: Collection[str], categorical: Collection[str]
+) -> tuple[str, list[str]]:
+    """The label's column and the features' columns."""
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{count} columns are named {name!r}")
+    for name in [*([] if label is None else [label]), *ignore, *categorical]:
+        if name not in names:
+            shown = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+            raise InputError(f"no column is named {name!r}; the columns are {shown}")
+    used = [name for name in names if name not in ignore or name == label]
+    if len(used) < 2:
+        raise InputError("a data set needs a label column and at least one other")
+    label = used[-1] if label is None else label
+    return label, [name for name in used if name != label]
+
+
+def _place(rows: Any, position: int) -> str:
+    return f"{rows.index.name or 'row'} {rows.index[position]}"
+
+
+def _text(column: Any) -> Any:
+    return column.astype("string").fillna("").str.strip().str.normalize("NFC")
+
+
+def _parsed(text: Any) -> NDArray[np.float64]:
+    """Each cell as a number, or NaN."""
+    return np.asarray(pd.to_numeric(text.astype(object), errors="coerce"), np.float64)
+
+
+def _numbers(column: Any) -> NDArray[np.float64] | None:
+    """The column as numbers, or None if it holds categories."""
+    values: NDArray[np.float64]
+    if pd.api.types.is_numeric_dtype(column):
+        values = column.to_numpy(np.float64, na_value=np.nan)
+    else:
+        text = _text(column)
+        values = _parsed(text)
+        odd = np.isnan(values) & ~text.str.lower().isin(MISSING).to_numpy()
+        if odd.any():
+            _refuse_spoilt_numbers(text, int(odd.argmax()))
+            return None
+    # Trees work in single precision.
+    if (huge := np.abs(values) > np.finfo(np.float32).max).any():
+        place = _place(column, int(huge.argmax()))
+        raise InputError(f"{place}: {column.name!r} is infinite or too large; empty the cell")
+    return values
+
+
+def _refuse_spoilt_numbers(text: Any, position: int) -> None:
+    """Encoding a column of measurements as categories would quietly give wrong figures."""
+    distinct = text.drop_duplicates()
+    numberlike = distinct.str.fullmatch(r"[-+−(']?[$€£]? ?\d[\d.,'’ \xa0\u202f]*[%$€£)]?")
+    if len(distinct) > FEW_VALUES and numberlike.mean() > 0.5:
+        raise InputError(
+            f"{_place(text, position)}: {text.iloc[position]!r} in column {text.name!r} is not a "
+            "plain number such as -1234.5; mend it, or name the column in --categorical or --ignore"
+        )
+
+
+def _categories(column: Any) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's position among the sorted values, where 1, 1.0 and 1e0 are one value."""
+    text = _text(column)
+    if not np.isnan(_parsed(text)).any():
+        _, first, codes = np.unique(
+            pd.to_numeric(text.astype(object)), return_index=True, return_inverse=True
+        )
+        return codes, text.iloc[first].tolist()
+    codes, values = pd.factorize(text, sort=True)
+    return codes, values.tolist()
+
+
+def _classes(column: Any, notes: list[str]) -> tuple[NDArray[np.intp], list[str]]:
+    codes, classes = _categories(column)
+    if not classes:
+        raise InputError("the table has no labelled rows")
+    if len(classes) == 1 or len(classes) > max(FEW_VALUES, len(column) // 2):
+        found = "one value" if len(classes) == 1 else f"{len(classes):,} different values"
+        raise InputError(
+            f"the label column {column.name!r} has {found} in {len(column):,} rows, so there "
+            "is no classification to teach; name the right column with --label"
+        )
+    spelling: dict[str, str] = {}
+    for name in classes:
+        if (other := spelling.setdefault(name.casefold(), name)) != name:
+            notes.append(f"labels {other!r} and {name!r} differ only in case, and are two classes")
+    return codes, classes
+
+
+def _check_size(rows: int, numeric: int, categories: dict[str, int]) -> None:
+    width = numeric + sum(categories.values())
+    if rows * width > MAX_CELLS:
+        widest = max(categories, key=categories.__getitem__, default=None)
+        cause = f"; {widest!r} alone has {categories[widest]:,} categories" if widest else ""
+        raise InputError(
+            f"{rows:,} rows of {width:,} features are past the limit of {MAX_CELLS:,} cells{cause}"
+        )

@@ -1,0 +1,106 @@
+"""Plots of the experiments."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from teachcert.experiments.pruning import Pruning
+from teachcert.experiments.study import Study
+from teachcert.experiments.tables import Entry
+from teachcert.experiments.trial import LEVELS, TEACHERS
+from teachcert.reference import InputError
+from teachcert.reference.output import replacing
+
+FORMATS = (".png", ".svg", ".pdf")
+COLOURS = {"agno": "#0072b2", "nit": "#d55e00"}
+X_LABEL, Y_LABEL = "rows sent (% of all)", "accuracy (% of full accuracy)"
+
+
+def check_format(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that says no format."""
+    if Path(path).suffix.lower() not in FORMATS:
+        raise InputError(f"cannot plot to {path}: end the name in {', '.join(FORMATS)}")
+
+
+def plot_study(study: Study, path: str | os.PathLike[str], title: str = "") -> None:
+    """Accuracy against rows sent, a line for each run."""
+    figure = Figure(figsize=(6.4, 4.2), layout="constrained")
+    axes = figure.subplots()
+    _draw_curves(axes, study, title or study.learner)
+    axes.set(xlabel=X_LABEL, ylabel=Y_LABEL)
+    _legend(axes)
+    _save(figure, path)
+
+
+def plot_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None:
+    """The same, with a panel for each data set."""
+    columns = min(len(entries), 4)
+    rows = -(-len(entries) // columns)
+    figure = Figure(figsize=(0.5 + 2.8 * columns, 0.5 + 2.3 * rows), layout="constrained")
+    for at, entry in enumerate(entries, 1):
+        title = f"{entry.name}, {entry.study.learner}"
+        _draw_curves(figure.add_subplot(rows, columns, at), entry.study, title)
+    _legend(figure.axes[0])
+    figure.supxlabel(X_LABEL)
+    figure.supylabel(Y_LABEL)
+    _save(figure, path)
+
+
+def plot_pruning(settings: Sequence[Sequence[Pruning]], path: str | os.PathLike[str]) -> None:
+    """For each m, the mean examples sent and kept, beside the interval that holds TS."""
+    sizes = list(dict.fromkeys(runs[0].m for runs in settings))
+    figure = Figure(figsize=(1.5 + 2.1 * len(sizes), 3.8), layout="constrained")
+    panels = figure.subplots(1, len(sizes), sharey=True, squeeze=False)[0]
+    for m, axes in zip(sizes, panels, strict=True):
+        here = [runs for runs in settings if runs[0].m == m]
+        names = [f"α {runs[0].alpha}, β {runs[0].beta}" for runs in here]
+        sent, kept, low, high = (
+            [fmean(getattr(run, figure) for run in runs) for runs in here]
+            for figure in ("sent", "kept", "ts_low", "ts_high")
+        )
+        widths = [most - least for least, most in zip(low, high, strict=True)]
+        axes.barh(names, widths, 0.5, low, color="0.8", edgecolor="0.4", label="proved to hold TS")
+        axes.plot(sent, names, "o", color=COLOURS["nit"], label="sent by A_agno")
+        axes.plot(kept, names, "D", color=COLOURS["agno"], markersize=4, label="kept by pruning")
+        pruned = fmean(fmean(run.percent_pruned for run in runs) for runs in here)
+        axes.set_title(f"m = {m:,}: {pruned:.0f}% pruned", fontsize=10)
+        axes.set(xlim=(0, 1.08 * max(sent)), xlabel="examples")
+    panels[0].invert_yaxis()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    _save(figure, path)
+
+
+def _draw_curves(axes: Axes, study: Study, title: str) -> None:
+    for level in LEVELS:
+        axes.axhline(level, color="0.75", linewidth=0.7, linestyle="--")
+    opacity = max(0.25, len(study.trials) ** -0.5)
+    for teacher, name in TEACHERS.items():
+        for run, trial in enumerate(study.trials):
+            curve = trial.lessons[teacher].curve
+            axes.plot(
+                [100 * sent / trial.rows for sent, _ in curve],
+                [100 * correct / max(trial.full_correct, 1) for _, correct in curve],
+                color=COLOURS[teacher],
+                alpha=opacity,
+                linewidth=0.9,
+                marker=".",
+                markevery=[-1],
+                label=None if run else name,
+            )
+    axes.set_xlim(left=0)
+    axes.set_title(title, fontsize=10, parse_math=False)
+
+
+def _legend(axes: Axes) -> None:
+    for line in axes.legend(loc="lower right").get_lines():
+        line.set_alpha(1)
+
+
+def _save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    check_format(path)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100, bbox_inches="tight")

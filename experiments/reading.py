@@ -1,0 +1,126 @@
+"""Reading a data set from a delimited file, plain or gzipped."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Collection
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from teachcert.experiments.dataset import Dataset
+from teachcert.reference import InputError, limits
+from teachcert.reference.cells import Row, Sheet, split
+from teachcert.reference.labels import is_number
+from teachcert.reference.layout import counts
+
+BYTES = limits.Limit(2**29, "bytes in a data set, once unpacked")
+_NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', and end its name in .gz if gzipped"
+
+
+def read_dataset(
+    path: str | os.PathLike[str],
+    label: str | None = None,
+    *,
+    ignore: Collection[str] = (),
+    categorical: Collection[str] = (),
+    first_rows: int | None = None,
+) -> Dataset:
+    """The table in a file, or on standard input if `path` is `-`. Its `notes` say what was skipped.
+
+    The label is the column named `label`, or else the last.
+    """
+    source = "standard input" if path == "-" else path
+    try:
+        sheet = split(_lines(os.fspath(path)))
+        notes = [note[0].lower() + note[1:].rstrip(".") for note in sheet.notes]
+        table = _table(sheet, notes)
+        if first_rows is not None and first_rows < len(table):
+            notes.append(f"only the first {first_rows:,} of {len(table):,} rows are used")
+            table = table.iloc[:first_rows]
+        return Dataset.from_frame(table, label, ignore=ignore, categorical=categorical, notes=notes)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {source}: {cause}") from error
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _lines(path: str) -> list[str]:
+    opener: Any = gzip.open if path.lower().endswith(".gz") else open
+    with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
+        data = file.read(BYTES.most + 1)
+    BYTES.check(len(data))
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(_NOT_TEXT) from error
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    return io.StringIO(text, newline="").readlines()
+
+
+def _table(sheet: Sheet, notes: list[str]) -> Any:
+    """The cells as text, indexed by line."""
+    rows = _without_titles(sheet, notes)
+    cells = np.zeros((len(rows), max(len(row.cells) for row in rows)), np.intc)
+    for filled, row in zip(cells, rows, strict=True):
+        filled[: len(row.cells)] = row.cells
+    cells = cells[:, cells.any(axis=0)]
+    texts, lines = np.array(sheet.texts, object), [row.line for row in rows]
+    header = texts[cells[0]].tolist()
+    if _is_header(header, cells):
+        if (repeats := (cells[1:] == cells[0]).all(axis=1)).any():
+            raise InputError(f"line {lines[repeats.argmax() + 1]} repeats the header; remove it")
+        cells, lines = cells[1:], lines[1:]
+    else:
+        notes.append(f"line {lines[0]} was read as data, not names, so columns are called 1, 2, …")
+        header = [str(at + 1) for at in range(len(header))]
+    names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+    table = pd.DataFrame(texts[cells], pd.Index(lines, name="line"), names)
+    if not header[0] and table.iloc[:, 0].is_unique:
+        notes.append("the first column has no name and no value twice, and was skipped as an index")
+        table = table.iloc[:, 1:]
+    return table
+
+
+def _without_titles(sheet: Sheet, notes: list[str]) -> list[Row]:
+    """The rows from the header on, which must be of one length."""
+    if len(sheet.rows) < 2:
+        raise InputError("there is no table: a data set needs rows of features and a label")
+    [(width, _)] = Counter(len(row.cells) for row in sheet.rows).most_common(1)
+    # A title fills one cell, or under half of a wide row.
+    start = next(
+        at
+        for at, row in enumerate(sheet.rows)
+        if len(row.cells) >= width or np.count_nonzero(row.cells) > max(1, width // 2)
+    )
+    if skipped := sorted([*sheet.comments, *(row.line for row in sheet.rows[:start])]):
+        notes.append(
+            f"titles and comments skipped: {len(skipped):,}, the first on line {skipped[0]}"
+        )
+    first, *rest = rows = sheet.rows[start:]
+    for row in rest:
+        if row.written < len(first.cells) or len(row.cells) > first.written:
+            raise InputError(
+                f"line {row.line} has {row.written:,} cells, but line {first.line} has "
+                f"{first.written:,}"
+            )
+    return rows
+
+
+def _is_header(first: list[str], cells: Any) -> bool:
+    """Names are not numbers, unless they count the columns, and are not found below."""
+    if (counts(first) and len(first) > 2) or (not first[0] and counts(first[1:])):
+        return True
+    same = cells[1:] == cells[0]
+    found_below = same[~same.all(axis=1)].any(axis=0)
+    like_data = found_below | np.array([is_number(cell) for cell in first])
+    return not (like_data.all() or (found_below[-1] and like_data.mean() > 0.5))

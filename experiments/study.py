@@ -1,0 +1,124 @@
+"""Section 5 on one data set: several runs, and what they say together."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
+from statistics import fmean, stdev
+from typing import Any
+
+from teachcert.experiments.dataset import Dataset
+from teachcert.experiments.store import Folder, Progress, Series, run_series
+from teachcert.experiments.student import classifier_of
+from teachcert.experiments.trial import LEVELS, TEACHERS, Trial, run_trial
+from teachcert.reference import InputError
+
+
+@dataclass(frozen=True)
+class Share:
+    """The percentage of rows that one teacher needed for one level, over the runs.
+
+    A run that never reached the level counts as 100, since sending every row is what is left.
+    """
+
+    mean: float
+    sd: float | None
+    """The standard deviation of one run; None if there was only one."""
+    least: float
+    most: float
+    runs: int
+    unreached: int
+
+
+@dataclass(frozen=True)
+class Study:
+    """The runs of both teachers with one learner on one data set."""
+
+    dataset: Dataset
+    learner: str
+    trials: Sequence[Trial]
+
+    def share(self, teacher: str, level: int = LEVELS[-1]) -> Share:
+        """What `agno` or `nit` needed to exceed `level`% of full accuracy, for a level up to 99."""
+        if teacher not in TEACHERS or not 0 < level <= LEVELS[-1]:
+            raise InputError(f"the teachers are agno and nit, and levels go up to {LEVELS[-1]}")
+        needed = [trial.needed(teacher, level) for trial in self.trials]
+        shares = [100 * rows / len(self.dataset) if rows else 100.0 for rows in needed]
+        sd = stdev(shares) if len(shares) > 1 else None
+        return Share(fmean(shares), sd, min(shares), max(shares), len(shares), needed.count(None))
+
+    @property
+    def full_accuracy(self) -> float:
+        """The mean accuracy on all rows, in percent, of the learner trained on all rows."""
+        return fmean(100 * trial.full_correct / trial.rows for trial in self.trials)
+
+    @property
+    def best_trial(self) -> Trial:
+        """The run in which A_agno reached the top level soonest, or failing that came closest."""
+
+        def rank(trial: Trial) -> tuple[int, int]:
+            needed = trial.needed("agno", LEVELS[-1])
+            return needed or trial.rows + 1, -trial.lessons["agno"].curve[-1][1]
+
+        return min(self.trials, key=rank)
+
+    def chosen_rows(self) -> Any:
+        """The rows that A_agno sent in its best run, as a DataFrame in the table's own order."""
+        return self.dataset.table.iloc[sorted(self.best_trial.chosen)]
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything out of the ordinary, with the number of runs that it happened in."""
+        events = Counter(note for trial in self.trials for note in trial.notes)
+        unstable = "the learner did worse on all rows than on the first 1%, so the levels are low"
+        events[unstable] = sum(t.full_correct < t.lessons["nit"].curve[0][1] for t in self.trials)
+        for teacher, name in TEACHERS.items():
+            for level in LEVELS:
+                missed = f"{name} never reached {level}%, which counts as sending all rows"
+                events[missed] = self.share(teacher, level).unreached
+        runs = len(self.trials)
+        return [f"in {count} of {runs} runs, {event}" for event, count in events.items() if count]
+
+
+def teach_model(
+    dataset: Dataset,
+    learner: Any = "forest",
+    *,
+    runs: int = 30,
+    seed: int = 0,
+    trees: int | None = None,
+    folder: Folder | None = None,
+    workers: int = 1,
+    progress: Progress | None = None,
+) -> Study:
+    """Run A_agno and NIT against `forest`, `lgbm` or any scikit-learn classifier.
+
+    With a `folder`, finished runs are kept there, and all that it already holds are counted.
+    """
+    if not isinstance(dataset, Dataset):
+        raise InputError("give a Dataset: see read_dataset, Dataset.from_frame and from_arrays")
+    if folder and not isinstance(learner, str):
+        raise InputError("only runs of forest and lgbm can be kept in a folder")
+    series = series_of("dataset", dataset, learner, trees, seed)
+    [trials] = run_series([series], runs, Trial.restore, folder, workers, progress)
+    return Study(dataset, learner if isinstance(learner, str) else type(learner).__name__, trials)
+
+
+def series_of(name: str, dataset: Dataset, learner: Any, trees: int | None, seed: int) -> Series:
+    """The runs of one learner on one data set."""
+    classifier = classifier_of(learner, trees)
+    key = {
+        "data": dataset.digest(),
+        "learner": learner,
+        "trees": getattr(classifier, "n_estimators", None),
+        "library": version("lightgbm" if learner == "lgbm" else "scikit-learn"),
+        "seed": seed,
+    }
+    encoded = replace(dataset, table=None)  # the text need not travel to the workers
+    return Series(f"{name}-{learner}", key, partial(run_trial, encoded, classifier, seed))
+
+
+def library_versions() -> dict[str, str]:
+    """The versions on which the figures depend."""
+    return {name: version(name) for name in ("scikit-learn", "lightgbm", "numpy", "pandas")}

@@ -1,0 +1,127 @@
+"""A data set reads the same however it was saved, or is refused with the cause."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from teachcert.experiments import Dataset, dataset, read_dataset
+from teachcert.reference import InputError
+
+CLEAN = "size,colour,kind\n1.5,red,café\n2,blue,NA\n,red,café\n4,,NA\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, name="data.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_dataset(path, **options)
+
+    return from_text
+
+
+def test_categories_are_one_hot_and_text_labels_stay_text(read):
+    data = read(CLEAN)
+    expected = [[1.5, 0, 0, 1], [2, 0, 1, 0], [np.nan, 0, 0, 1], [4, 1, 0, 0]]
+    np.testing.assert_array_equal(data.features, expected)
+    assert [data.classes[code] for code in data.labels] == ["café", "NA", "café", "NA"]
+    assert data.notes == ["missing numbers: 1"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", "\n,,\n\n"),
+        "Survey of 2020,,\n\n" + CLEAN,
+        CLEAN.replace("\n,red", "\n?,red"),
+        CLEAN.replace("café", "cafe\u0301", 1),
+        CLEAN.partition("\n")[2].replace("1.5", "1.50"),
+        "".join(f"{at or ''},{line}\n" for at, line in enumerate(CLEAN.splitlines())),
+    ],
+)
+def test_the_way_of_saving_makes_no_difference(read, text):
+    assert read(text).digest() == read(CLEAN).digest()
+
+
+def test_gzip_and_a_named_label(read):
+    moved = "kind,size,colour\ncafé,1.5,red\nNA,2,blue\ncafé,,red\nNA,4,\n"
+    data = read(gzip.compress(moved.encode()), "data.csv.gz", label="kind")
+    assert data.digest() == read(CLEAN).digest()
+
+
+def test_a_dataframe_is_encoded_as_its_file_is(read):
+    frame = pd.DataFrame(
+        {
+            "size": [1.5, 2, None, 4],
+            "colour": pd.Categorical(["red", "blue", "red", None]),
+            "kind": ["café", "NA", "café", "NA"],
+        }
+    )
+    np.testing.assert_array_equal(Dataset.from_frame(frame).features, read(CLEAN).features)
+
+
+def test_equal_numbers_are_one_label(read):
+    assert read("x,y\n1,1\n2,1.0\n3,1e0\n4,0\n").labels.tolist() == [1, 1, 1, 0]
+
+
+def test_columns_can_be_ignored_or_made_categories(read):
+    data = read("id,code,y\n1,7,a\n2,9,b\n", ignore=["id"], categorical=["code"])
+    assert data.features.tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (CLEAN + "5,red,\n", "rows with no label left out: 1, first at line 6"),
+        (CLEAN + "5,red,Café\n", "differ only in case"),
+        ("1,2,a\n3,4,b\n5,6,a\n", "line 1 was read as data"),
+        ("Title\n" + CLEAN, "titles and comments skipped: 1"),
+        ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "nearly every value of 'id'"),
+    ],
+)
+def test_nothing_is_decided_in_silence(read, text, note):
+    assert any(note in said for said in read(text).notes)
+
+
+MEASURED = "x;y\n" + "".join(f"{i}.5;{i % 2}\n" for i in range(30))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ("x,y\n", "no table"),
+        (CLEAN + "5,red\n", "line 6 has 2 cells, but line 1 has 3"),
+        (CLEAN + "5,red,NA,7\n", "line 6 has 4 cells"),
+        (CLEAN + CLEAN, "line 6 repeats the header"),
+        (CLEAN.replace("colour", "size"), "2 columns are named 'size'"),
+        (CLEAN.replace("1.5", "inf"), "line 2: 'size' is infinite"),
+        (CLEAN.replace("NA", "café"), "one value"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (gzip.compress(CLEAN.encode()), "in .gz if gzipped"),
+        (MEASURED.replace(".", ","), "line 2: '0,5' in column 'x' is not a plain number"),
+        (MEASURED + "oops;1\n", "line 32: 'oops'"),
+        ("x,y\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "30 different values"),
+        ("y\na\nb\na\n", "at least one other"),
+    ],
+)
+def test_bad_tables_are_refused_with_the_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_cut_archive_a_wrong_column_and_a_huge_encoding_are_refused(read, monkeypatch):
+    with pytest.raises(InputError, match="cannot read"):
+        read(gzip.compress(CLEAN.encode())[:-9], "data.csv.gz")
+    with pytest.raises(InputError, match="the columns are size, colour, kind"):
+        read(CLEAN, label="class")
+    monkeypatch.setattr(dataset, "MAX_CELLS", 15)
+    with pytest.raises(InputError, match="'colour' alone has 3 categories"):
+        read(CLEAN)
