@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import groupby
 
 from teachcert.reference import limits
 from teachcert.reference.classes import TARGET, ErrorSets
@@ -27,12 +25,13 @@ def parse_hgr(lines: Sequence[str]) -> ErrorSets:
     errors: list[tuple[int, ...]] = []
     sets = total = last = 0
     for line, text in content:
+        limits.ERRORS.check(total + text.count(" "))  # before a huge line is split
         errors.append(_error_set(line, text, m) if text else ())
         if text:
             sets, total, last = sets + 1, total + len(errors[-1]), line
-            limits.ERRORS.check(total)
             if sets > count:
                 raise InputError(f"line {line} is one set more than the {count:,} in the header")
+    limits.ERRORS.check(total)
 
     notes = []
     if sets == count:
@@ -75,10 +74,11 @@ def _header(content: Iterator[tuple[int, str]]) -> tuple[int, int]:
 
 def _error_set(line: int, text: str, m: int) -> tuple[int, ...]:
     words = text.split()
-    limits.ERRORS.check(len(words))
-    with suppress(ValueError):  # thousands of digits
+    try:
         wrong = sorted([int(word) - 1 for word in words])
-        if wrong[0] >= 0 and wrong[-1] < m and _DIGITS_AND_SPACES.fullmatch(text):
-            return tuple(e for e, _ in groupby(wrong))
+    except ValueError:
+        wrong = [-1]
+    if wrong[0] >= 0 and wrong[-1] < m and _DIGITS_AND_SPACES.fullmatch(text):
+        return tuple(wrong if len(set(wrong)) == len(wrong) else dict.fromkeys(wrong))
     bad = next(w for w in words if not (re.fullmatch("[0-9]{1,19}", w) and 1 <= int(w) <= m))
     raise InputError(f"line {line}: {quoted(bad)} is not an example's number, from 1 to {m}")

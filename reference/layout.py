@@ -43,7 +43,7 @@ def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -
     if not _unseen(row, below):
         return Reading(False, counts(row))
     if all(map(is_number, row)):
-        if counts(row):
+        if counts(row) and below:
             return LIKELY_NAMES
         if not _distinct(row) or not below:
             return LABELS
@@ -85,7 +85,7 @@ def first_column(column: Sequence[str], header: Sequence[str] | None, inner: set
     if header and stem(header):  # x1, x2, x3: the first is an example like the others
         return Reading(False, len(unseen) == len(column) and _distinct(column))
     if not unseen:
-        if header and counts(column):
+        if header and (counts(column) or len(column) == 1):
             return Reading(bool(stem(header[1:])), True)
         return Reading(False, _distinct(column) and bool(header or counts(column)))
     mostly_new = 2 * len(unseen) > len(column)
