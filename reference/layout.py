@@ -38,7 +38,7 @@ def is_corner(cell: str) -> bool:
 def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -> Reading:
     """Is it a header? The labels `below` it are `inner` once the first column is left out."""
     corner, rest = row[0], row[1:]
-    if is_corner(corner):
+    if is_corner(corner) or any(heads_names(cell) and cell not in below for cell in rest):
         return NAMES
     if not _unseen(row, below):
         return Reading(False, counts(row))

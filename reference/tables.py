@@ -167,7 +167,8 @@ def _take_header(grid: _Grid, sheet: Sheet) -> None:
         grid.cells = grid.cells[1:]
         if not grid.lines:
             raise InputError(f"line {line} is a header, with no rows below it")
-        for at in np.flatnonzero(grid.cells[:, 0] == sheet.rows[0].cells[grid.columns[0] - 1]):
+        corner = sheet.rows[0].cells[grid.columns[0] - 1]
+        for at in np.flatnonzero(grid.cells[:, 0] == corner).tolist():
             if row[0] and grid.read(grid.cells[at]) == row and not set(row[1:]) <= {"0", "1"}:
                 raise InputError(f"line {grid.lines[at]} repeats the header from line {line}")
 

@@ -110,6 +110,7 @@ def test_each_form_of_to_csv(index, header, columns):
         ("cat,dog/dog,dog/cat,cat", "h1 h2 h3", "x1 x2", False),
         ("5,5,5/1,1,1", "h1 h2", "x1 x2 x3", False),
         ("t,0,0", "t", "x1 x2", False),
+        ("x1,x2,name/0,1,a/1,1,b", "a b", "x1 x2", False),
         ("1,2,3", "h1", "x1 x2 x3", False),
         ("h,x1,x2/0,0,1", "0", "x1 x2", True),
         ("0,1,2/0,1,1/0,0,0", "h1 h2", "0 1 2", True),
