@@ -174,11 +174,11 @@ def _take_header(grid: _Grid, sheet: Sheet) -> None:
 
 
 def _take_names(grid: _Grid) -> None:
-    column, inner = grid.read(grid.cells[:, 0]), grid.labels(grid.cells[:, 1:])
+    column = grid.read(grid.cells[:, 0])
     at = _later_names(grid)
     if at and grid.header:
         heading = f"column {grid.columns[at]} ({quoted(grid.header[at])})"
-        if layout.first_column(column, grid.header, inner).names:
+        if layout.is_corner(grid.header[0]):
             if not layout.counts(column):
                 raise InputError(f"both the first column and {heading} hold names: remove one")
             grid.notes.append(f"Column {grid.columns[0]} only numbers the rows, and was skipped.")
@@ -187,6 +187,7 @@ def _take_names(grid: _Grid) -> None:
         grid.notes.append(f"The names were read from {heading}.")
         reading = layout.NAMES
     else:
+        inner = grid.labels(grid.cells[:, 1:])
         reading = layout.first_column(column, None if grid.bare else grid.header, inner)
         grid.explain(f"Column {grid.columns[0]}", reading, "column of names")
 
