@@ -6,9 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from teachcert.checks.question import Question
 from teachcert.exact.explorer.limits import Budget
 from teachcert.exact.pruning import Dialogue, Matrix, Prunings, explore_pruner
-from teachcert.reference import HypothesisClass, InputError
+from teachcert.reference import HypothesisClass, InputError, Task
+from teachcert.reference.learners import stubborn
+from teachcert.reference.play import play
 from teachcert.reference.pruning import Brief, Prune, Pruner
 
 
@@ -44,8 +47,20 @@ class PruningReport:
 
     @property
     def verdict(self) -> str:
-        verdicts = {claim.verdict for claim in self.claims}
-        return next(worst for worst in ("violated", "unknown", "proved") if worst in verdicts)
+        return overall(claim.verdict for claim in self.claims)
+
+
+def overall(verdicts: Iterable[str]) -> str:
+    """The worst of some verdicts."""
+    return min(verdicts, key=("violated", "unknown", "proved").index)
+
+
+def examples_sent(teacher: str, task: Task, seed: int = 0) -> list[str]:
+    """The examples of one run, in the order sent, against a learner that holds the target back."""
+    question = Question(teacher)
+    run = play(question.start(question.setting(task)), task, stubborn, seed)
+    sent = dict.fromkeys(example for step in run.steps for example in step.examples)
+    return [task.examples[example] for example in sent]
 
 
 def check_pruning(
@@ -68,12 +83,14 @@ def check_pruning(
 
     judge = _Judge(matrix != truth, task.names, cls.examples, given)
     bound = len(given) * (brief.labels - 1)
-    too_many = f"it makes {len(found.longest):,} queries" if len(found.longest) > bound else None
+    too_many = None
     if found.endless:
-        too_many = "it comes back to an earlier state, and can ask for ever"
+        too_many = "the pruner is back in an earlier state, and can ask for ever"
+    elif len(found.longest) > bound:
+        too_many = f"{len(found.longest):,} queries are made, against a bound of {bound:,}"
     claim = partial(_claim, found, task.names)
     claims = [
-        claim("queries", f"at most |X|·(|Y|−1) = {bound:,} queries", {found.longest: too_many}),
+        claim("queries", "at most |X|·(|Y|−1) queries", {found.longest: too_many}),
         claim(
             "equivalent",
             "the consistent hypotheses do not change",

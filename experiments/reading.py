@@ -1,13 +1,17 @@
 """Reading a data set from a delimited file, plain or gzipped."""
 
+import csv
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
+from array import array
 from collections import Counter
 from collections.abc import Collection
 from contextlib import nullcontext
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -15,11 +19,12 @@ import pandas as pd
 
 from teachcert.experiments.dataset import Dataset
 from teachcert.reference import InputError, limits
-from teachcert.reference.cells import Row, Sheet, split
+from teachcert.reference.cells import Row, Texts
 from teachcert.reference.labels import is_number
 from teachcert.reference.layout import counts
 
 BYTES = limits.Limit(2**29, "bytes in a data set, once unpacked")
+_QUOTED = re.compile('"[^"]*"')
 _NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', and end its name in .gz if gzipped"
 
 
@@ -37,9 +42,8 @@ def read_dataset(
     """
     source = "standard input" if path == "-" else path
     try:
-        sheet = split(_lines(os.fspath(path)))
-        notes = [note[0].lower() + note[1:].rstrip(".") for note in sheet.notes]
-        table = _table(sheet, notes)
+        notes: list[str] = []
+        table = _table(_lines(os.fspath(path)), notes)
         if first_rows is not None and first_rows < len(table):
             notes.append(f"only the first {first_rows:,} of {len(table):,} rows are used")
             table = table.iloc[:first_rows]
@@ -67,14 +71,45 @@ def _lines(path: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def _table(sheet: Sheet, notes: list[str]) -> Any:
+def _rows(lines: list[str], texts: Texts) -> list[Row]:
+    """The rows that are not blank. Unlike a class, a data set may hold any number of values."""
+    sample = list(islice(filter(str.strip, lines), 50))
+    separator = max("\t;,", key=lambda mark: _regular_rows(sample, mark))
+    if not _regular_rows(sample, separator):
+        separator, lines = " ", [line.strip() + "\n" for line in lines]
+    reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for written in reader:
+            if written and reader.line_num > len(lines):  # only an open quote takes the extra line
+                raise csv.Error
+            cells = array("i", [texts[cell] for cell in written])
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(Row(line, cells, len(written)))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: a quote is never closed, or a cell is huge") from error
+    return rows
+
+
+def _regular_rows(sample: list[str], separator: str) -> int:
+    """How many lines `separator` cuts into the commonest number of cells, if that is not one."""
+    cuts = Counter(_QUOTED.sub("", line).count(separator) for line in sample)
+    commonest, lines = cuts.most_common(1)[0]
+    return lines if commonest else 0
+
+
+def _table(text_lines: list[str], notes: list[str]) -> Any:
     """The cells as text, indexed by line."""
-    rows = _without_titles(sheet, notes)
+    numbering = Texts()
+    rows = _without_titles(_rows(text_lines, numbering), numbering.texts, notes)
     cells = np.zeros((len(rows), max(len(row.cells) for row in rows)), np.intc)
     for filled, row in zip(cells, rows, strict=True):
         filled[: len(row.cells)] = row.cells
     cells = cells[:, cells.any(axis=0)]
-    texts, lines = np.array(sheet.texts, object), [row.line for row in rows]
+    texts, lines = np.array(numbering.texts, object), [row.line for row in rows]
     header = texts[cells[0]].tolist()
     if _is_header(header, cells):
         if (repeats := (cells[1:] == cells[0]).all(axis=1)).any():
@@ -91,22 +126,21 @@ def _table(sheet: Sheet, notes: list[str]) -> Any:
     return table
 
 
-def _without_titles(sheet: Sheet, notes: list[str]) -> list[Row]:
+def _without_titles(rows: list[Row], texts: list[str], notes: list[str]) -> list[Row]:
     """The rows from the header on, which must be of one length."""
-    if len(sheet.rows) < 2:
+    [(width, _)] = Counter(len(row.cells) for row in rows).most_common(1) or [(0, 0)]
+
+    def is_title(row: Row) -> bool:
+        """A comment, or a short row with one cell filled or under half."""
+        sparse = np.count_nonzero(row.cells) <= max(1, width // 2) and len(row.cells) < width
+        return bool(sparse) or (texts[row.cells[0]].startswith("# ") and len(row.cells) != width)
+
+    if titles := len(list(takewhile(is_title, rows))):
+        notes.append(f"rows skipped as a title: {titles:,}, up to line {rows[titles - 1].line}")
+    rows = rows[titles:]
+    if len(rows) < 2:
         raise InputError("there is no table: a data set needs rows of features and a label")
-    [(width, _)] = Counter(len(row.cells) for row in sheet.rows).most_common(1)
-    # A title fills one cell, or under half of a wide row.
-    start = next(
-        at
-        for at, row in enumerate(sheet.rows)
-        if len(row.cells) >= width or np.count_nonzero(row.cells) > max(1, width // 2)
-    )
-    if skipped := sorted([*sheet.comments, *(row.line for row in sheet.rows[:start])]):
-        notes.append(
-            f"titles and comments skipped: {len(skipped):,}, the first on line {skipped[0]}"
-        )
-    first, *rest = rows = sheet.rows[start:]
+    first, *rest = rows
     for row in rest:
         if row.written < len(first.cells) or len(row.cells) > first.written:
             raise InputError(

@@ -58,24 +58,34 @@ class Trial:
 
 def run_trial(dataset: Dataset, classifier: Any, seed: int, run: int) -> Trial:
     """Run number `run`. It depends on `seed`, but not on how many other runs there are."""
-    m = len(dataset)
-    shuffler = random.Random(f"rows {seed} {run}")
-    order = np.array(shuffler.sample(range(m), m), np.intp)
-    student = Student(dataset, classifier, shuffler.randrange(2**31))
-    sizes = sorted({-(-m * step // 200) for step in range(2, 201)})  # 1%, 1.5%, ..., rounded up
-    interactive, chosen = _teach_by_agno(student, order[: sizes[0]], f"coins {seed} {run}")
+    order, learner_seed = shuffled(len(dataset), seed, run)
+    student, sizes = Student(dataset, classifier, learner_seed), nit_sizes(len(dataset))
+    interactive, chosen = teach_by_agno(student, order[: sizes[0]], seed, run)
     lessons = {"agno": interactive, "nit": _teach_by_nit(student, order, sizes)}
-    return Trial(m, student.full_correct, lessons, chosen, list(student.notes))
+    return Trial(len(dataset), student.full_correct, lessons, chosen, list(student.notes))
+
+
+def shuffled(m: int, seed: int, run: int) -> tuple[Rows, int]:
+    """A run's order of the rows, and its learner's seed."""
+    shuffler = random.Random(f"rows {seed} {run}")
+    return np.array(shuffler.sample(range(m), m), np.intp), shuffler.randrange(2**31)
+
+
+def nit_sizes(m: int) -> list[int]:
+    """1%, 1.5%, … and 100% of `m`, rounded up."""
+    return sorted({-(-m * step // 200) for step in range(2, 201)})
 
 
 def _exceeds(correct: int, level: int, full_correct: int) -> bool:
     return 100 * correct > level * full_correct
 
 
-def _teach_by_agno(student: Student, first: Rows, seed: str) -> tuple[Lesson, list[int]]:
+def teach_by_agno(student: Student, first: Rows, seed: int, run: int) -> tuple[Lesson, list[int]]:
+    """A_agno's lesson, and the rows that it sent. It is shown only mistakes not yet sent."""
     m = len(student.dataset)
     start, trained = time.process_time(), student.seconds
-    teacher, chance = agno(Setting(m, N=4)), SeededChance(seed)  # A_agno never reads N
+    teacher = agno(Setting(m, N=4))  # A_agno never reads N
+    chance = SeededChance(f"coins {seed} {run}")
     sent: list[int] = first.tolist()
     unsent = np.ones(m, bool)
     curve = []

@@ -67,6 +67,12 @@ def test_a_dataframe_is_encoded_as_its_file_is(read):
     np.testing.assert_array_equal(Dataset.from_frame(frame).features, read(CLEAN).features)
 
 
+def test_a_matrix_from_savetxt_is_read_whole(tmp_path):
+    matrix = np.column_stack([np.arange(80_000).reshape(-1, 20) / 8, np.arange(4000) % 2])
+    np.savetxt(tmp_path / "bare.txt", matrix)
+    np.testing.assert_array_equal(read_dataset(tmp_path / "bare.txt").features, matrix[:, :-1])
+
+
 def test_equal_numbers_are_one_label(read):
     assert read("x,y\n1,1\n2,1.0\n3,1e0\n4,0\n").labels.tolist() == [1, 1, 1, 0]
 
@@ -82,7 +88,7 @@ def test_columns_can_be_ignored_or_made_categories(read):
         (CLEAN + "5,red,\n", "rows with no label left out: 1, first at line 6"),
         (CLEAN + "5,red,Café\n", "differ only in case"),
         ("1,2,a\n3,4,b\n5,6,a\n", "line 1 was read as data"),
-        ("Title\n" + CLEAN, "titles and comments skipped: 1"),
+        ("Title\n" + CLEAN, "rows skipped as a title: 1"),
         ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "nearly every value of 'id'"),
     ],
 )
@@ -100,6 +106,7 @@ MEASURED = "x;y\n" + "".join(f"{i}.5;{i % 2}\n" for i in range(30))
         ("x,y\n", "no table"),
         (CLEAN + "5,red\n", "line 6 has 2 cells, but line 1 has 3"),
         (CLEAN + "5,red,NA,7\n", "line 6 has 4 cells"),
+        (CLEAN + '5,red,"NA\n6,red,NA\n', "line 6: a quote is never closed"),
         (CLEAN + CLEAN, "line 6 repeats the header"),
         (CLEAN.replace("colour", "size"), "2 columns are named 'size'"),
         (CLEAN.replace("1.5", "inf"), "line 2: 'size' is infinite"),

@@ -1,0 +1,95 @@
+"""`teachcert prune`: Section 4."""
+
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@options.class_file
+@options.targets
+@click.option(
+    "--examples",
+    metavar="NAME,...",
+    help="The set to prune, in the order to try it.  [default: every example]",
+)
+@click.option("--sent-by", metavar="TEACHER", help="Prune what this teacher sends in one run.")
+@options.seed
+@click.option("--pruner", metavar="FILE.py:NAME", help="Your own.  [default: the paper's]")
+@options.limits
+@options.as_json
+def command(
+    path: str,
+    transpose: bool,
+    target: str | None,
+    without_target: bool,
+    examples: str | None,
+    sent_by: str | None,
+    seed: int,
+    pruner: str | None,
+    as_json: bool,
+    **limits: Any,
+) -> None:
+    """Drop the examples that a teaching set does not need.
+
+    The pruner only asks a memoryless learner. It is tried against every answer that such a learner
+    may give. What it keeps is minimal, which need not be minimum, so TS is shown beside it.
+
+    \b
+    Example:
+      teachcert prune examples/thresholds_8.csv --sent-by agno
+    """
+    import csv
+
+    from teachcert.checks.loading import load
+    from teachcert.checks.pruning import check_pruning, examples_sent, overall
+    from teachcert.cli import prune_report, terminal
+    from teachcert.cli.questions import limits_from
+    from teachcert.exact.explorer.limits import Budget
+    from teachcert.exact.optima import teaching_size
+    from teachcert.reference import read_class
+    from teachcert.reference.names import tidy
+    from teachcert.reference.pruning import Prune
+
+    if examples is not None and sent_by:
+        raise click.UsageError("give either --examples or --sent-by")
+    cls = read_class(path, transpose=transpose)
+    given = None
+    if examples is not None:
+        rows = csv.reader(examples.splitlines(keepends=True), skipinitialspace=True)
+        given = [tidy(name) for row in rows for name in row if name.strip()]
+    targets = cls.targets if target is None else [target]
+    results: list[prune_report.Result] = []
+    with terminal.prints_aside(), terminal.progress() as progress:
+        maker, budget = load(pruner) if pruner else Prune, Budget(limits_from(limits), progress)
+        for name in targets:
+            if results and not budget.seconds_left:
+                break
+            budget.doing = f"target {name}"
+            task = cls.task(name, without_target=without_target)
+            start = examples_sent(sent_by, task, seed) if sent_by else given
+            report = check_pruning(
+                cls, name, start, pruner=maker, without_target=without_target, budget=budget
+            )
+            # TS only stands beside the verdict, so it may not use up the time.
+            seconds = max(0.01, min(10, budget.seconds_left / (2 * len(targets))))
+            results.append((report, None if task.k else teaching_size(task, time_limit=seconds)))
+    skipped = len(targets) - len(results)
+    verdict = overall([r.verdict for r, _ in results] + ["unknown"] * bool(skipped))
+    if as_json:
+        terminal.show_json(
+            {
+                "class": terminal.what_was_read(cls),
+                "verdict": verdict,
+                "targets_not_reached": skipped,
+                "results": [prune_report.result_json(*result) for result in results],
+            }
+        )
+    else:
+        terminal.say_what_was_read(path, cls)
+        prune_report.show_prunings(results, skipped, verdict)
+    sys.exit(status_of(verdict))

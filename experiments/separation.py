@@ -1,0 +1,143 @@
+"""The separation of Appendix D: examples over TS as the tree deepens, for several learners."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import sqrt
+from pathlib import Path
+from statistics import fmean, stdev
+
+from teachcert.checks.lower_bound import InOrder, closed_forms, taught
+from teachcert.checks.question import Question
+from teachcert.exact.optima import smallest_cover
+from teachcert.reference import InputError, SeededChance, Smooth, Uniform, View, play
+from teachcert.reference.learners import Learner, first, uniform
+from teachcert.reference.models import LearnerModel
+from teachcert.reference.output import replacing
+from teachcert.reference.tree import Tree
+
+TWO_SETS = Tree.of([[0], [1]], sets=2)
+COVER_SECONDS = 60
+
+
+def from_the_root(view: View, chance: SeededChance) -> int:
+    """Opens with the root's first hypothesis, far from the target, and then is `first`."""
+    return view.allowed[0 if view.steps else 1]
+
+
+LEARNERS: dict[str, tuple[Learner, LearnerModel]] = {
+    "ordered": (first, InOrder()),
+    "near": (first, Smooth()),
+    "far": (from_the_root, Smooth()),
+    "uniform": (uniform, Uniform()),
+}
+PAIRS = (
+    ("base", "ordered"),
+    ("rand", "ordered"),
+    ("close", "near"),
+    ("base", "near"),
+    ("close", "far"),
+    ("rand", "uniform"),
+    ("base", "uniform"),
+)
+"""Each of the paper's pairs of teacher and learner, and others that tell their shares apart."""
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Examples over TS, from sampled runs."""
+
+    mean: float
+    standard_error: float
+    failed: int
+
+
+@dataclass(frozen=True)
+class Level:
+    depth: int
+    m: int
+    n: int
+    ts: int
+    best: Fraction
+    """The mean ratio of the best possible teacher against the ordered learner, in closed form."""
+    ratios: Mapping[tuple[str, str], Ratio]
+
+
+def separation(
+    tree: Tree = TWO_SETS,
+    depth: int = 10,
+    *,
+    runs: int = 100,
+    seed: int = 0,
+    progress: Callable[[str], None] = lambda text: None,
+) -> list[Level]:
+    """Pad the tree's instance to each depth up to `depth`. Each run draws its own leaf."""
+    if runs < 2:
+        raise InputError("a standard error needs at least 2 runs")
+    deepest = Tree.of(tree.holders, tree.sets, depth)
+    deepest.leaf_class(deepest.leaves[0])  # refuse a class that is too large before any work
+    cover = smallest_cover(tree.holders, time_limit=COVER_SECONDS)
+    if not cover.optimal:
+        raise InputError(
+            f"the instance is too hard: after {COVER_SECONDS} s its smallest cover is only known "
+            f"to have from {cover.lower_bound} to {cover.size} sets"
+        )
+    return [
+        _level(replace(tree, depth=d), cover.size, runs, seed, progress)
+        for d in range(min(tree.depth, depth), depth + 1)
+    ]
+
+
+def _level(tree: Tree, c: int, runs: int, seed: int, progress: Callable[[str], None]) -> Level:
+    ts, leaves = c + 1, SeededChance(f"leaves {seed} {tree.depth}")
+    questions = {teacher: Question(teacher) for teacher, _ in PAIRS}
+    ratios: dict[tuple[str, str], list[float]] = {pair: [] for pair in PAIRS}
+    failed = dict.fromkeys(PAIRS, 0)
+    for number in range(runs):
+        progress(f"depth {tree.depth}: run {number + 1:,} of {runs:,}")
+        task = tree.leaf_class(tree.leaves[leaves.below(len(tree.leaves))]).task()
+        for pair in PAIRS:
+            question, (learner, model) = questions[pair[0]], LEARNERS[pair[1]]
+            teacher = question.start(question.setting(task))
+            run = play(teacher, task, learner, f"{seed} {tree.depth} {number}", model=model)
+            ratios[pair].append(len(run.sent) / ts)
+            failed[pair] += not taught(run)
+    found = {
+        pair: Ratio(fmean(values), stdev(values) / sqrt(runs), failed[pair])
+        for pair, values in ratios.items()
+    }
+    return Level(tree.depth, tree.m, task.n, ts, closed_forms(c, tree.depth)[1] / ts, found)
+
+
+def plot_separation(levels: Sequence[Level], path: str | os.PathLike[str]) -> None:
+    """The ratios against depth, on a logarithmic scale, with bars of two standard errors."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FormatStrFormatter, MaxNLocator
+
+    from teachcert.experiments.plots import check_format
+
+    check_format(path)
+    colours = dict(zip(LEARNERS, ("#d55e00", "#009e73", "#cc79a7", "#0072b2"), strict=True))
+    styles = {"base": "o-", "close": "s--", "rand": "^:"}
+    depths = [level.depth for level in levels]
+    figure = Figure(figsize=(7.6, 4.2), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(depths, [float(level.best) for level in levels], "k-", label="best possible, ordered")
+    for teacher, learner in PAIRS:
+        ratios = [level.ratios[teacher, learner] for level in levels]
+        axes.errorbar(
+            depths,
+            [ratio.mean for ratio in ratios],
+            [2 * ratio.standard_error for ratio in ratios],
+            fmt=styles[teacher],
+            color=colours[learner],
+            markersize=4,
+            label=f"A_{teacher}, {learner}" + (" and smooth" if learner in ("near", "far") else ""),
+        )
+    axes.set(xlabel="depth of the tree", ylabel="examples / TS", yscale="log")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
+    figure.legend(loc="outside right upper", title="teacher, learner")
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100)
