@@ -44,3 +44,50 @@ targets = together(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes every coin.")
+teacher = together(
+    click.option(
+        "--teacher",
+        required=True,
+        metavar="NAME",
+        help="base, agno, err, nonrealizable, nonrealizable-agno, close, close-agno, rand, "
+        "threshold, or your own as FILE.py:NAME.",
+    ),
+    click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="A parameter of the teacher, such as N=16 or alpha=1/4.",
+    ),
+)
+claims = together(
+    click.option(
+        "--claim",
+        "claims",
+        multiple=True,
+        metavar="TEXT",
+        help='A claim of your own, such as "fail_probability <= 1/N".',
+    ),
+    click.option("--claims-of", metavar="NAME", help="Borrow a reference teacher's claims."),
+    click.option(
+        "--model",
+        metavar="NAME",
+        help="The learners: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
+        "[default: the teacher's own]",
+    ),
+)
+like = click.option("--like", metavar="NAME", help="Require a reference teacher's law of replies.")
+limits = together(
+    click.option(
+        "--max-states",
+        type=click.IntRange(min=1),
+        help="Give up past this many states.  [default: 200000]",
+    ),
+    click.option("--time-limit", type=SECONDS, help="Give up after this long.  [default: 300]"),
+    click.option(
+        "--max-memory",
+        type=click.IntRange(min=1),
+        metavar="MB",
+        help="Give up after growing by this much.  [default: 3500]",
+    ),
+)

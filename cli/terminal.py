@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -44,7 +44,11 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         cells = (printable(str(cell)) for cell in row)
         table.add_row(*(Text(cell, VERDICT_STYLES.get(cell, "")) for cell in cells))
-    _console().print(table)
+    console = _console()
+    for segments in console.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line)
 
 
 def show_json(value: dict[str, Any]) -> None:
@@ -79,6 +83,11 @@ def what_was_read(cls: "HypothesisClass") -> dict[str, Any]:
         "duplicates": cls.duplicates,
         "notes": list(cls.notes),
     }
+
+
+def prints_aside() -> AbstractContextManager[object]:
+    """Send what a user's code prints to standard error, so that it cannot spoil the JSON."""
+    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

@@ -46,7 +46,7 @@ def stubborn(view: View, chance: SeededChance) -> int:
 
 
 def closest(view: View, chance: SeededChance) -> int:
-    """A random wrong hypothesis at first, then one nearest to the last. Ties hold the target back."""
+    """A random rival at first, then one nearest to the last, on a tie a wrong one."""
     if not view.steps:
         return stubborn(view, chance)
     task, last = view.task, view.steps[-1].offered[-1]

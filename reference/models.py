@@ -14,7 +14,7 @@ class WorstCase:
     """Any hypothesis with the fewest errors on the examples sent."""
 
     def allowed(self, task: Task, mistakes: Sequence[int], last: int | None) -> list[int]:
-        """The legal answers, given each hypothesis's errors on what was sent and the last answer."""
+        """The legal answers, given the last one and each hypothesis's errors on what was sent."""
         fewest = min(mistakes)
         return [h for h, count in enumerate(mistakes) if count == fewest]
 

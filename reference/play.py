@@ -52,7 +52,7 @@ def play(
             answers = [
                 _ask(learner, view, learner_coins, model) for _ in range(batch_size(teacher))
             ]
-            offered = tuple(sorted(answers))
+            offered = tuple(sorted(answers, key=task.errors.__getitem__))
         chance = Recorded(teacher_coins)
         try:
             reply = checked_reply(teacher, [task.wrong(h) for h in offered], chance, task.m)

@@ -91,7 +91,7 @@ class BatchTeacher(Protocol):
         """How many hypotheses to ask for now."""
 
     def respond_to_batch(self, batch: Sequence[frozenset[int]], chance: Chance) -> Reply:
-        """Answer a batch. It is a multiset, always listed in one fixed order."""
+        """Answer a batch. It is a multiset, listed in the order of its sorted error sets."""
 
 
 class Symmetric(Protocol):

@@ -80,7 +80,7 @@ class Run:
 
     def total(self, figure: str) -> Fraction:
         """The sum of a figure that the teacher reports."""
-        return sum((dict(step.figures).get(figure, 0) for step in self.steps), Fraction(0))
+        return Fraction(sum(dict(step.figures).get(figure, 0) for step in self.steps))
 
     def story(self) -> list[str]:
         """The run in words, a line for each round and one for each reply."""
@@ -126,7 +126,7 @@ class Run:
             "send": f"sends {self._examples(step.examples) or 'nothing'}",
             "again": "takes it up again",
         }[step.reply]
-        figures = ", ".join(f"{name} {short_text(amount)}" for name, amount in step.figures)
+        figures = ", ".join(f"{name} {short_text(value)}" for name, value in step.figures if value)
         return f"The teacher {does}" + (f" ({figures})" if figures else "")
 
     def _examples(self, examples: tuple[int, ...]) -> str:

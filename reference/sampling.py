@@ -47,7 +47,7 @@ class SeededChance:
     def _always(self, top: int, bottom: int, times: int) -> bool:
         """True with probability (top/bottom)^times, a number too long to build.
 
-        Reveals the digits of a uniform number until an enclosure of the power settles which is less.
+        Reveals digits of a uniform number until an enclosure of the power settles which is less.
         """
         bits, uniform = 64, self._bits(64)
         while True:

@@ -66,10 +66,13 @@ class Task:
 
 def mask_of(examples: Iterable[int]) -> int:
     """The bit set of some examples."""
-    mask = 0
-    for example in examples:
-        mask |= 1 << example
-    return mask
+    distinct = frozenset(examples)
+    if len(distinct) < 64:
+        return sum([1 << e for e in distinct])
+    bits = bytearray(max(distinct) // 8 + 1)  # shifting would copy a long integer each time
+    for e in distinct:
+        bits[e >> 3] |= 1 << (e & 7)
+    return int.from_bytes(bits, "little")
 
 
 def members(mask: int) -> tuple[int, ...]:

@@ -9,8 +9,9 @@ round makes 2r draws from D/2. The weight of an example that was sent never matt
 forgotten.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import ClassVar, Self
 
@@ -25,10 +26,11 @@ NO_WEIGHTS: Map[int, int] = Map()
 
 
 @dataclass(frozen=True)
-class Base:
+class Doubling(ABC):
+    """Figure 1 but for its sampling step, in which alone the threshold teacher differs."""
+
     omega: int
-    r: int
-    weights: Map[int, int] = NO_WEIGHTS
+    weights: Map[int, int] = field(default=NO_WEIGHTS, kw_only=True)
     """In units of 1/(2ω). An example that is not listed has its initial weight, one unit."""
 
     learner_model: ClassVar[LearnerModel] = Consistent()
@@ -47,22 +49,29 @@ class Base:
         sent = self.sample(D, chance)
         if not sent:
             return Fail(figures)
-        with self.weights.mutate() as weights:
-            for e, w in W.items():
-                if e in sent:
-                    weights.pop(e, 0)
-                else:
-                    weights[e] = w << doublings
-            return Send(sent, replace(self, weights=weights.finish()), figures)
+        weights = self.weights.mutate()
+        for e in wrong:
+            weights[e] = W[e] + D[e]
+        for e in sent:
+            del weights[e]
+        return Send(sent, replace(self, weights=weights.finish()), figures)
 
+    @abstractmethod
     def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
         """The examples to send, given the increase of each weight."""
-        one = 2 * self.omega
-        halve = 2 if sum(D.values()) > one else 1
-        return chance.draws({e: Fraction(d, halve * one) for e, d in D.items()}, halve * self.r)
 
     def renamed(self, new: Sequence[int]) -> Self:
         return replace(self, weights=Map({new[e]: w for e, w in self.weights.items()}))
+
+
+@dataclass(frozen=True)
+class Base(Doubling):
+    r: int
+
+    def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
+        one = 2 * self.omega
+        halve = 2 if sum(D.values()) > one else 1
+        return chance.draws({e: Fraction(d, halve * one) for e, d in D.items()}, halve * self.r)
 
 
 def base(setting: Setting, omega: int | None = None) -> Base:

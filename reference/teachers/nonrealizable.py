@@ -84,7 +84,7 @@ def nonrealizable(
 def nonrealizable_agno(
     setting: Setting, rate: Fraction | int | None = None, k: int | None = None
 ) -> NonRealizableAgno:
-    """Theorem 4's teacher: λ starts at `rate`, by default 10·2^clg(clg(4m)), and doubles on FAIL."""
+    """Theorem 4's teacher: λ starts at `rate`, or 10·2^clg(clg(4m)), and doubles on FAIL."""
     i = phase_reaching(4 * setting.m)
     return NonRealizableAgno(i, nonrealizable(setting, 10 << i if rate is None else rate, k))
 

@@ -29,7 +29,7 @@ class Phases(ABC):
                 then = replace(self, phase=self.phase + 1, inner=self.next_teacher())
                 return Again(then, {**figures, "restarts": 1})
             case Send(examples, inner, figures):
-                return Send(examples, replace(self, inner=inner), figures)
+                return Send(examples, replace(self, inner=inner), {**figures, "restarts": 0})
         return Accept({**reply.figures, "restarts": 0})
 
     @property

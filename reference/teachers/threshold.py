@@ -16,14 +16,14 @@ from math import floor
 from teachcert.reference.errors import InputError
 from teachcert.reference.intervals import exp, ln, power
 from teachcert.reference.protocol import Chance, Setting
-from teachcert.reference.teachers.base import Base, base
+from teachcert.reference.teachers.base import Doubling, base
 from teachcert.reference.teachers.parameters import positive
 
 MAX_RATE = 10_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Threshold(Base):
+@dataclass(frozen=True)
+class Threshold(Doubling):
     q: Fraction
 
     def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
@@ -55,4 +55,4 @@ def threshold(
         if q > limit.low and (rate is not None or power(q, omega).high > share):
             q -= Fraction(1, steps)
         steps *= 2
-    return Threshold(omega, r=1, q=q)
+    return Threshold(omega, q)

@@ -1,0 +1,158 @@
+"""Whether a teacher has the same law of replies as a reference teacher, after every history.
+
+A history holds what the learner offered and what was sent. Several states of a teacher may lie
+behind one history, so it is followed as a law over states. The comparison is itself written as a
+teacher, which fails where the two differ, and the explorer does the rest. Figures are not compared.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+from teachcert.checks.context import Context
+from teachcert.checks.judging import value_text
+from teachcert.checks.verdicts import Verdict
+from teachcert.exact.explorer import Most, explore
+from teachcert.exact.explorer.limits import Budget, LimitReached
+from teachcert.exact.explorer.oracle import Offer, Oracle, State
+from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
+from teachcert.reference.protocol import Reply
+from teachcert.reference.replies import batch_size, takes_batches
+from teachcert.reference.task import mask_of, members
+
+MAX_HIDDEN_STEPS = 1_000
+
+Belief = frozenset[tuple[State, Fraction]]
+Seen = tuple[str, int]
+"""A reply's kind, and the examples sent as a bit set."""
+Replies = dict[Seen, tuple[Fraction, Belief]]
+
+
+@dataclass(frozen=True)
+class _Pair:
+    mine: Oracle
+    theirs: Oracle
+    budget: Budget
+    my_states: Belief
+    their_states: Belief
+
+    def laws(self, offer: Offer) -> tuple[Replies, Replies]:
+        theirs = _replies(self.theirs, self.their_states, offer, self.budget, hide_again=False)
+        # Where the reference never says Again, a port may use it for steps of its own.
+        hide_again = ("again", 0) not in theirs
+        return _replies(self.mine, self.my_states, offer, self.budget, hide_again), theirs
+
+    def after(self, laws: tuple[Replies, Replies], seen: Seen) -> Self:
+        return replace(self, my_states=laws[0][seen][1], their_states=laws[1][seen][1])
+
+    def batch_sizes(self) -> list[set[int]]:
+        sides = (self.mine, self.my_states), (self.theirs, self.their_states)
+        return [{batch_size(oracle.teacher(s)) for s, _ in states} for oracle, states in sides]
+
+    def compare(self, offer: Sequence[frozenset[int]], chance: Chance) -> Reply:
+        my_sizes, their_sizes = self.batch_sizes()
+        if my_sizes != their_sizes:
+            return Fail({"differences": 1})
+        laws = self.laws(tuple(tuple(sorted(wrong)) for wrong in offer))
+        mine, theirs = ({seen: p for seen, (p, _) in law.items()} for law in laws)
+        if mine != theirs:
+            return Fail({"differences": 1})
+        kind, examples = seen = chance.pick(theirs)
+        if kind == "send":
+            return Send(frozenset(members(examples)), self.after(laws, seen))
+        return Again(self.after(laws, seen)) if kind == "again" else Accept()
+
+
+class _Single(_Pair):
+    def respond(self, wrong: frozenset[int], chance: Chance) -> Reply:
+        return self.compare([wrong], chance)
+
+
+class _Batched(_Pair):
+    @property
+    def batch_size(self) -> int:
+        return min(self.batch_sizes()[1])
+
+    def respond_to_batch(self, batch: Sequence[frozenset[int]], chance: Chance) -> Reply:
+        return self.compare(batch, chance)
+
+
+def conformance(mine: Oracle, theirs: Oracle, name: str, context: Context) -> Verdict:
+    """The verdict on `like`. A violation's run is a shortest history where the laws differ."""
+    task, budget = context.task, context.budget
+    kind = _Batched if takes_batches(theirs.teacher(theirs.start)) else _Single
+    certain = [frozenset({(oracle.start, Fraction(1))}) for oracle in (mine, theirs)]
+    pair: Any = kind(mine, theirs, budget, *certain)
+    title = "like", f"it has the law of replies of {name} after every history", "conformance"
+    try:
+        with mine.watched(), budget.alarm():
+            exploration = explore(
+                Oracle(pair, task.m, trusted=True), task, context.model, limits=budget
+            )
+        differences = exploration.worst(Most("differences"))
+        with budget.alarm():
+            mine.require_repeatable(exploration.budget.poll)
+    except LimitReached as reached:
+        return Verdict(*title, "unknown", detail=str(reached))
+    if differences.low:
+        *history, last = differences.strategy.run().steps
+        for step in history:
+            laws = pair.laws(tuple(task.errors[h] for h in step.offered))
+            pair = pair.after(laws, (step.reply, mask_of(step.examples)))
+        run = Run(task, tuple(replace(step, tosses=()) for step in history), "unfinished")
+        return Verdict(*title, "violated", detail=_difference(pair, task, last.offered), run=run)
+    if exploration.limit:
+        return Verdict(*title, "unknown", detail=exploration.limit)
+    return Verdict(*title, "proved", epsilon=exploration.epsilon)
+
+
+def _replies(
+    oracle: Oracle, belief: Belief, offer: Offer, budget: Budget, hide_again: bool
+) -> Replies:
+    joint: dict[Seen, dict[State, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+    states = dict(belief)
+    for _ in range(MAX_HIDDEN_STEPS):
+        for state, share in states.items():
+            law = oracle.law(state, offer, budget.poll)
+            for branch in law.branches:
+                p = share * Fraction(int(branch.weight), int(law.total))
+                joint[branch.reply, branch.examples][branch.then] += p
+        if not hide_again or not (states := joint.pop(("again", 0), {})):
+            break
+    else:
+        raise LimitReached(f"the teacher says Again more than {MAX_HIDDEN_STEPS:,} times in a row")
+    totals = {seen: sum(joint[seen].values(), Fraction(0)) for seen in sorted(joint)}
+    return {
+        seen: (total, frozenset((state, p / total) for state, p in joint[seen].items()))
+        for seen, total in totals.items()
+    }
+
+
+def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:
+    my_sizes, their_sizes = pair.batch_sizes()
+    if my_sizes != their_sizes:
+        return (
+            f"The teacher asks for {' or '.join(map(str, sorted(my_sizes)))} hypotheses here, "
+            f"and the reference for {min(their_sizes)}."
+        )
+    laws = pair.laws(tuple(task.errors[h] for h in offered))
+    chances = {
+        seen: [law[seen][0] if seen in law else Fraction(0) for law in laws]
+        for seen in laws[1] | laws[0]
+    }
+    kind, examples = seen = max(chances, key=lambda seen: abs(chances[seen][0] - chances[seen][1]))
+    mine, theirs = chances[seen]
+    digits = next((d for d in range(2, 60) if value_text(mine, d) != value_text(theirs, d)), 60)
+    does = {"accept": "accepts", "fail": "returns FAIL", "again": "says Again"}.get(kind)
+
+    def named(examples: Sequence[int]) -> str:
+        return ", ".join(task.examples[e] for e in examples) or "nothing"
+
+    sends = f"sends {named(members(examples))}"
+    answers = ", ".join(f"{task.names[h]} (wrong on {named(task.errors[h])})" for h in offered)
+    return (
+        f"Offered {answers}, the teacher {does or sends} with probability "
+        f"{value_text(mine, digits)}, and the reference with {value_text(theirs, digits)}."
+    )

@@ -1,0 +1,165 @@
+"""A user's own claim, such as `max_examples <= 4*TS*clg(N)`."""
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil, floor
+
+from teachcert.checks.claims import Bound, Claim
+from teachcert.checks.context import Context
+from teachcert.checks.expressions import evaluate, is_tail, parse
+from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail
+from teachcert.exact.explorer.quantities import Quantity
+from teachcert.reference import InputError
+from teachcert.reference.intervals import Interval
+from teachcert.reference.numbers import fraction, is_exact
+
+SOURCE = "yours"
+CONSTANTS: dict[str, Callable[[Context], int]] = {
+    "m": lambda c: c.m,
+    "n": lambda c: c.task.n,
+    "N": lambda c: c.setting.N,
+    "k": lambda c: c.task.k,
+    "TS": lambda c: c.TS,
+    "TS_k": lambda c: c.TS,
+    "CS": lambda c: c.CS,
+    "OPT": lambda c: c.OPT,
+}
+KNOWN_NAMES = (
+    "fail_probability, expected_examples, max_examples, max_rounds, P(examples > ...), "
+    f"{', '.join(CONSTANTS)}, a parameter that was set, and a figure that the teacher reports"
+)
+_RELATIONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
+
+Values = Callable[[Quantity], Interval]
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """A comparison of expressions in worst cases. Each worst case is its own maximum."""
+
+    text: str
+    tree: ast.Compare
+    parameters: frozenset[str]
+
+    def quantities(self, context: Context) -> list[Quantity]:
+        return [self.quantity(leaf, context) for leaf in self.leaves(self.tree)]
+
+    def holds(self, context: Context, values: Values) -> bool | None:
+        """None if the intervals do not decide it."""
+        nodes = self.tree.left, *self.tree.comparators
+        try:
+            sides = [self.value(node, context, values) for node in nodes]
+        except _Undecided:
+            return None
+        answers = [
+            _compare(left, op, right)
+            for (left, right), op in zip(pairwise(sides), self.tree.ops, strict=True)
+        ]
+        return False if False in answers else None if None in answers else True
+
+    def leaves(self, node: ast.AST) -> Iterator[ast.expr]:
+        """The names and tails that stand for worst cases."""
+        if isinstance(node, ast.Name):
+            if node.id not in CONSTANTS and node.id not in self.parameters:
+                yield node
+        elif isinstance(node, ast.Call) and is_tail(node):
+            yield node
+        else:
+            for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
+                yield from self.leaves(child)
+
+    def quantity(self, leaf: ast.expr, context: Context) -> Quantity:
+        match leaf:
+            case ast.Name(id="fail_probability"):
+                return Probability("fail")
+            case ast.Name(id="expected_examples"):
+                return ExpectedExamples()
+            case ast.Name(id=name):
+                return Most(name.removeprefix("max_"))
+        amount, or_equal, node = self.tail_parts(leaf)
+        above = self.value(node, context)
+        if above.exact:
+            return Tail(amount, above.low, or_equal)
+        if amount in ("examples", "rounds") and floor(above.high) < ceil(above.low):
+            return Tail(amount, floor(above.low))
+        raise InputError(f"in {self.text!r}, put the threshold inside floor() or ceil()")
+
+    def tail_parts(self, leaf: ast.expr) -> tuple[str, bool, ast.expr]:
+        match leaf:
+            case ast.Call(args=[ast.Compare(ast.Name(name), [ast.Gt() | ast.GtE() as op], [node])]):
+                if name not in CONSTANTS and not any(self.leaves(node)):
+                    return name.removeprefix("max_"), isinstance(op, ast.GtE), node
+        raise InputError(f"in {self.text!r}, write a tail like P(examples > 2*TS)")
+
+    def value(self, node: ast.expr, context: Context, values: Values | None = None) -> Interval:
+        inexact = False
+
+        def leaf(node: ast.expr) -> Interval:
+            nonlocal inexact
+            if isinstance(node, ast.Name) and node.id in CONSTANTS:
+                return Interval.of(CONSTANTS[node.id](context))
+            if isinstance(node, ast.Name) and node.id in self.parameters:
+                if not is_exact(parameter := context.parameters[node.id]):
+                    raise InputError(f"the parameter {node.id} is not an exact number")
+                return Interval.of(fraction(parameter))
+            assert values is not None
+            value = values(self.quantity(node, context))
+            inexact |= not value.exact
+            return value
+
+        try:
+            return evaluate(node, leaf)
+        except InputError:
+            raise
+        except (ArithmeticError, ValueError) as error:
+            if inexact:
+                raise _Undecided from error
+            cause = "a number in it is too large" if isinstance(error, OverflowError) else error
+            raise UndefinedClaim(f"cannot evaluate the claim {self.text!r}: {cause}") from error
+
+
+class UndefinedClaim(InputError):
+    """The claim has no value on this class, as when it divides by a TS of 0."""
+
+
+class _Undecided(Exception):
+    pass
+
+
+def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | Formula:
+    """A `Claim` if the text bounds one worst case from above, and otherwise a `Formula`."""
+    tree = parse(text)
+    if not isinstance(tree, ast.Compare) or not all(isinstance(op, _RELATIONS) for op in tree.ops):
+        raise InputError(f"the claim {text!r} is no comparison: write it like max_examples <= 2*TS")
+    formula = Formula(text, tree, parameters)
+    leaves = list(formula.leaves(tree))
+    for leaf in filter(is_tail, leaves):
+        formula.tail_parts(leaf)
+    small, op, large = tree.left, tree.ops[0], tree.comparators[0]
+    if isinstance(op, ast.Gt | ast.GtE):
+        small, large = large, small
+    is_zero = isinstance(large, ast.Constant) and not large.value
+    from_above = not isinstance(op, ast.Eq | ast.NotEq) or (isinstance(op, ast.Eq) and is_zero)
+    if len(tree.ops) > 1 or leaves != [small] or not from_above:
+        return formula
+    strict = isinstance(op, ast.Lt | ast.Gt)
+    return Claim(
+        text,
+        text,
+        SOURCE,
+        lambda c: [Bound(formula.quantity(small, c), formula.value(large, c), strict)],
+    )
+
+
+def _compare(left: Interval, op: ast.cmpop, right: Interval) -> bool | None:
+    if isinstance(op, ast.Gt | ast.GtE):
+        left, right = right, left
+    if isinstance(op, ast.Lt | ast.Gt):
+        return True if left.high < right.low else False if left.low >= right.high else None
+    if isinstance(op, ast.LtE | ast.GtE):
+        return True if left.high <= right.low else False if left.low > right.high else None
+    if left.high < right.low or right.high < left.low:
+        return isinstance(op, ast.NotEq)
+    return isinstance(op, ast.Eq) if left.exact and right.exact else None

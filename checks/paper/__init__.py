@@ -1,0 +1,1 @@
+"""The paper's theorems as claims, with the constants that it leaves implicit."""

@@ -1,0 +1,57 @@
+"""The claims of A_rand."""
+
+from fractions import Fraction
+
+from teachcert.checks.claims import Bound, Claim
+from teachcert.checks.context import Context
+from teachcert.checks.paper.common import never_fails, target_in_class
+from teachcert.exact.explorer import Tail
+from teachcert.exact.explorer.events import Event
+from teachcert.exact.explorer.quantities import Measure
+from teachcert.reference import Uniform, clg
+from teachcert.reference.intervals import ln
+
+
+def _U(c: Context) -> int:
+    """The least power of two from TS·max(12·ln n, 80·ln m) up, where n counts hypotheses."""
+    least = c.TS * max((12 * ln(len(c.task.errors))).high, (80 * ln(c.m)).high)
+    return 1 << clg(least)
+
+
+def _batches(c: Context) -> list[Bound]:
+    U = _U(c)
+
+    def beyond(event: Event) -> int:
+        return int(
+            event.sent_after > 4 * U or (event.answer is not None and event.answer.batch > U)
+        )
+
+    steps = Measure(f"steps with a batch above {U} or examples above {4 * U}", beyond)
+    return [Bound(Tail(steps, 0), Fraction(2, c.m**3))]
+
+
+PRECONDITIONS = (
+    target_in_class,
+    lambda c: (
+        None if c.model == Uniform() else f"it needs the uniform learner, not a {c.model} one"
+    ),
+    lambda c: None if min(c.m, len(c.task.errors)) >= 2 else "it needs m ≥ 2 and n ≥ 2",
+)
+
+RAND = (
+    Claim(
+        "examples",
+        "examples ≤ 4U, with probability ≥ 1 − 2/m³",
+        "Theorem 7",
+        lambda c: [Bound(Tail("examples", 4 * _U(c)), Fraction(2, c.m**3))],
+        PRECONDITIONS,
+    ),
+    Claim(
+        "batch",
+        "examples ≤ 4U and no batch is larger than U, with probability ≥ 1 − 2/m³",
+        "Theorem 7",
+        _batches,
+        PRECONDITIONS,
+    ),
+    never_fails("Figure 2"),
+)

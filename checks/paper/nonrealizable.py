@@ -1,0 +1,121 @@
+"""The claims of the non-realizable teacher and its wrapper."""
+
+from fractions import Fraction
+
+from teachcert.checks.claims import Bound, Claim
+from teachcert.checks.context import Context
+from teachcert.checks.paper.common import L, large_enough_N, never_fails
+from teachcert.exact.explorer import Most, Peak, Probability, Tail
+from teachcert.exact.explorer.quantities import Measure
+from teachcert.reference import WorstCase, clg
+from teachcert.reference.intervals import exp
+from teachcert.reference.models import is_within
+from teachcert.reference.teachers.agno import phase_reaching
+from teachcert.reference.teachers.nonrealizable import paper_rate
+
+KAPPA = Measure("κ", lambda event: event.answer and event.answer.errors_sent)
+
+
+def _fewest_errors_learner(c: Context) -> str | None:
+    if is_within(c.model, WorstCase(), c.task):
+        return None
+    return "it needs a learner that offers a hypothesis with the fewest errors on what was sent"
+
+
+def _F(c: Context) -> int:
+    """The bound on the weights. Only a teacher that is told k gets TS_k (erratum E5)."""
+    told = c.parameters.get("k", -1) >= c.task.k
+    return 1 + (c.TS if told else c.CS) * L(c.m)
+
+
+def _papers_rate(c: Context) -> str | None:
+    if c.reference.rate >= c.m:
+        return None
+    if c.reference.rate < paper_rate(c.setting):
+        return f"λ = {c.reference.rate} is below both m and the paper's {paper_rate(c.setting)}"
+    return large_enough_N(c, 4)
+
+
+def _examples(c: Context) -> list[Bound]:
+    mean = c.reference.rate * _F(c)
+    return [Bound(Tail("examples", 2 * mean), exp(-mean / 3))]
+
+
+def _restarts(c: Context) -> int:
+    """Once λ ≥ m every coin is certain, and the phase cannot fail."""
+    return clg(c.m / c.reference.inner.rate)
+
+
+def _examples_over_phases(c: Context) -> list[Bound]:
+    first = c.reference.inner.rate
+    phases = 1 + clg((10 << phase_reaching(max(c.task.n, 4) * c.m)) / first)
+    return [Bound(Tail("examples", 2 * first * (2**phases - 1) * _F(c)), Fraction(1, c.m))]
+
+
+LEMMA_7 = (
+    Claim(
+        "kappa",
+        "κ ≤ k on every run",
+        "Lemma 7",
+        lambda c: [Bound(Peak(KAPPA), c.task.k, ceiling=c.most_errors)],
+        [_fewest_errors_learner],
+    ),
+    Claim(
+        "rounds",
+        "rounds ≤ (k+1)·n + 1 on every run",
+        "Lemma 7",
+        lambda c: [Bound(Most("rounds"), (c.task.k + 1) * c.task.n + 1)],
+        [_fewest_errors_learner],
+    ),
+)
+
+NONREALIZABLE = (
+    *LEMMA_7,
+    Claim(
+        "weight",
+        "weight ≤ F = 1 + CS·L(m) on every run, with TS_k for CS if it is told k",
+        "Lemma 8",
+        lambda c: [Bound(Most("weight"), _F(c))],
+        [_fewest_errors_learner],
+    ),
+    Claim(
+        "examples",
+        "examples ≤ 2λF, with probability ≥ 1 − e^(−λF/3)",
+        "Lemma 8",
+        _examples,
+        [_fewest_errors_learner],
+    ),
+    Claim(
+        "fail_probability",
+        "P(FAIL) ≤ 1/(2m), which is false for some classes with k near λ (erratum E6)",
+        "Lemma 9",
+        lambda c: [Bound(Probability("fail"), Fraction(1, 2 * c.m))],
+        [_fewest_errors_learner, _papers_rate],
+    ),
+)
+
+NONREALIZABLE_AGNO = (
+    *LEMMA_7,
+    Claim(
+        "restarts",
+        "it stops by the first phase with λ ≥ m",
+        "Theorem 4",
+        lambda c: [Bound(Most("restarts"), _restarts(c))],
+        [_fewest_errors_learner],
+    ),
+    Claim(
+        "weight",
+        "weight ≤ F for each of those phases, on every run",
+        "Lemma 8",
+        lambda c: [Bound(Most("weight"), (1 + _restarts(c)) * _F(c))],
+        [_fewest_errors_learner],
+    ),
+    Claim(
+        "examples",
+        "examples ≤ the sum of 2λF up to the phase for n·m, with probability ≥ 1 − 1/m",
+        "Theorem 4",
+        _examples_over_phases,
+        [_fewest_errors_learner],
+    ),
+    never_fails("Theorem 4"),
+)

@@ -1,0 +1,61 @@
+"""Tests on sampled runs. They hold against any learner, since each run has coins of its own."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import gmpy2
+
+POWER = Fraction(19, 20)
+
+
+@lru_cache(maxsize=1 << 10)
+def critical_count(runs: int, p: Fraction, level: Fraction) -> int | None:
+    """The fewest bad runs that refute "each is bad with probability at most p", if any number does.
+
+    This is the exact binomial test: that many or more have probability at most `level`.
+    """
+    if p <= 0:
+        return 1
+    if p >= 1:
+        return None
+    with gmpy2.context(precision=256, round=gmpy2.RoundDown):
+        # Every term is positive and rounded down, so `fewer` is a lower bound.
+        term = gmpy2.mpfr(gmpy2.mpq(1 - p)) ** runs
+        odds, fewer = gmpy2.mpfr(gmpy2.mpq(p / (1 - p))), gmpy2.mpfr(0)
+        for count in range(1, runs + 1):
+            fewer += term
+            if gmpy2.mpq(fewer) >= 1 - level:
+                return count
+            term = term * odds * (runs - count + 1) / count
+    return None
+
+
+@lru_cache(maxsize=1 << 10)
+def detectable_rate(runs: int, count: int) -> Fraction:
+    """A rate of bad runs from which `count` or more turn up at least 19 times in 20."""
+    low, high = Fraction(0), Fraction(1)
+    while high - low > high / 256:
+        rate = (low + high) / 2
+        # With good runs in the place of bad ones, too few bad runs is too many good ones.
+        too_many = critical_count(runs, 1 - rate, 1 - POWER)
+        if too_many is not None and too_many <= runs - count + 1:
+            high = rate
+        else:
+            low = rate
+    return high
+
+
+def mean_is_refuted(values: Sequence[int], bound: Fraction, level: Fraction) -> bool:
+    """Whether counts refute "the mean is at most `bound`".
+
+    If it is, the product of the factors 1/2 + value/(2·bound) has mean at most 1, so by Markov's
+    inequality it reaches 1/level with probability at most `level`.
+    """
+    if bound <= 0:
+        return max(values) > bound
+    with gmpy2.context(precision=256, round=gmpy2.RoundDown):
+        product = gmpy2.mpfr(1)
+        for value in values:
+            product *= gmpy2.mpfr(gmpy2.mpq((1 + value / bound) / 2))
+        return bool(product >= gmpy2.mpq(1 / level))

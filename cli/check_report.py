@@ -1,0 +1,91 @@
+"""What `check` prints for people."""
+
+from collections.abc import Sequence
+
+from teachcert.checks import Report, Result
+from teachcert.cli.reports import (
+    say_certification,
+    say_constants,
+    say_verdict,
+    say_violations,
+    show_claims,
+    ts_text,
+    worst_text,
+)
+from teachcert.cli.terminal import counted, say, show_table
+from teachcert.reference.numbers import short_text
+
+
+def show_check(teacher: str, report: Report[Result]) -> None:
+    results = report.results
+    say(f"Teacher {teacher}, against every {results[0].model} learner and every coin.")
+    alike = _alike(results)
+    if len(results) == 1:
+        say_constants(results[0])
+    else:
+        say_certification(results)
+    say()
+    _show_worst_cases(alike)
+    say()
+    show_claims([result for result, _ in alike], "worst")
+    say_violations(result for result, _ in alike)
+    if tests := [r.symmetry_tests for r, _ in alike if r.symmetry_tests is not None]:
+        say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
+    say_verdict(report.verdict, _conclusion(report))
+
+
+def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:
+    """One result for each set of targets that share an exploration, with their number."""
+    groups: dict[object, list[Result]] = {}
+    for result in results:
+        groups.setdefault(id(result.claims) if result.states else None, []).append(result)
+    return [(group[0], len(group)) for group in groups.values()]
+
+
+def _show_worst_cases(alike: Sequence[tuple[Result, int]]) -> None:
+    figures = sorted({name for result, _ in alike for name in result.figures})
+    ts = next(iter(alike[0][0].optima))
+    header = ["target", ts, "P(FAIL)", "E[examples]", "examples", "rounds", *figures, "states", ""]
+    rows = [
+        [
+            result.target + (f" +{count - 1} alike" if count > 1 else ""),
+            ts_text(result),
+            *map(
+                worst_text,
+                [
+                    result.fail_probability,
+                    result.expected_examples,
+                    result.max_examples,
+                    result.max_rounds,
+                ],
+            ),
+            *(worst_text(result.figures[n]) if n in result.figures else "" for n in figures),
+            f"{result.states:,}",
+            result.verdict,
+        ]
+        for result, count in alike
+        if result.states
+    ]
+    say("Worst cases, each over all learners:")
+    show_table(header, rows)
+
+
+def _conclusion(report: Report[Result]) -> str:
+    results = report.results
+    targets = f"all {len(results):,} targets" if len(results) > 1 else f"target {results[0].target}"
+    if report.verdict == "proved":
+        epsilon = max(claim.epsilon for result in results for claim in result.claims)
+        but = f", except with probability {short_text(epsilon)}" if epsilon else ""
+        return f" for {targets}{but}."
+    count = sum(result.verdict == report.verdict for result in results)
+    where = f" for {count:,} of {len(results):,} targets" if len(results) > 1 else ""
+    stopped = next((result for result in results if result.limit), None)
+    if report.verdict == "violated" or stopped is None:
+        return f"{where}."
+    untried = sum(not result.states for result in results)
+    return (
+        f"{where}. With target {stopped.target}, {stopped.limit}, after "
+        f"{counted(stopped.states, 'state')}. "
+        + (f"{counted(untried, 'target')} after it went untried. " if untried else "")
+        + "`teachcert run` samples classes of any size."
+    )

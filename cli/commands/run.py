@@ -1,0 +1,79 @@
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@options.class_file
+@options.teacher
+@click.option(
+    "--learner",
+    metavar="NAME",
+    help="uniform, first, closest, stubborn, adversary, or your own as FILE.py:NAME.  "
+    "[default: one of the teacher's model]",
+)
+@click.option("--runs", type=int, default=100, show_default=True, help="For each target.")
+@options.seed
+@options.targets
+@options.claims
+@click.option(
+    "--level",
+    default="1e-6",
+    show_default=True,
+    metavar="P",
+    help="How often a test of a true claim may say violated.",
+)
+@click.option(
+    "--time-limit",
+    "seconds",
+    type=options.SECONDS,
+    help="For each run, and for the optima.  [default: 300]",
+)
+@click.option(
+    "--max-steps",
+    type=click.IntRange(min=1),
+    default=100_000,
+    show_default=True,
+    help="Stop a run after this many replies.",
+)
+@options.as_json
+def command(path: str, transpose: bool, level: str, as_json: bool, **rest: Any) -> None:
+    """Play seeded runs, and judge them against the claims.
+
+    This works on classes of any size. It can refute a claim, but never prove one.
+
+    \b
+    Example:
+      teachcert run examples/warmuth.csv --teacher base --learner stubborn --runs 200 --seed 1
+    """
+    from teachcert.checks import run
+    from teachcert.checks.expressions import parse_number
+    from teachcert.cli import terminal
+    from teachcert.cli.encoding import sample_json
+    from teachcert.cli.questions import question_from
+    from teachcert.cli.run_report import show_samples
+    from teachcert.reference import read_class
+
+    cls = read_class(path, transpose=transpose)
+    with terminal.prints_aside():
+        question = question_from(rest)
+        with terminal.progress() as progress:
+            report = run(question, cls, level=parse_number(level), progress=progress, **rest)
+    if as_json:
+        results = list(map(sample_json, report.results))
+        terminal.show_json(
+            {"class": terminal.what_was_read(cls), "verdict": report.verdict, "results": results}
+        )
+    else:
+        first = report.results[0]
+        terminal.say_what_was_read(path, cls)
+        terminal.say(
+            f"Teacher {question.teacher_name}, against the learner {first.learner} "
+            f"(held to the {first.model} model), with seed {rest['seed']}."
+        )
+        show_samples(report)
+    sys.exit(status_of(report.verdict))

@@ -1,0 +1,225 @@
+"""`explore`, and the worst cases that its result can give."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from math import ceil, inf, log2
+from typing import Literal
+
+from teachcert.exact.explorer.arena import Arena
+from teachcert.exact.explorer.expectation import greatest_expectation
+from teachcert.exact.explorer.graph import Graph
+from teachcert.exact.explorer.limits import Budget, LimitReached, Limits
+from teachcert.exact.explorer.maxima import Value, Witness, maximum
+from teachcert.exact.explorer.oracle import Oracle
+from teachcert.exact.explorer.position import Position
+from teachcert.exact.explorer.quantities import Most, Peak, Quantity, ceiling_of
+from teachcert.exact.explorer.search import Search
+from teachcert.exact.explorer.strategy import Strategy
+from teachcert.exact.explorer.symmetry import symmetry_applies, symmetry_fault
+from teachcert.reference import InputError, SeededChance, Task
+from teachcert.reference.models import LearnerModel
+from teachcert.reference.play import model_of
+from teachcert.reference.protocol import AnyTeacher
+
+DEFAULT_WIDTH = Fraction(1, 10**13)
+PLAIN_EXAMPLES = 4
+"""Up to here, symmetry saves our own teachers nothing."""
+PLAIN_STATES = 2_000
+"""A user's declaration of symmetry is relied on only past this many states."""
+CLOSING_STATES = 5_000
+CLOSING_BITS = 1 << 13
+"""How far a user's chains of `Again` are followed past the cut, in case they end."""
+
+SymmetryUse = Literal["auto", "on", "off"]
+
+
+@dataclass(frozen=True)
+class Worst:
+    """A worst case lies from `low` to `high`. They are equal if everything was explored."""
+
+    low: Value
+    high: Value
+    _strategy: Callable[[], Strategy] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def exact(self) -> bool:
+        return self.low == self.high
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        """A learner that attains `low`."""
+        if self._strategy is None:
+            raise InputError("no learner is kept for this value; `explore` gives one")
+        return self._strategy()
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """A teacher's game against every learner of a model, on one task."""
+
+    arena: Arena
+    positions: Sequence[Position]
+    graph: Graph
+    budget: Budget
+    epsilon: Fraction = Fraction(0)
+    """No learner reaches the chains of `Again` that were cut off with a greater probability."""
+    limit: str | None = None
+    """Why the exploration stopped early, if it did. Then `low` values are all that is known."""
+    symmetry_tests: int | None = None
+    """If the teacher's symmetry was relied on, at how many states it was tested."""
+    _known: dict[Quantity, Worst] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def states(self) -> int:
+        return self.graph.size - 1
+
+    @cached_property
+    def figures(self) -> list[str]:
+        """The names of the figures that the teacher reports on some run."""
+        return sorted({name for event in self.graph.events for name, _ in event.figures})
+
+    def worst(self, quantity: Quantity) -> Worst:
+        """The greatest value of a quantity over all learners. Raises `LimitReached` out of time."""
+        if quantity not in self._known:
+            self._known[quantity] = self._worst(quantity)
+        return self._known[quantity]
+
+    def _worst(self, quantity: Quantity) -> Worst:
+        task = self.arena.task
+        self.budget.doing = f"{self.states:,} states: finding {quantity}"
+        low, witness = maximum(self.graph, quantity, task.k, self.budget)
+        ceiling = ceiling_of(quantity, task.m)
+        high: Value = inf if ceiling is None else ceiling
+        if not self.limit and not self.epsilon:
+            high = low
+        elif not self.limit and not isinstance(quantity, Most | Peak):
+            high = min(high, low + self.epsilon * high)
+        return Worst(low, high, lambda: self.strategy(witness()))
+
+    def strategy(self, witness: Witness) -> Strategy:
+        return Strategy(self.arena, self.positions, witness)
+
+
+def explore(
+    teacher: AnyTeacher | Oracle,
+    task: Task,
+    model: LearnerModel | None = None,
+    *,
+    limits: Limits | Budget | None = None,
+    symmetry: SymmetryUse = "auto",
+    width: Fraction = DEFAULT_WIDTH,
+) -> Exploration:
+    """Play a teacher against every learner of `model`, by default its own, and every coin.
+
+    If its chains of `Again` do not end, probabilities and means are enclosed within `width`.
+    """
+    if symmetry not in ("auto", "on", "off"):
+        raise InputError(f"symmetry is auto, on or off, not {symmetry!r}")
+    oracle = teacher if isinstance(teacher, Oracle) else Oracle(teacher, task.m)
+    teacher = oracle.teacher(oracle.start)
+    model = model or model_of(teacher)
+    budget = limits if isinstance(limits, Budget) else Budget(limits)
+
+    def attempt(symmetric: bool, states: int) -> Exploration:
+        limits, budget.limits = budget.limits, replace(budget.limits, states=states)
+        try:
+            return _explore(Arena(oracle, task, model, symmetric), budget, width)
+        finally:
+            budget.limits = limits
+
+    states = budget.limits.states
+    if symmetry == "off" or not symmetry_applies(teacher, task, model):
+        return attempt(False, states)
+    if symmetry == "auto" and oracle.trusted:
+        return attempt(task.m > PLAIN_EXAMPLES, states)
+    if symmetry == "auto" and not (plain := attempt(False, min(states, PLAIN_STATES))).limit:
+        return plain
+    return attempt(True, states)
+
+
+def _explore(arena: Arena, budget: Budget, width: Fraction) -> Exploration:
+    oracle, search = arena.oracle, Search(arena, budget)
+    graph, epsilon, limit, tests = None, Fraction(0), None, None
+    with oracle.watched():
+        try:
+            with nullcontext() if oracle.trusted else budget.alarm():
+                graph, epsilon = _deepen(search, width / max(arena.task.m, 1))
+                if epsilon and not oracle.trusted and _closes(search):
+                    graph, epsilon = search.graph(), Fraction(0)
+                tests = _test_symmetry(search) if arena.symmetry else None
+                oracle.require_repeatable(budget.poll)
+        except LimitReached as reached:
+            limit = str(reached)
+        except RecursionError:
+            limit = "the teacher's state is nested too deeply"
+        if limit:
+            graph, epsilon, budget = search.graph(), Fraction(0), budget.overtime()
+            try:
+                with nullcontext() if oracle.trusted else budget.alarm():
+                    oracle.require_repeatable(budget.poll)
+            except (LimitReached, RecursionError):
+                pass  # a violation found from here on is still a run of the teacher's own code
+            budget = budget.overtime()
+    return Exploration(
+        arena, search.positions, graph or search.graph(), budget, epsilon, limit, tests
+    )
+
+
+def _deepen(search: Search, goal: Fraction) -> tuple[Graph, Fraction]:
+    """Explore until no learner reaches what was put off with a probability above `goal`."""
+    depth = log2(goal.denominator) - log2(goal.numerator) + 3
+    while True:
+        search.explore(depth)
+        graph = search.graph()
+        cut = {node: 1 for _, node in search.put_off if node not in graph.moves}
+        if not cut:
+            return graph, Fraction(0)
+        no_rewards = [0] * len(graph.events)
+        epsilon = _rounded_up(greatest_expectation(graph, no_rewards, cut, search.budget.poll)[0])
+        if epsilon <= goal:
+            return graph, epsilon
+        depth += max(4, depth / 8)
+
+
+def _closes(search: Search) -> bool:
+    """Whether the chains of `Again` end after all, a modest way past the cut."""
+    budget = search.budget
+    limits = budget.limits
+    states = min(limits.states, 4 * len(search.positions) + CLOSING_STATES)
+    budget.limits, search.longest_total = replace(limits, states=states), CLOSING_BITS
+    try:
+        search.explore(inf)
+    except (LimitReached, RecursionError):
+        return False
+    finally:
+        budget.limits = limits
+    return True
+
+
+def _test_symmetry(search: Search) -> int:
+    """Test the declaration by random renamings, at every state of a user's and a few of ours."""
+    arena, chance = search.arena, SeededChance("symmetry")
+    oracle, task = arena.oracle, arena.task
+    positions = search.positions[1:]
+    if oracle.trusted:
+        positions = positions[:: 1 + len(positions) // 4]
+    for position in positions:
+        answers = position.pending or arena.answers(position)
+        small = [h for h in answers if len(task.errors[h]) <= (3 if oracle.trusted else 8)]
+        for _ in range(min(len(small), 1 if oracle.trusted else 4)):
+            new = sorted(range(task.m), key=lambda _: chance.below(1 << 32))
+            errors = task.errors[small[chance.below(len(small))]]
+            if fault := symmetry_fault(oracle, position.state, errors, new, search.budget.poll):
+                raise fault
+    return len(positions)
+
+
+def _rounded_up(value: Fraction) -> Fraction:
+    """To two digits, so that the ε printed is the ε proved."""
+    digits = (value.denominator.bit_length() - value.numerator.bit_length()) * 3 // 10
+    while value * 10**digits < 10:
+        digits += 1
+    return Fraction(ceil(value * 10**digits), 10**digits)

@@ -1,0 +1,100 @@
+"""Cycles among the states: exact values on them, and where a learner can stay forever."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from gmpy2 import mpq
+
+from teachcert.exact.explorer.graph import Graph, Move, strong_components
+
+
+def best_in_component(
+    moves: Mapping[int, Sequence[Move]], leaving: Callable[[Move], Any], poll: Callable[[], None]
+) -> tuple[dict[int, Any], dict[int, Move]]:
+    """Policy iteration on some nodes, given what each move earns by leaving them.
+
+    A node changes its move only for a strict gain, so values never fall. The last policy's values
+    solve Bellman's equations, and the optimum is their least solution, so the two are equal.
+    """
+    options = {
+        node: [(move, leaving(move), _staying(move, moves)) for move in moves[node]]
+        for node in moves
+    }
+    chosen = {node: options[node][0] for node in moves}
+    while True:
+        values = _solve({node: option[1:] for node, option in chosen.items()}, poll)
+        improved = False
+        for node in moves:
+            best = values[node]
+            for option in options[node]:
+                value = option[1] + sum(p * values[target] for target, p in option[2].items())
+                if value > best:
+                    best, chosen[node], improved = value, option, True
+        if not improved:
+            return values, {node: option[0] for node, option in chosen.items()}
+
+
+def traps(graph: Graph, poll: Callable[[], None]) -> dict[int, Move]:
+    """The nodes at which a learner can keep the run in one component forever, with its moves."""
+    trapped: dict[int, Move] = {}
+    for part in graph.components:
+        if not isinstance(part, frozenset):
+            continue
+        inside, todo = set(part), list(part)
+        sources = defaultdict(list)
+        for node in part:
+            for target in graph.successors[node]:
+                sources[target].append(node)
+        while todo:
+            poll()
+            if (node := todo.pop()) not in inside:
+                continue
+            if keeping := [move for move in graph.moves[node] if inside.issuperset(move.targets)]:
+                trapped[node] = keeping[0]
+            else:
+                inside.remove(node)
+                trapped.pop(node, None)
+                todo += sources[node]
+    return trapped
+
+
+def _staying(move: Move, inside: Mapping[int, object]) -> dict[int, Any]:
+    row: dict[int, Any] = {}
+    for weight, target in zip(move.weights, move.targets, strict=True):
+        if target in inside:
+            row[target] = row.get(target, 0) + mpq(weight, move.total)
+    return row
+
+
+def _solve(
+    equations: Mapping[int, tuple[Any, dict[int, Any]]], poll: Callable[[], None]
+) -> dict[int, Any]:
+    """The least solution of x[u] = constant + Σ p·x[v], by eliminating one node at a time."""
+    constant = {node: equation[0] for node, equation in equations.items()}
+    rows = {node: dict(equation[1]) for node, equation in equations.items()}
+    users = defaultdict(set)
+    for node, row in rows.items():
+        for target in row:
+            users[target].add(node)
+    parts = strong_components({node: set(row) for node, row in rows.items()})
+    order = [u for p in parts for u in (sorted(p)[::-1] if isinstance(p, frozenset) else [p])]
+    eliminated = set()
+    for node in order:
+        poll()
+        eliminated.add(node)
+        row = rows[node]
+        # A node that returns to itself for certain earns nothing, so its constant is 0 already.
+        if (escape := 1 - row.pop(node, mpq(0))) not in (0, 1):
+            constant[node] /= escape
+            rows[node] = row = {target: p / escape for target, p in row.items()}
+        for user in users[node] - eliminated:
+            share = rows[user].pop(node)
+            constant[user] += share * constant[node]
+            for target, p in row.items():
+                rows[user][target] = rows[user].get(target, 0) + share * p
+                users[target].add(user)
+    values: dict[int, Any] = {}
+    for node in reversed(order):
+        values[node] = constant[node] + sum(p * values[target] for target, p in rows[node].items())
+    return values

@@ -1,0 +1,119 @@
+"""What can be asked of a teacher. Each quantity is its own maximum over all learners."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from teachcert.exact.explorer.events import Event
+from teachcert.reference.numbers import Exact, short_text
+
+
+@dataclass(frozen=True)
+class _Quantity:
+    opening: int | None = field(default=None, kw_only=True)
+    """If given, only runs whose first hypothesis has this many errors count."""
+
+
+@dataclass(frozen=True)
+class Probability(_Quantity):
+    """That the run ends in FAIL, ends by accepting a hypothesis that is not best, or never ends."""
+
+    outcome: Literal["fail", "wrong", "endless"]
+
+    def happens(self, event: Event, k: int) -> bool:
+        if self.outcome == "wrong":
+            return event.reply == "accept" and event.answer is not None and event.answer.errors > k
+        return event.reply == self.outcome
+
+    def __str__(self) -> str:
+        return f"{self.outcome}_probability"
+
+
+@dataclass(frozen=True)
+class Tail(_Quantity):
+    """The probability that the total of `examples`, `rounds` or a figure exceeds a number."""
+
+    amount: "Amount"
+    above: Exact
+    or_equal: bool = False
+
+    def exceeded_by(self, total: Exact) -> bool:
+        return total >= self.above if self.or_equal else total > self.above
+
+    def __str__(self) -> str:
+        return f"P({self.amount} {'>=' if self.or_equal else '>'} {short_text(self.above)})"
+
+
+@dataclass(frozen=True)
+class ExpectedExamples(_Quantity):
+    """The mean number of examples sent, runs that fail included."""
+
+    def __str__(self) -> str:
+        return "expected_examples"
+
+
+@dataclass(frozen=True)
+class Most(_Quantity):
+    """The greatest total of `examples`, `rounds` or a figure on a run of positive probability."""
+
+    amount: str
+
+    def __str__(self) -> str:
+        return f"max_{self.amount}"
+
+
+@dataclass(frozen=True)
+class Peak(_Quantity):
+    """The greatest value of a measure on one step, or 0 if it applies to none."""
+
+    measure: "Measure"
+
+    def __str__(self) -> str:
+        return str(self.measure)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number read off one step."""
+
+    name: str
+    of: Callable[[Event], Exact | None]
+    figure: str | None = None
+    """The teacher's figure that it reads, if any."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Amount = str | Measure
+
+
+def amount_of(event: Event, amount: Amount) -> Exact:
+    """What a step adds to a total."""
+    return event.amount(amount) if isinstance(amount, str) else amount.of(event) or 0
+
+
+Quantity = Probability | Tail | ExpectedExamples | Most | Peak
+
+
+def figure_of(quantity: Quantity) -> str | None:
+    """The figure that a teacher must report for this quantity to mean anything."""
+    match quantity:
+        case Tail(Measure() as measure) | Peak(measure):
+            return measure.figure
+        case Tail(str(name)) | Most(name) if name not in ("examples", "rounds"):
+            return name
+    return None
+
+
+def ceiling_of(quantity: Quantity, m: int) -> Fraction | None:
+    """What no teacher on m examples can exceed, or None if there is no such number."""
+    match quantity:
+        case Tail("examples") if not quantity.exceeded_by(m):
+            return Fraction(0)
+        case Probability() | Tail():
+            return Fraction(1)
+        case ExpectedExamples() | Most("examples"):
+            return Fraction(m)
+    return None

@@ -1,0 +1,144 @@
+"""What a value really holds, whatever its own `==` says."""
+
+import random
+import sys
+from collections import deque
+from collections.abc import Hashable, Iterator, Mapping, Set
+from fractions import Fraction
+from functools import cache, cached_property, partial
+from itertools import count
+from types import CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_PLAIN = {int, bool, float, str, bytes, Fraction, type(None), type, range}
+_LIBRARIES = {*sys.stdlib_module_names, "gmpy2", "hypothesis", "numpy", "pytest", "_pytest"}
+
+
+def snapshot(value: Any, ordered: bool = True, inside: tuple[int, ...] = ()) -> Hashable:
+    """A hashable copy of `value`. If `ordered`, it shows how its sets and mappings iterate."""
+    kind = type(value)
+    if kind in _PLAIN:
+        return value  # type: ignore[no-any-return]
+    if id(value) in inside:
+        return "cycle", inside.index(id(value))
+    copy = partial(snapshot, ordered=ordered, inside=(*inside, id(value)))
+    collect = tuple if ordered else frozenset
+    contents: Hashable = None
+    if isinstance(value, tuple | list | deque | bytearray):
+        contents = tuple(value if {*map(type, value)} <= _PLAIN else map(copy, value))
+    elif isinstance(value, Set):
+        contents = collect(value if {*map(type, value)} <= _PLAIN else map(copy, value))
+    elif isinstance(value, Mapping):
+        contents = collect((copy(key), copy(item)) for key, item in value.items())
+    elif isinstance(value, FunctionType):
+        contents = value.__code__, copy(_captured(value))
+    elif isinstance(value, MethodType):
+        contents = value.__func__, copy(value.__self__)
+    elif isinstance(value, type | ModuleType):
+        return value
+    elif isinstance(value, int | float | str | bytes):
+        contents = value
+    elif _is_library(kind):
+        return kind, _library_state(value)
+    if _is_library(kind):
+        return kind, contents
+    return kind, contents, tuple((name, copy(part)) for name, part in attributes(value).items())
+
+
+def attributes(value: object) -> dict[str, Any]:
+    """An object's attributes by name, without the results of `cached_property`."""
+    slots, cached = _layout(type(value))
+    found = {name: getattr(value, name, None) for name in slots}
+    found.update(getattr(value, "__dict__", {}))
+    return {name: found[name] for name in sorted(found) if name not in cached}
+
+
+def shared_state(kinds: Set[type]) -> dict[str, Hashable]:
+    """By name, all else that the methods of these classes can reach: globals, class attributes."""
+    found: dict[str, Hashable] = {}
+    seen: set[int] = set()
+    todo: list[Any] = [base for kind in kinds for base in kind.__mro__]
+    while todo:
+        owner = todo.pop()
+        if id(owner) in seen or not _is_users(owner):
+            continue
+        seen.add(id(owner))
+        for name, value in _reachable_from(owner):
+            if isinstance(value, property | cached_property | staticmethod | classmethod):
+                value = getattr(value, "fget", None) or getattr(value, "func", None) or value
+            value = getattr(value, "__wrapped__", value) if callable(value) else value
+            if isinstance(value, type | FunctionType):
+                todo.append(value)
+            else:
+                found[name] = snapshot(value)
+                todo.append(type(value))
+    return found
+
+
+def _reachable_from(owner: type | FunctionType) -> Iterator[tuple[str, Any]]:
+    for name, value in vars(owner).items():
+        if not name.startswith(("__", "_abc")):
+            yield f"{owner.__name__}.{name}", value
+    if isinstance(owner, FunctionType):
+        for name, value in _captured(owner).items():
+            yield f"{name} in {owner.__qualname__}", value
+        names = set(_names_in(owner.__code__))
+        for name in names & owner.__globals__.keys():
+            value = owner.__globals__[name]
+            yield name, value
+            if isinstance(value, ModuleType) and _is_users(value):
+                yield from ((f"{name}.{x}", vars(value)[x]) for x in names & vars(value).keys())
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _captured(function: FunctionType) -> dict[str, Any]:
+    found = {"a default argument": (function.__defaults__, function.__kwdefaults__)}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            found[name] = cell.cell_contents
+        except ValueError:  # not assigned yet
+            continue
+    return found
+
+
+def _library_state(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, np.random.Generator):
+        return repr(value.bit_generator.state)
+    if isinstance(value, np.random.RandomState):
+        return snapshot(value.get_state())
+    if type(value) is random.Random:
+        return value.getstate()
+    if isinstance(value, count):
+        return repr(value)
+    if type(value).__name__ in ("SimpleNamespace", "partial"):
+        return snapshot(value.__reduce__()[1:])
+    return value if isinstance(value, Hashable) else id(value)
+
+
+@cache
+def _is_library(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] in _LIBRARIES and not hasattr(
+        kind, "__dataclass_fields__"
+    )
+
+
+def _is_users(owner: Any) -> bool:
+    module = owner.__name__ if isinstance(owner, ModuleType) else owner.__module__ or ""
+    return module.partition(".")[0] not in {*_LIBRARIES, "teachcert", "immutables"}
+
+
+@cache
+def _layout(kind: type) -> tuple[list[str], set[str]]:
+    members = {name: member for base in kind.__mro__ for name, member in vars(base).items()}
+    slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
+    return slots, {name for name, member in members.items() if isinstance(member, cached_property)}
