@@ -68,9 +68,9 @@ def show_claims(results: Sequence[Findings], value_title: str) -> None:
             [
                 name,
                 verdict.verdict,
-                "" if verdict.worst is None else value_text(verdict.worst.low),
+                "" if verdict.worst is None else worst_text(verdict.worst),
                 "" if bound is None else short_text(bound.interval.low),
-                "" if slack is None else value_text(slack),
+                "" if slack is None or verdict.verdict == "unknown" else value_text(slack),
                 *([target] if several else []),
                 note,
             ]

@@ -64,6 +64,8 @@ def check_teacher(teacher: object) -> None:
     """Refuse what cannot be a teacher's state."""
     if isinstance(teacher, type) or not (hasattr(teacher, "respond") or takes_batches(teacher)):
         raise TeacherError(f"{teacher!r} is no teacher: that is an object with a respond method")
+    if type(teacher).__module__.startswith("teachcert."):
+        return  # hashing would cost a long run more than the round itself
     try:
         hash(teacher)
     except Exception as error:

@@ -113,9 +113,13 @@ class Run:
         def one(toss: Toss) -> str:
             if toss.method == "coin":
                 return "heads" if toss.answer else "tails"
-            if toss.method == "pick":
-                return f"picks {toss.answer!r}"
-            return f"draws {{{_some(sorted(map(repr, toss.answer)))}}}"
+            items = [toss.answer] if toss.method == "pick" else list(toss.answer)
+            # Items are the teacher's own, but those that it then sends are taken for examples.
+            if all(type(item) is int and item in step.examples for item in items):
+                told = self._examples(tuple(sorted(items)))
+            else:
+                told = _some(sorted(map(repr, items)))
+            return f"{'picks' if toss.method == 'pick' else 'draws'} {told or 'nothing'}"
 
         return f"Chance: {_some([one(toss) for toss in step.tosses])}. " if step.tosses else ""
 

@@ -8,8 +8,6 @@ from fractions import Fraction
 from itertools import pairwise, repeat
 from typing import Any
 
-from immutables import Map
-
 from teachcert.exact.explorer.isomorphism import Blocks, Shape, Shapes
 from teachcert.exact.explorer.oracle import Oracle, State
 from teachcert.exact.explorer.position import Position
@@ -18,6 +16,7 @@ from teachcert.reference import Consistent, Smooth, Task, TeacherError, Uniform
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.replies import check_teacher, own_traceback, takes_batches
 from teachcert.reference.task import mask_of, members
+from teachcert.reference.teachers.weights import Weights
 
 MAX_EXAMPLES = 64
 _SCALARS = {int, bool, str, Fraction, type(None)}
@@ -197,7 +196,9 @@ class Symmetry:
 
 def _add_columns(value: Any, examples: range, columns: list[Any], depth: int = 0) -> None:
     kind = type(value)
-    if kind is Map or kind is dict:
+    if kind is Weights:
+        columns.append(map(value.listed.get, examples, repeat(0)))
+    elif isinstance(value, Mapping):
         columns.append(map(value.get, examples, repeat(0)))
     elif kind is frozenset and all(type(item) is int for item in value):
         columns.append(map(value.__contains__, examples))
@@ -205,7 +206,7 @@ def _add_columns(value: Any, examples: range, columns: list[Any], depth: int = 0
         columns.append(map(dict(value).get, examples, repeat(0)))
     elif kind is tuple and len(value) == len(examples) and {*map(type, value)} <= _SCALARS:
         columns.append([item or 0 for item in value])
-    elif depth < 6 and not isinstance(value, Mapping):
+    elif depth < 6:
         fields = getattr(value, "__dict__", None) or attributes(value)
         for part in value if kind is tuple else fields.values():
             if type(part) not in _SCALARS:

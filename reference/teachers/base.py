@@ -12,17 +12,15 @@ forgotten.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import ClassVar, Self
 
-from immutables import Map
+from gmpy2 import mpq
 
 from teachcert.reference.models import Consistent, LearnerModel
 from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.parameters import whole
-
-NO_WEIGHTS: Map[int, int] = Map()
+from teachcert.reference.teachers.weights import NO_WEIGHTS, Weights
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Doubling(ABC):
     """Figure 1 but for its sampling step, in which alone the threshold teacher differs."""
 
     omega: int
-    weights: Map[int, int] = field(default=NO_WEIGHTS, kw_only=True)
+    weights: Weights = field(default=NO_WEIGHTS, kw_only=True)
     """In units of 1/(2ω). An example that is not listed has its initial weight, one unit."""
 
     learner_model: ClassVar[LearnerModel] = Consistent()
@@ -39,29 +37,25 @@ class Doubling(ABC):
         if not wrong:
             return Accept({"doublings": 0, "weight": 0})
         one = 2 * self.omega
-        W = {e: self.weights.get(e, 1) for e in wrong}
-        total, doublings = sum(W.values()), 0
+        before = self.weights.of(wrong, initial=1)
+        total, doublings = sum(before.values()), 0
         while total << doublings < one:
             doublings += 1
-        D = {e: (w << doublings) - w for e, w in W.items()}
-        figures = {"doublings": doublings, "weight": Fraction(sum(D.values()), one)}
+        W = {e: w << doublings for e, w in before.items()}
+        D = {e: W[e] - before[e] for e in wrong}
+        figures = {"doublings": doublings, "weight": mpq(sum(D.values()), one)}
 
         sent = self.sample(D, chance)
         if not sent:
             return Fail(figures)
-        weights = self.weights.mutate()
-        for e in wrong:
-            weights[e] = W[e] + D[e]
-        for e in sent:
-            del weights[e]
-        return Send(sent, replace(self, weights=weights.finish()), figures)
+        return Send(sent, replace(self, weights=self.weights.updated(W, forgetting=sent)), figures)
 
     @abstractmethod
     def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
         """The examples to send, given the increase of each weight."""
 
     def renamed(self, new: Sequence[int]) -> Self:
-        return replace(self, weights=Map({new[e]: w for e, w in self.weights.items()}))
+        return replace(self, weights=self.weights.renamed(new))
 
 
 @dataclass(frozen=True)
@@ -71,7 +65,7 @@ class Base(Doubling):
     def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
         one = 2 * self.omega
         halve = 2 if sum(D.values()) > one else 1
-        return chance.draws({e: Fraction(d, halve * one) for e, d in D.items()}, halve * self.r)
+        return chance.draws({e: mpq(d, halve * one) for e, d in D.items()}, halve * self.r)
 
 
 def base(setting: Setting, omega: int | None = None) -> Base:

@@ -14,15 +14,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar, Self
 
-from immutables import Map
-
 from teachcert.reference.models import LearnerModel, WorstCase
 from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.agno import phase_reaching
-from teachcert.reference.teachers.base import NO_WEIGHTS
 from teachcert.reference.teachers.parameters import positive, whole
 from teachcert.reference.teachers.phases import Phases
+from teachcert.reference.teachers.weights import NO_WEIGHTS, Weights
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class NonRealizable:
     rate: Fraction
     told_k: int | None = None
     sent: frozenset[int] = frozenset()
-    weights: Map[int, int] = NO_WEIGHTS
+    weights: Weights = NO_WEIGHTS
     """In units of 1/m. An example that is not listed has weight 0."""
 
     learner_model: ClassVar[LearnerModel] = WorstCase()
@@ -41,7 +39,7 @@ class NonRealizable:
         kappa = len(wrong & self.sent)
         if len(wrong) == kappa or (self.told_k is not None and len(wrong) <= self.told_k):
             return Accept({"weight": 0})
-        before = {e: self.weights.get(e, 0) for e in wrong}
+        before = self.weights.of(wrong, initial=0)
         W = cover(before, kappa + 1, self.m)
         D = {e: W[e] - before[e] for e in wrong}
         figures = {"weight": Fraction(sum(D.values()), self.m)}
@@ -50,11 +48,11 @@ class NonRealizable:
         new = frozenset(e for e in wrong if e not in self.sent and chance.coin(bias[D[e]]))
         if not new:
             return Fail(figures)
-        then = replace(self, sent=self.sent | new, weights=self.weights.update(W))
+        then = replace(self, sent=self.sent | new, weights=self.weights.updated(W))
         return Send(new, then, figures)
 
     def renamed(self, new: Sequence[int]) -> Self:
-        weights = Map({new[e]: w for e, w in self.weights.items()})
+        weights = self.weights.renamed(new)
         return replace(self, sent=frozenset(new[e] for e in self.sent), weights=weights)
 
 

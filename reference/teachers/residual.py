@@ -16,13 +16,14 @@ from typing import ClassVar, Self
 from teachcert.reference.models import LearnerModel, WorstCase
 from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
-from teachcert.reference.teachers.base import NO_WEIGHTS, Base
+from teachcert.reference.teachers.base import Base
 from teachcert.reference.teachers.parameters import whole
+from teachcert.reference.teachers.weights import NO_WEIGHTS
 
 
 @dataclass(frozen=True)
 class Residual:
-    base: Base
+    inner: Base
     told_k: int | None = None
     sent: frozenset[int] = frozenset()
     kappa: int = 0
@@ -33,20 +34,22 @@ class Residual:
         kappa = len(wrong & self.sent)
         if len(wrong) == kappa or (self.told_k is not None and len(wrong) <= self.told_k):
             return Accept({"doublings": 0, "weight": 0})
-        base = self.base if kappa == self.kappa else replace(self.base, weights=NO_WEIGHTS)
-        reply = base.respond(frozenset(sorted(wrong - self.sent)), chance)
+        inner = self.inner if kappa == self.kappa else replace(self.inner, weights=NO_WEIGHTS)
+        reply = inner.respond(frozenset(sorted(wrong - self.sent)), chance)
         if not isinstance(reply, Send):
             return reply
-        then = replace(self, base=reply.then, sent=self.sent | reply.examples, kappa=kappa)
+        then = replace(self, inner=reply.then, sent=self.sent | reply.examples, kappa=kappa)
         return Send(reply.examples, then, reply.figures)
 
     def renamed(self, new: Sequence[int]) -> Self:
-        return replace(self, base=self.base.renamed(new), sent=frozenset(new[e] for e in self.sent))
+        return replace(
+            self, inner=self.inner.renamed(new), sent=frozenset(new[e] for e in self.sent)
+        )
 
 
 def residual(setting: Setting, r: int | None = None, k: int | None = None) -> Residual:
     """With `r` draws a round, by default clg((N·m)⁴). Give `k` for the form that is told it."""
     if r is None:
         r = max(1, clg((max(setting.N, 2) * setting.m) ** 4))
-    base = Base(omega=max(setting.m, 1), r=whole("r", r))
-    return Residual(base, k if k is None else whole("k", k, 0))
+    inner = Base(omega=max(setting.m, 1), r=whole("r", r))
+    return Residual(inner, k if k is None else whole("k", k, 0))
