@@ -74,7 +74,7 @@ def doublings_of(inner, wrong, reply, times):
         units = {e: 2 * u for e, u in units.items()}
         times.update(wrong)
     if isinstance(reply, Send):
-        then = getattr(reply.then, "base", reply.then)
+        then = getattr(reply.then, "inner", reply.then)
         assert all(then.weights[e] == units[e] for e in wrong - reply.examples)
 
 
@@ -210,11 +210,11 @@ def observe_residual(seed):
     best, g, level = set(certifying_size(task).examples), clg(task.m), None
     start = residual.residual(Setting(task.m, 2), r=2 + seed % 4)
     for teacher, h, sent, _, reply in rounds_of(start, task, seed):
-        wrong, inner = task.wrong(h), teacher.base
+        wrong, inner = task.wrong(h), teacher.inner
         if not (unsent := wrong - sent):
             return
         if (kappa := len(wrong & sent)) != level:
-            level, times, done, inner = kappa, Counter(), 0, start.base
+            level, times, done, inner = kappa, Counter(), 0, start.inner
         now = {"k": task.k, "kappa": kappa, "unsent_in_C": len(best & unsent)}
         yield "residual-overlap", {**now, "errors": len(wrong), "in_C": len(best & wrong)}
         for _ in doublings_of(inner, unsent, reply, times):

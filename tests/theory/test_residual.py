@@ -63,7 +63,9 @@ def test_the_weights_must_start_afresh():
     # Seven errors of weight 1/4 each: after three draws, the unsent ones still weigh 1.
     task = task_of("0123456", 8)
     teacher = residual(Setting(task.m, 1), r=3)
-    assert explore(NeverAfresh(teacher.base), task, symmetry="on").worst(FAILS).low > Fraction(1, 2)
+    assert explore(NeverAfresh(teacher.inner), task, symmetry="on").worst(FAILS).low > Fraction(
+        1, 2
+    )
     assert explore(teacher, task).worst(FAILS).high < Fraction(1, 4)
 
 
