@@ -1,0 +1,116 @@
+"""`compare`: several teachers on one class, exactly where that is quick and else by sampling."""
+
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from teachcert.checks.catalog import TEACHERS
+from teachcert.checks.checking import ClassOrPath, Result, as_class, check
+from teachcert.checks.question import Question
+from teachcert.checks.sampling import Sample, run
+from teachcert.checks.verdicts import Outcome, overall
+from teachcert.exact.explorer import Limits
+from teachcert.reference import InputError, Setting, WorstCase
+from teachcert.reference.models import LearnerModel
+from teachcert.reference.play import model_of
+from teachcert.reference.protocol import TeacherMaker
+
+QUICK = Limits(states=2_000, seconds=5)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The teachers on one target. A `Result` is exact, and a `Sample` is not."""
+
+    target: str
+    teachers: Mapping[str, Result | Sample]
+    same_as: str | None = None
+    """An earlier target whose task differs only in names, and whose findings these are."""
+
+    @property
+    def verdict(self) -> Outcome:
+        verdicts = [found.verdict for found in self.teachers.values()]
+        return overall(verdicts, "consistent" if "consistent" in verdicts else "proved")
+
+
+def compare(
+    cls: ClassOrPath,
+    teachers: Sequence[str | TeacherMaker] = (),
+    *,
+    target: str | None = None,
+    without_target: bool = False,
+    parameters: Mapping[str, Any] | None = None,
+    model: LearnerModel | str | None = None,
+    limits: Limits = QUICK,
+    runs: int = 100,
+    seed: int = 0,
+    progress: Callable[[str], None] | None = None,
+) -> list[Comparison]:
+    """`check` each teacher within `limits`, and `run` it from the first target where that fails.
+
+    The default is every reference teacher or, without the target, those made for that case.
+    """
+    cls = as_class(cls)
+    questions = questions_for(teachers or _defaults(without_target), parameters or {}, model)
+    where: dict[str, Any] = {"without_target": without_target}
+    too_large: set[str] = set()
+    by_shape: dict[Hashable, Comparison] = {}
+    comparisons = []
+    for name in cls.targets if target is None else [target]:
+        if twin := by_shape.get(shape := cls.shape_from(name)):
+            comparisons.append(replace(twin, target=name, same_as=twin.target))
+            continue
+        found: dict[str, Result | Sample] = {}
+        for teacher, question in questions.items():
+            if progress:
+                progress(f"target {name}: {teacher}")
+            if teacher not in too_large:
+                (result,) = check(question, cls, target=name, limits=limits, **where).results
+                # A violation that was found before the limit is real, and a sample might miss it.
+                if not result.limit or result.verdict == "violated":
+                    found[teacher] = result
+                    continue
+                too_large.add(teacher)
+            (found[teacher],) = run(
+                question, cls, target=name, runs=runs, seed=seed, **where
+            ).results
+        by_shape[shape] = Comparison(name, found)
+        comparisons.append(by_shape[shape])
+    return comparisons
+
+
+def questions_for(
+    teachers: Sequence[str | TeacherMaker],
+    parameters: Mapping[str, Any],
+    model: LearnerModel | str | None = None,
+) -> dict[str, Question]:
+    """Each teacher by name, with those of the parameters that it takes."""
+    questions: dict[str, Question] = {}
+    unused = set(parameters)
+    for teacher in dict.fromkeys(teachers):
+        plain = Question(teacher)
+        if plain.teacher_name in questions:
+            raise InputError(f"two of the teachers are named {plain.teacher_name}")
+        own = {name: value for name, value in parameters.items() if _takes(plain.maker, name)}
+        questions[plain.teacher_name] = Question(teacher, own, model=model)
+        unused -= own.keys()
+    if unused:
+        raise InputError(f"none of these teachers has a parameter {min(unused)!r}")
+    return questions
+
+
+def _takes(maker: TeacherMaker, name: str) -> bool:
+    try:
+        inspect.signature(maker).bind_partial(None, **{name: None})
+    except (TypeError, ValueError):
+        return name == "N"
+    return True
+
+
+def _defaults(without_target: bool) -> list[str]:
+    return [
+        name
+        for name, entry in TEACHERS.items()
+        if not without_target or model_of(entry.maker(Setting(m=2, N=2))) == WorstCase()
+    ]

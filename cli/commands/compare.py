@@ -1,0 +1,93 @@
+"""`teachcert compare`."""
+
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+COUNT = click.IntRange(min=1)
+
+
+@click.command("compare")
+@options.class_file
+@click.option(
+    "--teacher",
+    "teachers",
+    multiple=True,
+    metavar="NAME",
+    help="A reference teacher or FILE.py:NAME. Repeat it.  [default: the reference teachers]",
+)
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A parameter, for each teacher that takes it.",
+)
+@options.targets
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="One learner model for all: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
+    "[default: each teacher's own]",
+)
+@click.option(
+    "--max-states",
+    type=COUNT,
+    default=2_000,
+    show_default=True,
+    help="Sample a teacher that has more states.",
+)
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    default=5,
+    show_default=True,
+    help="Sample a teacher whose check of one target takes longer.",
+)
+@click.option("--runs", type=COUNT, default=100, show_default=True, help="For a sampled teacher.")
+@options.seed
+@options.as_json
+def command(
+    path: str,
+    transpose: bool,
+    assignments: tuple[str, ...],
+    max_states: int,
+    time_limit: float,
+    as_json: bool,
+    **rest: Any,
+) -> None:
+    """Put several teachers side by side on one class.
+
+    Figures are exact worst cases where that is quick, and otherwise marked as sampled.
+
+    \b
+    Example:
+      teachcert compare examples/powerset_3.csv --teacher base --teacher threshold
+    """
+    from teachcert.checks.compare import compare
+    from teachcert.checks.question import parse_parameters
+    from teachcert.checks.verdicts import overall
+    from teachcert.cli import terminal
+    from teachcert.cli.compare_report import comparison_json, show_comparisons
+    from teachcert.exact.explorer import Limits
+    from teachcert.reference import read_class
+
+    cls = read_class(path, transpose=transpose)
+    limits, parameters = Limits(max_states, time_limit), parse_parameters(assignments)
+    with terminal.prints_aside(), terminal.progress() as progress:
+        found = compare(cls, parameters=parameters, limits=limits, progress=progress, **rest)
+    verdicts = [comparison.verdict for comparison in found]
+    verdict = overall(verdicts, "consistent" if "consistent" in verdicts else "proved")
+    if as_json:
+        results = list(map(comparison_json, found))
+        terminal.show_json(
+            {"class": terminal.what_was_read(cls), "verdict": verdict, "results": results}
+        )
+    else:
+        terminal.say_what_was_read(path, cls)
+        show_comparisons(found, verdict)
+    sys.exit(status_of(verdict))
