@@ -1,0 +1,80 @@
+"""`teachcert lower-bound`."""
+
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+COUNT = click.IntRange(min=1)
+
+
+@click.command("lower-bound")
+@click.argument("path", metavar="COVER.hgr")
+@click.option("--depth", type=COUNT, help="Pad to 2^DEPTH items.  [default: the least]")
+@click.option(
+    "--teacher", "own", multiple=True, metavar="FILE.py:NAME", help="Count your teacher too."
+)
+@click.option("--no-reference", is_flag=True, help="Leave the reference teachers out.")
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A parameter, for each teacher that takes it.",
+)
+@click.option(
+    "--max-states",
+    type=COUNT,
+    default=300,
+    show_default=True,
+    help="Sample a teacher that has more states, on all leaves together.",
+)
+@click.option("--runs", type=COUNT, default=100, show_default=True, help="For a sampled teacher.")
+@options.seed
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    default=10,
+    show_default=True,
+    help="For each of: the cover, TS, the game, and the teachers together.",
+)
+@options.as_json
+def command(
+    path: str,
+    depth: int | None,
+    own: tuple[str, ...],
+    no_reference: bool,
+    assignments: tuple[str, ...],
+    as_json: bool,
+    **rest: Any,
+) -> None:
+    """Find the best possible teacher on Appendix D's classes.
+
+    Each line of COVER.hgr lists the sets that hold one item. The learner holds the class of one
+    leaf of a tree, and the teacher knows everything but the leaf.
+
+    \b
+    Example:
+      teachcert lower-bound examples/cover.hgr --depth 4
+    """
+    from teachcert.checks.catalog import TEACHERS
+    from teachcert.checks.lower_bound import lower_bound
+    from teachcert.checks.question import parse_parameters
+    from teachcert.cli import terminal
+    from teachcert.cli.lower_bound_report import lower_bound_json, show_lower_bound
+    from teachcert.reference import read_class
+    from teachcert.reference.tree import Tree
+
+    tree = Tree.from_cover(read_class(path), depth)
+    teachers = [*(() if no_reference else TEACHERS), *own]
+    with terminal.prints_aside(), terminal.progress() as progress:
+        parameters = parse_parameters(assignments)
+        found = lower_bound(tree, teachers, parameters=parameters, progress=progress, **rest)
+    if as_json:
+        terminal.show_json(lower_bound_json(found))
+    else:
+        show_lower_bound(path, found)
+    sys.exit(status_of(found.verdict))
