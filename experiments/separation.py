@@ -8,10 +8,15 @@ from math import sqrt
 from pathlib import Path
 from statistics import fmean, stdev
 
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
 from teachcert.checks.lower_bound import InOrder, closed_forms, taught
 from teachcert.checks.question import Question
 from teachcert.exact.optima import smallest_cover
-from teachcert.reference import InputError, SeededChance, Smooth, Uniform, View, play
+from teachcert.experiments.plots import check_format
+from teachcert.reference import InputError, SeededChance, Smooth, Uniform, View, clg, play
 from teachcert.reference.learners import Learner, first, uniform
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.output import replacing
@@ -85,7 +90,7 @@ def separation(
         )
     return [
         _level(replace(tree, depth=d), cover.size, runs, seed, progress)
-        for d in range(min(tree.depth, depth), depth + 1)
+        for d in range(max(1, clg(len(tree.holders))), depth + 1)
     ]
 
 
@@ -111,21 +116,27 @@ def _level(tree: Tree, c: int, runs: int, seed: int, progress: Callable[[str], N
 
 
 def plot_separation(levels: Sequence[Level], path: str | os.PathLike[str]) -> None:
-    """The ratios against depth, on a logarithmic scale, with bars of two standard errors."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import FormatStrFormatter, MaxNLocator
-
-    from teachcert.experiments.plots import check_format
-
+    """The ratios against depth, with bars of two standard errors, whole and magnified."""
     check_format(path)
-    colours = dict(zip(LEARNERS, ("#d55e00", "#009e73", "#cc79a7", "#0072b2"), strict=True))
+    figure = Figure(figsize=(8.4, 4.6), layout="constrained")
+    whole, magnified = figure.subplots(1, 2)
+    for axes in (whole, magnified):
+        _draw(axes, levels)
+    whole.set(ylabel="examples / TS", ylim=(0, None))
+    magnified.set(title="magnified", ylim=(0, 1.2 * float(levels[-1].best)))
+    figure.legend(*whole.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100)
+
+
+def _draw(axes: Axes, levels: Sequence[Level]) -> None:
+    colours = {"ordered": "#d55e00", "near": "#009e73", "far": "#cc79a7", "uniform": "#0072b2"}
     styles = {"base": "o-", "close": "s--", "rand": "^:"}
     depths = [level.depth for level in levels]
-    figure = Figure(figsize=(7.6, 4.2), layout="constrained")
-    axes = figure.subplots()
     axes.plot(depths, [float(level.best) for level in levels], "k-", label="best possible, ordered")
     for teacher, learner in PAIRS:
         ratios = [level.ratios[teacher, learner] for level in levels]
+        smooth = "smooth from " if isinstance(LEARNERS[learner][1], Smooth) else ""
         axes.errorbar(
             depths,
             [ratio.mean for ratio in ratios],
@@ -133,11 +144,8 @@ def plot_separation(levels: Sequence[Level], path: str | os.PathLike[str]) -> No
             fmt=styles[teacher],
             color=colours[learner],
             markersize=4,
-            label=f"A_{teacher}, {learner}" + (" and smooth" if learner in ("near", "far") else ""),
+            elinewidth=0.7,
+            label=f"A_{teacher}, {smooth}{learner}",
         )
-    axes.set(xlabel="depth of the tree", ylabel="examples / TS", yscale="log")
+    axes.set_xlabel("depth of the tree")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
-    figure.legend(loc="outside right upper", title="teacher, learner")
-    with replacing(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100)
