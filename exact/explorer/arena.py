@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement
+from functools import lru_cache
+from itertools import combinations_with_replacement, repeat
 from math import comb, factorial, prod
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Arena:
         self._remembers = isinstance(model, Smooth)
         self._random = isinstance(model, Uniform)
         self._answers: dict[tuple[int, int | None], list[int]] = {}
+        self._numbers: dict[object, Answer] = {}
 
     def choices(self, position: Position) -> list[Choice]:
         """What the learner can do here. There is nothing when no hypothesis is left."""
@@ -54,8 +56,10 @@ class Arena:
             if not self._random:
                 answers = self.symmetry.distinct_answers(position, twins, answers)
         size = batch_size(self.oracle.teacher(position.state))
-        lots = [self._lot(weight, batch, twins) for weight, batch in self._batches(answers, size)]
-        return [lots] if self._random and lots else [[lot._replace(weight=1)] for lot in lots]
+        batches = self._batches(answers, size)
+        if self._random and answers:
+            return [[self._lot(weight, batch, twins) for weight, batch in batches]]
+        return [[self._lot(1, batch, twins)] for _, batch in batches]
 
     def answers(self, position: Position) -> list[int]:
         """The hypotheses that the model allows, one per error set where labels do not count."""
@@ -71,14 +75,16 @@ class Arena:
 
     def law(self, position: Position, lot: Lot, poll: Callable[[], None]) -> ReplyLaw:
         """The teacher's replies to a lot."""
-        offer = tuple(self.task.errors[h] for h in lot.offered)
+        offer = tuple(map(self.task.errors.__getitem__, lot.offered))
         return self.oracle.law(position.state, offer, poll, lot.twins)
 
     def answer(self, position: Position, lot: Lot) -> Answer:
         """The numbers of an offer."""
-        errors_sent = max((self.task.masks[h] & position.sent).bit_count() for h in lot.offered)
-        last = None if position.pending else position.last
-        return answer_of(self.task, lot.offered, errors_sent, last)
+        key = lot.offered, position.sent, position.last
+        if key not in self._numbers:
+            sent = max((self.task.masks[h] & position.sent).bit_count() for h in lot.offered)
+            self._numbers[key] = answer_of(self.task, lot.offered, sent, position.last)
+        return self._numbers[key]
 
     def after(self, position: Position, lot: Lot, branch: Branch) -> Position | None:
         """Where a reply leads, or None if it ends the run."""
@@ -95,8 +101,9 @@ class Arena:
         return Step(lot.offered, branch.reply, members(branch.examples), figures, branch.tosses)
 
     def _lot(self, weight: int, offered: tuple[int, ...], twins: Blocks) -> Lot:
-        mask = self.task.masks[offered[0]]
-        inside = (tuple([e for e in block if mask >> e & 1]) for block in twins)
+        if not twins:
+            return Lot(weight, offered)
+        inside = map(_inside, twins, repeat(self.task.masks[offered[0]]))
         return Lot(weight, offered, tuple(filter(None, inside)))
 
     def _batches(self, answers: list[int], size: int) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -109,3 +116,8 @@ class Arena:
         ordered = sorted(answers, key=self.task.errors.__getitem__)
         for batch in combinations_with_replacement(ordered, size):
             yield factorial(size) // prod(map(factorial, Counter(batch).values())), batch
+
+
+@lru_cache(maxsize=1 << 16)
+def _inside(block: tuple[int, ...], mask: int) -> tuple[int, ...]:
+    return tuple([e for e in block if mask >> e & 1])

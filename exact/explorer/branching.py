@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
 from typing import Any, NoReturn
 
 from teachcert.exact.explorer.draws import Groups, seen_sets
@@ -19,6 +21,9 @@ NOT_REPEATABLE = (
     "acted differently. The likely cause is randomness outside `chance`, or hidden state such as a "
     "global variable or a list or set that instances share."
 )
+
+Options = tuple[Sequence[Toss], Sequence[int], int]
+"""The answers to a call, their positive weights, and the sum of those."""
 
 
 @dataclass(slots=True)
@@ -81,62 +86,74 @@ class Branching:
         seen: frozenset[Item] = self._answer(self._draws, law, times)
         return seen
 
-    def _answer(self, make_fork: Callable[..., _Fork], *arguments: Any) -> Any:
+    def _answer(self, options: Callable[..., Options], *arguments: Any) -> Any:
         request = None
         if self._suspicious:
             copies = (dict(a) if isinstance(a, Mapping) else a for a in arguments)
-            request = make_fork.__name__, *copies
+            request = options.__name__, *copies
         if self._depth == len(self._forks):
-            self._extend(make_fork, arguments, request)
+            try:
+                self._forks.append(_Fork(request, *options(*arguments)))
+            except TeacherError as error:
+                self._refuse(error)
+            if len(self._forks) >= MAX_TOSSES:
+                self._limit_tosses()
         fork = self._forks[self._depth]
         if fork.request != request:
             self._refuse(TeacherError(NOT_REPEATABLE))
         self._depth += 1
         return fork.tosses[fork.taken].answer
 
-    def _extend(self, make_fork: Callable[..., _Fork], arguments: Any, request: object) -> None:
-        try:
-            fork = make_fork(*arguments)
-        except TeacherError as error:
-            self._refuse(error)
-        fork.request = request
-        self._forks.append(fork)
-        if (
-            len(self._forks) % MAX_TOSSES == 0
-            and sum(len(fork.weights) > 1 for fork in self._forks) >= MAX_TOSSES
-        ):
-            raise LimitReached(
-                f"one reply uses chance {MAX_TOSSES} times or more (a teacher that tries until it "
-                "is lucky can return Again instead)"
-            )
+    def _limit_tosses(self) -> None:
+        if len(self._forks[-1].weights) > 1:
+            if sum(len(fork.weights) > 1 for fork in self._forks) >= MAX_TOSSES:
+                raise LimitReached(
+                    f"one reply uses chance {MAX_TOSSES} times or more (a teacher that tries until "
+                    "it is lucky can return Again instead)"
+                )
 
     def _refuse(self, error: TeacherError) -> NoReturn:
         self._error = error
         raise error
 
-    def _coin(self, p: Rational) -> _Fork:
-        items, weights, total = coin_law(p)
-        return _Fork(None, [Toss("coin", item) for item in items], weights, total)
+    def _coin(self, p: Rational) -> Options:
+        return _coin_options(p) if self._suspicious else _known_coin_options(p)
 
-    def _pick(self, law: Mapping[Any, Rational]) -> _Fork:
+    def _pick(self, law: Mapping[Any, Rational]) -> Options:
         items, weights, total = pick_law(law)
-        return _Fork(None, [Toss("pick", item) for item in items], weights, total)
+        return [Toss("pick", item) for item in items], weights, total
 
-    def _draws(self, law: Mapping[Any, Rational], times: int) -> _Fork:
-        items, item_weights, total = draws_law(law, times)
-        weight_of = dict(zip(items, item_weights, strict=True))
-        groups: Groups = tuple((item,) for item in items)
-        if self._twins and not self._forks and _alike(self._twins, weight_of):
-            groups = self._twins
-        group_weights = tuple(weight_of[group[0]] for group in groups)
-        tosses, weights, total = seen_sets(groups, group_weights, total, int(times))
-        if not all(weights):
-            tosses = [toss for toss, weight in zip(tosses, weights, strict=True) if weight]
-            weights = [weight for weight in weights if weight]
-        return _Fork(None, tosses, weights, total)
+    def _draws(self, law: Mapping[Any, Rational], times: int) -> Options:
+        if self._suspicious:  # a cache would take the float 0.5 for the rational that it equals
+            return _draws_options(law, times, ())
+        return _known_draws_options(tuple(law.items()), times, () if self._forks else self._twins)
+
+
+def _coin_options(p: Rational) -> Options:
+    items, weights, total = coin_law(p)
+    return [Toss("coin", item) for item in items], weights, total
+
+
+def _draws_options(law: Mapping[Any, Rational], times: int, twins: Groups) -> Options:
+    items, item_weights, total = draws_law(law, times)
+    if not items:
+        return [Toss("draws", frozenset())], [1], 1
+    weight_of = dict(zip(items, item_weights, strict=True))
+    groups = twins if _alike(twins, weight_of) else tuple(zip(items, strict=True))
+    group_weights = tuple([weight_of[group[0]] for group in groups])
+    tosses, weights, total = seen_sets(groups, group_weights, total, int(times))
+    if all(weights):
+        return tosses, weights, total
+    return list(compress(tosses, weights)), list(filter(None, weights)), total
+
+
+_known_coin_options = lru_cache(maxsize=1 << 10)(_coin_options)
+
+
+@lru_cache(maxsize=1 << 12)
+def _known_draws_options(law: tuple[Any, ...], times: int, twins: Groups) -> Options:
+    return _draws_options(dict(law), times, twins)
 
 
 def _alike(twins: Groups, weight_of: dict[Any, int]) -> bool:
-    return sum(map(len, twins)) == len(weight_of) and all(
-        e in weight_of and weight_of[e] == weight_of[block[0]] for block in twins for e in block
-    )
+    return {e: weight_of.get(block[0]) for block in twins for e in block} == weight_of

@@ -1,7 +1,8 @@
 """`explore`, and the worst cases that its result can give."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -143,7 +144,7 @@ def explore(
 def _explore(arena: Arena, budget: Budget, width: Fraction) -> Exploration:
     oracle, search = arena.oracle, Search(arena, budget)
     graph, epsilon, limit, tests = None, Fraction(0), None, None
-    with oracle.watched():
+    with oracle.watched(), _no_collection() if oracle.trusted else nullcontext():
         try:
             with nullcontext() if oracle.trusted else budget.alarm():
                 graph, epsilon = _deepen(search, width / max(arena.task.m, 1))
@@ -166,6 +167,18 @@ def _explore(arena: Arena, budget: Budget, width: Fraction) -> Exploration:
     return Exploration(
         arena, search.positions, graph or search.graph(), budget, epsilon, limit, tests
     )
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """The graph only grows, so looking through it for garbage would be wasted."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _deepen(search: Search, goal: Fraction) -> tuple[Graph, Fraction]:

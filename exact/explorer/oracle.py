@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ class Oracle:
         self.m = m
         self.trusted = trusted or is_reference(teacher)
         self.figures: list[FigureItems] = []
-        self._figure_numbers: dict[FigureItems, int] = {}
+        self._figure_numbers: dict[Hashable, int] = {}
         self._table = StateTable()
         self._laws: dict[tuple[State, Offer], ReplyLaw] = {}
         self._repeated = 0
@@ -129,9 +129,13 @@ class Oracle:
         figures, number = None, 0
         for weight, total, reply, tosses in chance.branches(respond):
             if reply.figures != figures:
-                figures, number = dict(reply.figures), self._number(figures_of(reply))
-            if isinstance(reply, Send):
-                examples = mask_of(reply.examples if self.trusted else [*map(int, reply.examples)])
+                figures, number = dict(reply.figures), self._number(reply)
+            if type(reply) is Send and self.trusted:
+                branch = Branch(
+                    weight, "send", _mask_of(reply.examples), reply.then, number, tosses
+                )
+            elif isinstance(reply, Send):
+                examples = mask_of(map(int, reply.examples))
                 branch = Branch(weight, "send", examples, self.state(reply.then), number, tosses)
             else:
                 then = self.state(reply.then) if isinstance(reply, Again) else None
@@ -146,12 +150,16 @@ class Oracle:
             state.require_unchanged()
         return _over_one_total(branches, totals)
 
-    def _number(self, figures: FigureItems) -> int:
-        number = self._figure_numbers.get(figures)
+    def _number(self, reply: Reply) -> int:
+        key = frozenset(reply.figures.items())
+        number = self._figure_numbers.get(key)
         if number is None:
-            self.figures.append(figures)
-            number = self._figure_numbers[figures] = len(self.figures) - 1
+            self.figures.append(figures_of(reply))
+            number = self._figure_numbers[key] = len(self.figures) - 1
         return number
+
+
+_mask_of = lru_cache(maxsize=1 << 14)(mask_of)
 
 
 def _over_one_total(branches: list[Branch], totals: list[int]) -> ReplyLaw:

@@ -28,7 +28,8 @@ class Search:
         """Give up on a probability with more bits than this."""
         self._moves: dict[int, list[Move]] = {END: []}
         self._nodes: dict[Position, int] = {}
-        self._aliases: dict[Position, int] = {}
+        self._aliases = {} if arena.symmetry else self._nodes
+        """Positions met lately, and the nodes that stand for them."""
         self._events: dict[tuple[Answer | None, bool, int], dict[tuple[str, int, int], int]] = {}
         self._event_list: list[Event] = []
         self._surprise = [0.0]
@@ -59,40 +60,47 @@ class Search:
             self.budget.doing = f"{len(self.positions) - 1:,} states"
 
     def _move(self, node: int, number: int, choice: Choice) -> Move:
-        arena, position = self.arena, self.positions[node]
-        laws = [self._law(node, lot) for lot in choice]
-        common = laws[0].total if len(laws) == 1 else lcm(*{law.total for law in laws})
+        if len(choice) == 1:
+            return self._replies(node, number, choice[0])
+        parts = [self._replies(node, number, lot) for lot in choice]
+        common = lcm(*{part.total for part in parts})
+        weights: list[int] = []
+        for lot, part in zip(choice, parts, strict=True):
+            factor = lot.weight * (common // part.total)
+            weights += [factor * weight for weight in part.weights]
         total = common * sum(lot.weight for lot in choice)
-        if total.bit_length() > self.longest_total:
+        events = [event for part in parts for event in part.events]
+        return Move(number, total, weights, events, [t for part in parts for t in part.targets])
+
+    def _replies(self, node: int, number: int, lot: Lot) -> Move:
+        """The move that offers one lot for certain. This is the inner loop."""
+        arena, position, surprises = self.arena, self.positions[node], self._surprise
+        branches, total = self._law(node, lot)
+        if (bits := total.bit_length()) > self.longest_total:
             raise LimitReached("the probabilities grew too long")
-        sent, asked = position.sent, not position.pending
-        before = sent.bit_count()
+        sent, here = position.sent, surprises[node]
+        opening = arena.answer(position, lot), not position.pending, sent.bit_count()
+        known = self._events.setdefault(opening, {})
         weights, events, targets = [], [], []
-        here, surprises = self._surprise[node], self._surprise
-        bits = total.bit_length() - 1
-        for lot, law in zip(choice, laws, strict=True):
-            answer = arena.answer(position, lot)
-            known = self._events.setdefault((answer, asked, before), {})
-            factor = lot.weight * (common // law.total)
-            for branch in law.branches:
-                weight = branch.weight if factor == 1 else branch.weight * factor
-                key = branch.reply, (sent | branch.examples).bit_count(), branch.figures
-                if key not in known:
-                    figures = arena.oracle.figures[branch.figures]
-                    event = Event(answer, asked, branch.reply, before, key[1], figures)
-                    known[key] = self._add(event)
-                after = arena.after(position, lot, branch)
-                target = END if after is None else self._node(after)
-                if branch.reply == "again":
+        for branch in branches:
+            weight, reply, examples, _, figures, _ = branch
+            event = known.get(key := (reply, (sent | examples).bit_count(), figures))
+            if event is None:
+                told = Event(*opening[:2], reply, opening[2], key[1], arena.oracle.figures[figures])
+                event = known[key] = self._add(told)
+            target = END
+            if after := arena.after(position, lot, branch):
+                target = self._aliases.get(after) or self._node(after)
+                if reply == "again":
                     surprise = here + max(0, log2(int(total)) - log2(int(weight)))
                 else:
-                    surprise = here + max(0, bits - weight.bit_length())
+                    surprise = here + max(0, bits - 1 - weight.bit_length())
                 if surprise < surprises[target]:
                     surprises[target] = surprise
                     heappush(self._queue, (surprise, target))
-                weights.append(weight)
-                events.append(known[key])
-                targets.append(target)
+            weights.append(weight)
+            events.append(event)
+            targets.append(target)
         return Move(number, total, weights, events, targets)
 
     def _law(self, node: int, lot: Lot) -> ReplyLaw:
@@ -122,15 +130,14 @@ class Search:
         return len(self._event_list) - 1
 
     def _node(self, position: Position) -> int:
+        """The node of a position that has no alias."""
         if not self.arena.symmetry:
-            return self._nodes.get(position) or self._new_node(position)
-        node = self._aliases.get(position)
-        if node is None:
-            representative = self.arena.symmetry.representative(position)[0]
-            node = self._nodes.get(representative) or self._new_node(representative)
-            if len(self._aliases) > MAX_ALIASES:
-                self._aliases.clear()
-            self._aliases[position] = node
+            return self._new_node(position)
+        representative = self.arena.symmetry.representative(position)[0]
+        node = self._nodes.get(representative) or self._new_node(representative)
+        if len(self._aliases) > MAX_ALIASES:
+            self._aliases.clear()
+        self._aliases[position] = node
         return node
 
     def _new_node(self, position: Position) -> int:
