@@ -1,14 +1,20 @@
 """The optima of a task: TS, TS_k, CS and OPT."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
+from typing import Any, Literal
 
 from teachcert.exact import verify
-from teachcert.exact.cover.search import search
+from teachcert.exact.cover.portfolio import ENGINES
+from teachcert.exact.cover.problem import Effort
+from teachcert.exact.cover.rows import solve_rows
 from teachcert.reference import InputError, Task
-from teachcert.reference.task import mask_of, members
+
+Certify = bool | Literal["if cheap"]
+_CHEAP_WORK = 300_000
+_GRACE = 0.2  # a proof found at the last moment is still checked
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,11 @@ class Optimum:
     examples: tuple[int, ...]
     lower_bound: int
     certified: bool
+    """Whether a proof of optimality was built, and the verifier accepted it."""
+    engine: str = ""
+    """Where the lower bound came from. Unless `certified`, it rests on that engine's word."""
+    proofs: Any = field(default=None, repr=False, compare=False)
+    """What the verifier accepted, for `teachcert.exact.certificate` to write."""
 
     @property
     def size(self) -> int:
@@ -34,63 +45,106 @@ def smallest_cover(
     *,
     engine: str = "auto",
     time_limit: float | None = None,
-    certify: bool = False,
+    certify: Certify = False,
 ) -> Optimum:
-    """A smallest S with |S ∩ rows[i]| ≥ demands[i], which defaults to 1."""
-    given = [(set(row), d) for row, d in zip(rows, demands or [1] * len(rows), strict=True)]
-    if any(len(row) < d for row, d in given):
-        raise InputError("no cover exists: a row has fewer examples than it demands")
-    masks = [(mask_of(row), d, i) for i, (row, d) in enumerate(given) if d > 0]
-    start = mask_of(e for row, d in given for e in row if d > 0)
-    best, tree = search(masks, start, monotonic() + (inf if time_limit is None else time_limit))
-    examples = members(best)
-    if tree is None:
-        return Optimum(examples, max(d for _, d in given), False)
+    """A smallest S with |S ∩ rows[i]| ≥ demands[i], which defaults to 1.
+
+    Rows hold examples numbered from 0, as tuples, sets or NumPy arrays; repeats count once. At
+    `time_limit` seconds the result has the bounds reached. With `certify`, work goes on until the
+    verifier has accepted a proof; with "if cheap", for a fraction of a second only.
+    """
+    if demands is None:
+        demands = [1] * len(rows)
+    elif len(demands) != len(rows):
+        raise InputError(f"there are {len(rows)} rows but {len(demands)} demands")
     if certify:
-        lemma = {"among": None, "at_least": len(examples), "tree": tree}
-        verify.check_optimum([given], list(examples), [[lemma]])
-    return Optimum(examples, len(examples), certify)
-
-
-def _solve(
-    task: Task, problem: str, engine: str, time_limit: float | None, certify: bool
-) -> Optimum:
-    found = [
-        smallest_cover(
-            [row for row, _ in rows],
-            [demand for _, demand in rows],
-            engine=engine,
-            time_limit=time_limit,
-            certify=certify,
-        )
-        for rows in verify.covers(task.errors, problem)
-    ]
-    return Optimum(
-        min((one.examples for one in found), key=len),
-        min(one.lower_bound for one in found),
-        all(one.certified for one in found),
-    )
+        demands = [int(demand) for demand in demands]
+    return _optimum(rows, demands, engine, _deadline(time_limit), certify, plain=False)
 
 
 def teaching_size(
-    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: bool = False
+    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
-    """TS, or TS_k when the best hypothesis has k > 0 errors."""
-    return _solve(task, "ts", engine, time_limit, certify)
+    """TS, or TS_k when k > 0: k + 1 errors shown of each hypothesis that has more than k."""
+    return _solve(task, "ts", engine, _deadline(time_limit), certify)
 
 
 def certifying_size(
-    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: bool = False
+    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
-    """CS."""
-    return _solve(task, "cs", engine, time_limit, certify)
+    """CS: as TS_k, with every error of each best hypothesis shown too."""
+    return _solve(task, "cs", engine, _deadline(time_limit), certify)
 
 
 def optimal_size(
-    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: bool = False
+    task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
-    """OPT."""
-    return _solve(task, "opt", engine, time_limit, certify)
+    """OPT: the fewest examples on which only the best hypotheses have the fewest errors."""
+    return _solve(task, "opt" if task.k else "ts", engine, _deadline(time_limit), certify)
+
+
+def _deadline(time_limit: float | None) -> float:
+    return inf if time_limit is None else monotonic() + time_limit
+
+
+def _solve(task: Task, problem: str, engine: str, deadline: float, certify: Certify) -> Optimum:
+    # The problems are defined once, in the verifier. Only OPT has more than one list of rows.
+    options = verify.covers(task.errors, problem)
+    found = []
+    for option in options:
+        rows, demands = zip(*option, strict=True)
+        found.append(_optimum(rows, demands, engine, deadline, certify, plain=True))
+    if len(found) == 1:
+        return found[0]
+    certified = all(one.certified for one in found)
+    return Optimum(
+        min((one.examples for one in found), key=len),
+        min(one.lower_bound for one in found),
+        certified,
+        ", ".join(sorted({name for one in found for name in one.engine.split(", ")})),
+        [one.proofs[0] for one in found] if certified else None,
+    )
+
+
+def _optimum(
+    rows: Sequence[Collection[int]],
+    demands: Sequence[int],
+    engine: str,
+    deadline: float,
+    certify: Certify,
+    *,
+    plain: bool,  # the rows hold Python integers, without repeats
+) -> Optimum:
+    if engine != "auto" and engine not in ENGINES:
+        raise InputError(f"no engine is named {engine!r}: choose auto, {', '.join(ENGINES)}")
+    effort = Effort(engine, deadline, bool(certify), _CHEAP_WORK if certify == "if cheap" else inf)
+    solution = solve_rows(rows, demands, effort)
+    if effort.work <= 0 and solution.lower < len(solution.examples):
+        first, solution = solution, solve_rows(rows, demands, Effort(engine, deadline))
+        solution.examples = min(solution.examples, first.examples, key=len)
+        if first.lower > solution.lower:
+            solution.lower, solution.engine, solution.lemmas = first.lower, first.engine, None
+    examples = solution.examples
+    if not certify or solution.lemmas is None:
+        return Optimum(tuple(examples), solution.lower, False, solution.engine)
+    if not plain:
+        rows = [set(row.tolist() if hasattr(row, "tolist") else row) for row in rows]
+    lemmas = solution.lemmas
+    if deadline < inf:
+        lemmas = [{**lemma, "tree": _until(deadline, lemma["tree"])} for lemma in lemmas]
+    try:
+        # `Rejected` is not caught: it would be a fault in the solver, and must not go unseen.
+        verify.check_optimum([list(zip(rows, demands, strict=True))], examples, [lemmas])
+    except TimeoutError:
+        return Optimum(tuple(examples), solution.lower, False, solution.engine)
+    return Optimum(tuple(examples), solution.lower, True, solution.engine, [solution.lemmas])
+
+
+def _until(deadline: float, nodes: Iterable[Any]) -> Iterator[Any]:
+    for node in nodes:
+        if monotonic() > deadline + _GRACE:
+            raise TimeoutError
+        yield node
 
 
 @dataclass(frozen=True)
@@ -100,9 +154,13 @@ class SetReport:
     teaching: bool
     minimal: bool
     minimum: bool | None
+    """None if time ran out first."""
     rival: int | None = None
+    """A hypothesis that the set does not rule out."""
     redundant: int | None = None
+    """An example that the set can do without."""
     optimum: Optimum | None = None
+    """For a minimal set, the smallest one found."""
 
 
 def describe_set(
@@ -111,19 +169,48 @@ def describe_set(
     *,
     engine: str = "auto",
     time_limit: float | None = None,
-    certify: bool = False,
+    certify: Certify = False,
 ) -> SetReport:
     """Whether `examples` teach, whether each is needed, and whether no smaller set teaches."""
     chosen, needed = set(examples), set()
+    if strangers := [e for e in chosen if not 0 <= e < task.m]:
+        raise InputError(f"there is no example {strangers[0]}: they run from 0 to {task.m - 1}")
     for h, wrong in enumerate(task.errors):
         if len(wrong) > task.k:
-            hit = chosen.intersection(wrong)
-            if len(hit) <= task.k:
+            shown = chosen.intersection(wrong)
+            if len(shown) <= task.k:
                 return SetReport(False, False, False, rival=h)
-            if len(hit) == task.k + 1:
-                needed |= hit
+            if len(shown) == task.k + 1:
+                needed |= shown
     if chosen - needed:
         return SetReport(True, False, False, redundant=min(chosen - needed))
     best = teaching_size(task, engine=engine, time_limit=time_limit, certify=certify)
-    minimum = False if best.size < len(chosen) else best.lower_bound == len(chosen) or None
+    minimum = False if best.size < len(chosen) else (best.lower_bound == len(chosen) or None)
     return SetReport(True, True, minimum, optimum=best)
+
+
+def minimum_sets(
+    task: Task, *, engine: str = "auto", time_limit: float | None = None
+) -> Iterator[tuple[int, ...]]:
+    """Every smallest teaching set, once. Raises TimeoutError if time runs out before the last."""
+    deadline = _deadline(time_limit)
+    size = None
+    # Each case fixes some examples in and one more out, so the cases never overlap (Lawler).
+    cases: list[tuple[frozenset[int], frozenset[int]]] = [(frozenset(), frozenset())]
+    while cases:
+        taken, left_out = cases.pop()
+        rows, demands = [], []
+        for wrong in task.errors:
+            if len(wrong) > task.k and (need := task.k + 1 - len(taken.intersection(wrong))) > 0:
+                rows.append(set(wrong) - taken - left_out)
+                demands.append(need)
+        if any(len(row) < need for row, need in zip(rows, demands, strict=True)):
+            continue
+        rest = _optimum(rows, demands, engine, deadline, False, plain=True)
+        if not rest.optimal or monotonic() > deadline:
+            raise TimeoutError("time ran out before every minimum set was listed")
+        size = rest.size if size is None else size
+        if len(taken) + rest.size == size:
+            yield tuple(sorted(taken.union(rest.examples)))
+            for at, e in enumerate(rest.examples):
+                cases.append((taken.union(rest.examples[:at]), left_out | {e}))

@@ -59,12 +59,13 @@ def check_lemma(rows: dict[int, Row], scope: set[int] | None, least: int, tree: 
         scale, weights = numbers[0], numbers[2::2]
         require(kind == "leaf" and min([scale, *weights]) >= 0, "not a split or a leaf")
         # scale·|S ∩ scope| ≥ bound + the sum over S of slack, where slack = cost − load.
-        bound, slack = 0, {e: scale if scope is None or e in scope else 0 for g in some for e in g}
+        bound, load = 0, {e: 0 for group in some for e in group}
         for row, weight in zip(numbers[1::2], weights, strict=True):
             examples, demand = rows[row]
             bound += weight * demand
             for e in examples:
-                slack[e] = slack.get(e, scale if scope is None or e in scope else 0) - weight
+                load[e] = load.get(e, 0) + weight
+        slack = {e: (scale if scope is None or e in scope else 0) - w for e, w in load.items()}
         # At worst, S takes each negative slack that it may, and the least slack of each group.
         bound += sum(s for e, s in slack.items() if s < 0 and meets.get(e, True))
         bound += sum(max(0, min(map(slack.__getitem__, group))) for group in some)

@@ -1,0 +1,105 @@
+"""Which engines work on a problem, and in what shares. No one of them wins everywhere."""
+
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from teachcert.exact.cover.ilp import ilp
+from teachcert.exact.cover.local import local_search
+from teachcert.exact.cover.lp import lp_search
+from teachcert.exact.cover.maxsat import maxsat
+from teachcert.exact.cover.problem import Bounds, Cover, Engine, Steps
+from teachcert.exact.cover.search import search
+from teachcert.exact.cover.smt import smt
+from teachcert.exact.cover.walk import walk
+
+ENGINES: dict[str, Engine] = {
+    "search": search,
+    "lp": lp_search,
+    "maxsat": maxsat,
+    "ilp": ilp,
+    "smt": smt,
+}
+_PROVERS = search, lp_search
+_HEURISTICS = local_search, walk
+_DENSE = lp_search, local_search
+_MAX_DENSE_CELLS = 50_000_000
+
+
+@dataclass
+class _Turn:
+    """An engine's claim on the work. The one with the earliest `clock` goes next."""
+
+    engine: Engine
+    clock: float
+    head_start: float
+    """This much of its work is not slowed by a small share."""
+    share: float
+    late_share: float
+    """Its share once the lp engine has closed a fair part of its tree, and is likely to win."""
+
+
+def take_turns(cover: Cover, bounds: Bounds, name: str) -> Steps:
+    """Run the engine of that name, or all that suit, until the bounds are settled."""
+    if name != "auto":
+        alone = [_Turn(local_search, 0, 2000, 0.02, 0.02), _Turn(ENGINES[name], 0, 0, 1, 1)]
+        yield from _together(cover, bounds, alone)
+        if bounds.settled or ENGINES[name] in _PROVERS:
+            return
+    yield from _together(cover, bounds, _plan(cover))
+
+
+def _plan(cover: Cover) -> list[_Turn]:
+    n, m = len(cover.masks), cover.m
+    single = max(cover.demands) == 1
+    shallow = 5 if single and cover.entries > 0.25 * n * m else 0.01
+    clausal = 2 if single and cover.entries < 12 * n else 0.03
+    sparse = 1 if cover.entries < 0.03 * n * m else 0.1
+    large = n * m > 1_000_000
+    return [
+        _Turn(search, 0, 1200 if m <= 32 else 300, shallow, shallow),
+        _Turn(local_search, 300, 2000, 0.1, 0.03),
+        _Turn(walk, 1000, 1000, 4, 0.1),
+        _Turn(lp_search, 1500, 10_000, 0.3 if large else 1, 1),
+        _Turn(maxsat, 4000 if clausal > 1 else 50_000, 10_000, clausal, min(clausal, 0.15)),
+        _Turn(ilp, 30_000 if large else 300_000, 100_000, sparse, 0.05),
+    ]
+
+
+def _together(cover: Cover, bounds: Bounds, plan: list[_Turn]) -> Steps:
+    if len(cover.masks) * cover.m > _MAX_DENSE_CELLS:
+        plan = [turn for turn in plan if turn.engine not in _DENSE]
+    running: dict[Engine, Steps] = {}
+    with ExitStack() as engines:
+        while not bounds.settled:
+            if bounds.lower >= bounds.upper:  # the optimum is known, and only a proof is missing
+                plan = [turn for turn in plan if turn.engine in _PROVERS]
+            if all(turn.engine in _HEURISTICS for turn in plan):
+                return
+            turn = min(plan, key=lambda turn: turn.clock)
+            if turn.engine not in running:
+                running[turn.engine] = engines.enter_context(closing(turn.engine(cover, bounds)))
+            with _one_thread() if turn.engine in _DENSE else nullcontext():
+                work = next(running[turn.engine], None)
+            if work is None:
+                if turn.engine in _PROVERS:
+                    return  # settled, or its proof grew too large to keep
+                plan.remove(turn)
+                continue
+            share = turn.late_share if bounds.explored > 0.005 else turn.share
+            turn.clock += work / (max(share, 1) if turn.head_start > 0 else share)
+            turn.head_start -= work
+            yield work
+
+
+def _one_thread() -> Any:
+    """Our matrix products are small, so more threads would only spin."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,66 @@
+"""From rows as callers give them to whichever form suits their size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from teachcert.exact.cover.bitsets import packed
+from teachcert.exact.cover.large import solve_large
+from teachcert.exact.cover.problem import Cover, Effort, Solution
+from teachcert.exact.cover.solve import solve_cover
+from teachcert.exact.cover.sparse import NO_COVER, Rows, entries_of
+from teachcert.exact.cover.trees import renumbered
+from teachcert.reference import InputError
+
+_FEW_ENTRIES, _MANY_ENTRIES = 400, 4_000_000
+_WIDE, _MANY_CELLS = 4096, 2**25
+_BIT = {e: 1 << e for e in range(_WIDE)}
+
+
+def solve_rows(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
+    """Bounds on the smallest S with |S ∩ rows[i]| ≥ demands[i], the set rechecked in integers."""
+    kept = [i for i, demand in enumerate(demands) if demand > 0]
+    if not kept:
+        return Solution([], 0, "reductions", [])
+    rows, demands = [rows[i] for i in kept], [demands[i] for i in kept]
+    if not all(map(len, rows)):
+        raise InputError(NO_COVER)
+    masks = _narrow_masks(rows)
+    if masks is None:
+        solution = solve_large(rows, demands, effort)
+    else:
+        cover = Cover(masks, demands, max(masks).bit_length())
+        if max(demands) > 1 and not cover.satisfied_by(-1):
+            raise InputError(NO_COVER)
+        solution = solve_cover(cover, effort)
+        if not cover.satisfied_by(sum([_BIT[e] for e in solution.examples])):
+            raise RuntimeError("the solver's set leaves a row short")
+    if effort.certify and solution.lemmas and kept[-1] >= len(kept):
+        solution.lemmas = renumbered(solution.lemmas, kept)
+    return solution
+
+
+def _narrow_masks(rows: Rows) -> list[int] | None:
+    """The rows as bit sets, unless that would be slow."""
+    entries = sum(map(len, rows))
+    if entries > _MANY_ENTRIES:
+        return None
+    if entries <= _FEW_ENTRIES:
+        masks = []
+        for row in rows:
+            mask = 0
+            for e in row:
+                if e not in _BIT:
+                    return None
+                mask |= _BIT[e]
+            masks.append(mask)
+        return masks
+    if max(rows[0]) >= _WIDE:
+        return None
+    row_numbers, examples = entries_of(rows)
+    m = int(examples.max()) + 1
+    if m > _WIDE or len(rows) * m > _MANY_CELLS:
+        return None
+    flags = np.zeros(len(rows) * m, bool)
+    flags[row_numbers * m + examples] = True
+    return packed(flags.reshape(-1, m))
