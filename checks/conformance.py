@@ -2,13 +2,15 @@
 
 A history holds what the learner offered and what was sent. Several states of a teacher may lie
 behind one history, so it is followed as a law over states. The comparison is itself written as a
-teacher, which fails where the two differ, and the explorer does the rest. Figures are not compared.
+teacher, which fails where the two differ, and the explorer does the rest. What a learner cannot
+notice is not compared: figures, and examples that are sent a second time.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, Self
 
 from teachcert.checks.context import Context
@@ -23,10 +25,13 @@ from teachcert.reference.replies import batch_size, takes_batches
 from teachcert.reference.task import mask_of, members
 
 MAX_HIDDEN_STEPS = 1_000
+MAX_HIDDEN_PHASES = 8
+"""Of the reference. Each phase doubles the length of its probabilities."""
+AGAIN = "again", 0
 
 Belief = frozenset[tuple[State, Fraction]]
 Seen = tuple[str, int]
-"""A reply's kind, and the examples sent as a bit set."""
+"""A reply's kind, and the new examples sent as a bit set."""
 Replies = dict[Seen, tuple[Fraction, Belief]]
 
 
@@ -37,15 +42,32 @@ class _Pair:
     budget: Budget
     my_states: Belief
     their_states: Belief
+    sent: int = 0
 
     def laws(self, offer: Offer) -> tuple[Replies, Replies]:
-        theirs = _replies(self.theirs, self.their_states, offer, self.budget, hide_again=False)
-        # Where the reference never says Again, a port may use it for steps of its own.
-        hide_again = ("again", 0) not in theirs
-        return _replies(self.mine, self.my_states, offer, self.budget, hide_again), theirs
+        """Where only one side says Again, its steps are followed to the reply that ends them."""
+        mine = partial(_replies, self.mine, self.my_states, offer, self.sent, self.budget)
+        theirs = partial(_replies, self.theirs, self.their_states, offer, self.sent, self.budget)
+        my_law, their_law = mine(0), theirs(0)
+        if AGAIN in my_law and AGAIN not in their_law:
+            if AGAIN in (my_law := mine(MAX_HIDDEN_STEPS)):
+                raise LimitReached(
+                    f"the teacher says Again over {MAX_HIDDEN_STEPS:,} times in a row"
+                )
+        elif AGAIN in their_law and AGAIN not in my_law:
+            ended = theirs(MAX_HIDDEN_PHASES)
+            if AGAIN not in ended:
+                their_law = ended
+            elif _could_become(ended, my_law):
+                raise LimitReached(
+                    "the teacher agrees with the reference's first phases, but it "
+                    "does not say Again between them, so the rest cannot be compared"
+                )
+        return my_law, their_law
 
     def after(self, laws: tuple[Replies, Replies], seen: Seen) -> Self:
-        return replace(self, my_states=laws[0][seen][1], their_states=laws[1][seen][1])
+        mine, theirs = (law[seen][1] for law in laws)
+        return replace(self, my_states=mine, their_states=theirs, sent=self.sent | seen[1])
 
     def batch_sizes(self) -> list[set[int]]:
         sides = (self.mine, self.my_states), (self.theirs, self.their_states)
@@ -109,25 +131,31 @@ def conformance(mine: Oracle, theirs: Oracle, name: str, context: Context) -> Ve
 
 
 def _replies(
-    oracle: Oracle, belief: Belief, offer: Offer, budget: Budget, hide_again: bool
+    oracle: Oracle, belief: Belief, offer: Offer, sent: int, budget: Budget, hidden: int
 ) -> Replies:
+    """The law of replies, with up to `hidden` steps of Again taken as part of the reply."""
     joint: dict[Seen, dict[State, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
-    states = dict(belief)
-    for _ in range(MAX_HIDDEN_STEPS):
-        for state, share in states.items():
+    joint[AGAIN].update(belief)
+    for _ in range(hidden + 1):
+        for state, share in joint.pop(AGAIN, {}).items():
             law = oracle.law(state, offer, budget.poll)
             for branch in law.branches:
                 p = share * Fraction(int(branch.weight), int(law.total))
-                joint[branch.reply, branch.examples][branch.then] += p
-        if not hide_again or not (states := joint.pop(("again", 0), {})):
+                joint[branch.reply, branch.examples & ~sent][branch.then] += p
+        if AGAIN not in joint:
             break
-    else:
-        raise LimitReached(f"the teacher says Again more than {MAX_HIDDEN_STEPS:,} times in a row")
     totals = {seen: sum(joint[seen].values(), Fraction(0)) for seen in sorted(joint)}
     return {
         seen: (total, frozenset((state, p / total) for state, p in joint[seen].items()))
         for seen, total in totals.items()
     }
+
+
+def _could_become(unfinished: Replies, law: Replies) -> bool:
+    """Whether the steps of Again that are still to come could turn one law into the other."""
+    return all(
+        seen == AGAIN or (seen in law and p <= law[seen][0]) for seen, (p, _) in unfinished.items()
+    )
 
 
 def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:

@@ -25,14 +25,32 @@ def judge_runs(
     context: Context,
     runs: Sequence[Run],
     level: Fraction = DEFAULT_LEVEL,
+    missing: int = 0,
 ) -> tuple[list[Verdict], list[LeftOut]]:
-    """Each test of a probability or a mean wrongly says "violated" with probability ≤ `level`."""
-    if not 0 < level < 1:
-        raise InputError(f"the level must lie between 0 and 1, not {level}")
+    """Each test of a probability or a mean wrongly says "violated" with probability ≤ `level`.
+
+    `missing` runs were planned but are not there. They count as good ones, because where a sample
+    stops may depend on how it went.
+    """
+    level = checked_level(level)
     played = [(run, list(events_of(run))) for run in runs]
     figures = {name for run in runs for step in run.steps for name, _ in step.figures}
-    judge = partial(_judge, played, context, level)
+    judge = partial(_judge, played, missing, context, level)
     return judge_all(claims, context, figures.__contains__, judge, _refuse)
+
+
+def checked_level(level: Fraction | float) -> Fraction:
+    """The level of a test. By way of its text, the float 0.01 means one hundredth."""
+    if not 0 < level < 1:
+        raise InputError(f"the level must lie between 0 and 1, not {level}")
+    return Fraction(str(level)) if isinstance(level, float) else level
+
+
+def refuse_unjudgeable(claims: Sequence[Claim | Formula]) -> None:
+    """Refuse, before any run is played, a claim that no sample could bear on."""
+    for claim in claims:
+        if isinstance(claim, Formula):
+            _refuse(claim)
 
 
 def value_on(quantity: Quantity, events: Sequence[Event], k: int) -> Fraction:
@@ -52,6 +70,7 @@ def value_on(quantity: Quantity, events: Sequence[Event], k: int) -> Fraction:
 
 def _judge(
     played: Sequence[tuple[Run, list[Event]]],
+    missing: int,
     context: Context,
     level: Fraction,
     claim: Claim,
@@ -65,6 +84,8 @@ def _judge(
             seen.append((value_on(bound.quantity, events, context.task.k), bound, run))
     vacuous = all(bound.is_vacuous(context.m) for _, bound, _ in seen)
     verdict = Verdict(*title_of(claim), "consistent", vacuous)
+    if missing or any(run.ending == "unfinished" for run, _ in played):
+        verdict = replace(verdict, verdict="unknown", detail="not every run reached its end")
     if not seen:
         return verdict
     value, bound, run = max(seen, key=lambda one: one[0] - one[1].interval.high)
@@ -78,18 +99,18 @@ def _judge(
         passing = limit * (2 * exp(ln(1 / level) / count).low - 1)
         detail = f"a mean below {short_text(passing)} would be missed"
     else:
-        value, critical = sum(values, Fraction(0)) / count, critical_count(count, limit, level)
+        value = sum(values, Fraction(0)) / count
+        critical = critical_count(count + missing, limit, level)
         refuted = critical is not None and sum(values) >= critical
-        detail = _could_miss(count, critical)
+        detail = _could_miss(count + missing, critical)
         if refuted:
-            detail = f"{sum(values)} of {count:,} runs were bad, and {critical} refute the bound"
+            enough = "one refutes" if critical == 1 else f"{critical:,} refute"
+            detail = f"Bad runs: {int(sum(values)):,} of {count:,}, and {enough} the bound."
     verdict = replace(verdict, bound=bound, worst=Worst(value, value))
     if refuted or (bound.excludes(0) and not isinstance(bound.quantity, Peak)):
-        detail = "" if isinstance(bound.quantity, Most | Peak | ExpectedExamples) else detail
-        return replace(verdict, verdict="violated", run=run, detail=detail)
-    if any(run.ending == "unfinished" for run, _ in played):
-        return replace(verdict, verdict="unknown", detail="a run was stopped before its end")
-    return replace(verdict, detail="" if vacuous else detail)
+        counted = refuted and isinstance(bound.quantity, Probability | Tail)
+        return replace(verdict, verdict="violated", run=run, detail=detail if counted else "")
+    return verdict if vacuous or verdict.detail else replace(verdict, detail=detail)
 
 
 def _could_miss(runs: int, critical: int | None) -> str:

@@ -4,19 +4,29 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from teachcert.checks import loading
 from teachcert.checks.checking import ClassOrPath, Findings, Report, as_class, constants, reported
 from teachcert.checks.claims import Claim
-from teachcert.checks.evidence import DEFAULT_LEVEL, judge_runs
+from teachcert.checks.evidence import DEFAULT_LEVEL, checked_level, judge_runs, refuse_unjudgeable
 from teachcert.checks.question import Question
 from teachcert.checks.verdicts import overall
 from teachcert.exact.explorer import Limits
 from teachcert.exact.explorer.branching import NOT_REPEATABLE
 from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.purity import StateTable, is_reference, repeating
-from teachcert.reference import Consistent, InputError, Run, Smooth, Task, TeacherError, Uniform
+from teachcert.reference import (
+    Consistent,
+    InputError,
+    LearnerError,
+    Run,
+    Smooth,
+    Task,
+    TeacherError,
+    Uniform,
+)
 from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.models import LearnerModel, is_within
 from teachcert.reference.play import MAX_STEPS, play
@@ -72,6 +82,8 @@ def run(
         raise InputError("sampled runs cannot judge conformance: use check")
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(f"the number of runs must be from 1 to {MAX_RUNS:,}")
+    level = checked_level(level)
+    refuse_unjudgeable(question.all_claims)
     cls = as_class(cls)
     names = cls.targets if target is None else [target]
     samples = []
@@ -92,14 +104,19 @@ def run(
             if progress:
                 progress(f"target {number}/{len(names)}: {len(played):,} of {runs:,} runs")
             if ending == "unfinished":
-                limit = f"run {len(played):,} was stopped after {len(steps):,} replies"
+                cause = "steps" if len(steps) >= max_steps else "time or memory"
+                limit = f"run {len(played):,} reached the limit on {cause} at step {len(steps):,}"
                 break
         if not is_reference(start):
             _require_repeatable(question, start, played)
+        if not limit and all(_learner(chosen) is not known for known, _ in LEARNERS.values()):
+            _require_repeatable_learner(job, played)
         context.budget = Budget(budget.limits)
         context.seconds_to_certify = SECONDS_TO_CERTIFY
         context.teaching_optimum()
-        verdicts, left_out = judge_runs(question.all_claims, context, played, level)
+        verdicts, left_out = judge_runs(
+            question.all_claims, context, played, level, runs - len(played)
+        )
         samples.append(
             Sample(
                 task.target,
@@ -136,6 +153,7 @@ class _Job:
         learner = _learner(self.learner)
         for number in numbers:
             budget = Budget(Limits(seconds=self.seconds or Limits.seconds))
+            steps: list[Step] = []
             try:
                 with budget.alarm():
                     seed = f"{self.seed} {number}"
@@ -146,15 +164,21 @@ class _Job:
                         seed,
                         model=self.model,
                         max_steps=self.max_steps,
+                        on_step=partial(_note, steps, budget),
                     )
             except LimitReached:
-                one = Run(self.task, (), "unfinished")
+                one = Run(self.task, tuple(steps), "unfinished")
             yield one.steps, one.ending
             if one.ending == "unfinished":
                 return
 
     def play_all(self, numbers: range) -> list[tuple[tuple[Step, ...], Ending]]:
         return list(self.play(numbers))
+
+
+def _note(steps: list[Step], budget: Budget, step: Step) -> None:
+    steps.append(step)
+    budget.poll()  # the alarm rings in the main thread only
 
 
 def _outcomes(
@@ -226,3 +250,17 @@ def _require_repeatable(question: Question, start: AnyTeacher, runs: Sequence[Ru
                 break
     if table.hold(question.start(question.setting(runs[0].task))) is not held[0]:
         raise TeacherError(NOT_REPEATABLE)
+
+
+def _require_repeatable_learner(job: _Job, runs: Sequence[Run]) -> None:
+    """Play the first runs again, since a seed is worth nothing if they then go another way."""
+    left = REPEATED_STEPS
+    for one, (steps, ending) in zip(runs, job.play(range(len(runs))), strict=False):
+        offers = [step.offered for step in steps]
+        if ending != "unfinished" and offers != [step.offered for step in one.steps]:
+            raise LearnerError(
+                "the learner is at fault: with the same seed it gave other answers. Take its "
+                "randomness from `chance`, and its memory from `view.steps`."
+            )
+        if (left := left - max(len(steps), REPEATED_STEPS // 10)) <= 0:
+            break

@@ -1,10 +1,14 @@
 """Tests on sampled runs. They hold against any learner, since each run has coins of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate, islice
+from typing import Any
 
 import gmpy2
+
+from teachcert.reference.intervals import PRECISION
 
 POWER = Fraction(19, 20)
 
@@ -19,16 +23,11 @@ def critical_count(runs: int, p: Fraction, level: Fraction) -> int | None:
         return 1
     if p >= 1:
         return None
-    with gmpy2.context(precision=256, round=gmpy2.RoundDown):
-        # Every term is positive and rounded down, so `fewer` is a lower bound.
-        term = gmpy2.mpfr(gmpy2.mpq(1 - p)) ** runs
-        odds, fewer = gmpy2.mpfr(gmpy2.mpq(p / (1 - p))), gmpy2.mpfr(0)
-        for count in range(1, runs + 1):
-            fewer += term
-            if gmpy2.mpq(fewer) >= 1 - level:
-                return count
-            term = term * odds * (runs - count + 1) / count
-    return None
+    with gmpy2.context(precision=PRECISION, round=gmpy2.RoundUp):
+        enough = gmpy2.mpfr(gmpy2.mpq(1 - level))
+    with gmpy2.context(precision=PRECISION, round=gmpy2.RoundDown):
+        fewer = enumerate(accumulate(_binomial_terms(runs, p)), 1)
+        return next((count for count, chance in fewer if chance >= enough), None)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -37,13 +36,19 @@ def detectable_rate(runs: int, count: int) -> Fraction:
     low, high = Fraction(0), Fraction(1)
     while high - low > high / 256:
         rate = (low + high) / 2
-        # With good runs in the place of bad ones, too few bad runs is too many good ones.
-        too_many = critical_count(runs, 1 - rate, 1 - POWER)
-        if too_many is not None and too_many <= runs - count + 1:
-            high = rate
-        else:
-            low = rate
+        with gmpy2.context(precision=PRECISION, round=gmpy2.RoundUp):
+            found = sum(islice(_binomial_terms(runs, rate), count)) <= gmpy2.mpq(1 - POWER)
+        low, high = (low, rate) if found else (rate, high)
     return high
+
+
+def _binomial_terms(runs: int, p: Fraction) -> Iterator[Any]:
+    """The chances of 0 to runs − 1 bad runs. Each errs only the way that the context rounds."""
+    term = gmpy2.mpfr(gmpy2.mpq(1 - p)) ** runs
+    odds = gmpy2.mpfr(gmpy2.mpq(p / (1 - p)))
+    for count in range(1, runs + 1):
+        yield term
+        term = term * odds * (runs - count + 1) / count
 
 
 def mean_is_refuted(values: Sequence[int], bound: Fraction, level: Fraction) -> bool:
@@ -54,7 +59,7 @@ def mean_is_refuted(values: Sequence[int], bound: Fraction, level: Fraction) -> 
     """
     if bound <= 0:
         return max(values) > bound
-    with gmpy2.context(precision=256, round=gmpy2.RoundDown):
+    with gmpy2.context(precision=PRECISION, round=gmpy2.RoundDown):
         product = gmpy2.mpfr(1)
         for value in values:
             product *= gmpy2.mpfr(gmpy2.mpq((1 + value / bound) / 2))

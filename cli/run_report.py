@@ -1,9 +1,11 @@
 """What `run` prints for people."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from statistics import median_low
 
-from teachcert.checks import Report, Sample
+from teachcert.checks import Report, Sample, Verdict
 from teachcert.cli.reports import (
     say_certification,
     say_constants,
@@ -14,11 +16,17 @@ from teachcert.cli.reports import (
 )
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.exact.explorer import Tail
+from teachcert.reference import Run
 from teachcert.reference.numbers import short_text
 
 
 def show_samples(report: Report[Sample]) -> None:
-    samples = report.results
+    show_spread(report.results)
+    numbers = {id(run): n for sample in report.results for n, run in enumerate(sample.runs, 1)}
+    show_findings(report, lambda run: f"number {numbers[id(run)]:,}")
+
+
+def show_spread(samples: Sequence[Sample]) -> None:
     if len(samples) == 1:
         say_constants(samples[0])
     else:
@@ -29,9 +37,14 @@ def show_samples(report: Report[Sample]) -> None:
     header = ["target", ts, "least", "median", "mean", "most", "bound", "runs", "failed", ""]
     show_table(header, map(_spread, samples))
     say()
+
+
+def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
+    """The claims and the verdict. `which` says where a run is to be found."""
+    samples = report.results
     show_claims(samples, "observed")
     say(f"Each test refutes a true claim with probability ≤ {short_text(samples[0].level)}.")
-    say_violations(samples)
+    say_violations([replace(s, claims=[_placed(v, which) for v in s.claims]) for s in samples])
     stopped = next((sample.limit for sample in samples if sample.limit), None)
     endings = {
         "consistent": f" with {counted(sum(len(s.runs) for s in samples), 'run')}. "
@@ -39,6 +52,14 @@ def show_samples(report: Report[Sample]) -> None:
         "unknown": f": {stopped}." if stopped else ".",
     }
     say_verdict(report.verdict, endings.get(report.verdict, "."))
+
+
+def _placed(verdict: Verdict, which: Callable[[Run], str]) -> Verdict:
+    if verdict.run is None:
+        return verdict
+    return replace(
+        verdict, detail=f"This is the run {which(verdict.run)}. {verdict.detail}".strip()
+    )
 
 
 def _spread(sample: Sample) -> list[object]:

@@ -1,19 +1,23 @@
 """One run of a teacher against a learner."""
 
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
 from teachcert.reference.models import LearnerModel, WorstCase
-from teachcert.reference.protocol import Accept, Again, AnyTeacher, Chance, Fail, Item, Rational
+from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
 from teachcert.reference.replies import batch_size, check_teacher, checked_reply, own_traceback
 from teachcert.reference.runs import Run, Step, Toss
 from teachcert.reference.sampling import SeededChance
 from teachcert.reference.task import Task
 
 MAX_STEPS = 100_000
+
+# A round may toss once for each error, so transcripts share the commonest answers.
+_HEADS, _TAILS, _NOTHING = Toss("coin", True), Toss("coin", False), Toss("draws", frozenset())
 
 
 def model_of(teacher: object) -> LearnerModel:
@@ -34,21 +38,21 @@ def play(
     *,
     model: LearnerModel | None = None,
     max_steps: int = MAX_STEPS,
+    on_step: Callable[[Step], None] | None = None,
 ) -> Run:
     """Play until the teacher stops. The learner is held to `model`, by default the teacher's."""
     check_teacher(teacher)
     model = model or model_of(teacher)
     teacher_coins, learner_coins = SeededChance(seed), SeededChance(f"learner {seed}")
     steps: list[Step] = []
-    sent: set[int] = set()
-    mistakes = [0] * len(task.errors)
+    lesson = Lesson(task, model)
     offered: tuple[int, ...] = ()
     while len(steps) < max_steps:
         if not steps or steps[-1].reply != "again":
-            allowed = model.allowed(task, mistakes, offered[-1] if offered else None)
+            allowed = lesson.allowed()
             if not allowed:
                 return Run(task, tuple(steps), "exhausted")
-            view = View(task, tuple(allowed), sent, steps, teacher)
+            view = View(task, tuple(allowed), lesson.sent, steps, teacher)
             answers = [
                 _ask(learner, view, learner_coins, model) for _ in range(batch_size(teacher))
             ]
@@ -59,15 +63,44 @@ def play(
         except TeacherError as error:
             raise in_run(error, Run(task, tuple(steps), "unfinished"), offered) from error
         steps.append(Step.of(offered, reply, chance.tosses))
+        if on_step:
+            on_step(steps[-1])
         if isinstance(reply, Accept | Fail):
             return Run(task, tuple(steps), "accept" if isinstance(reply, Accept) else "fail")
         teacher = reply.then
-        if not isinstance(reply, Again):
-            for example in set(steps[-1].examples) - sent:
-                sent.add(example)
-                for h in task.wrong_on.get(example, ()):
-                    mistakes[h] += 1
+        lesson.add(steps[-1])
     return Run(task, tuple(steps), "unfinished")
+
+
+class Lesson:
+    """What has been sent in a run so far, and so which answers the learner's model allows."""
+
+    def __init__(self, task: Task, model: LearnerModel) -> None:
+        self._task, self._model = task, model
+        self._sent: dict[int, None] = {}
+        self._mistakes = [0] * len(task.errors)
+        self._contenders = list(range(len(task.errors)))
+        self._last: int | None = None
+        self.sent = self._sent.keys()  # a set that a learner cannot change
+
+    def allowed(self) -> Sequence[int]:
+        return self._model.allowed(self._task, self._mistakes, self._last)
+
+    def add(self, step: Step) -> None:
+        self._last = step.offered[-1]
+        if new := {e for e in step.examples if e not in self._sent}:
+            self._sent.update(dict.fromkeys(sorted(new)))
+            for h in self._contenders:
+                self._mistakes[h] += _shared(self._task.errors[h], new)
+            # Past k mistakes a hypothesis is out for good, so the count need not go on.
+            self._contenders = [h for h in self._contenders if self._mistakes[h] <= self._task.k]
+
+
+def _shared(errors: Sequence[int], examples: set[int]) -> int:
+    """How many of a few examples are among errors, which are sorted and may be many."""
+    if len(errors) <= 16 * len(examples):
+        return len(examples.intersection(errors))
+    return sum(errors[bisect_right(errors, e) - 1] == e for e in examples)
 
 
 def in_run(error: TeacherError, run: Run, offered: tuple[int, ...]) -> TeacherError:
@@ -85,8 +118,12 @@ def _ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel
     except (Exception, SystemExit) as error:
         raise LearnerError(f"the learner raised:\n{own_traceback(error)}") from error
     names = view.task.names
-    if not isinstance(answer, Integral) or not 0 <= int(answer) < len(names):
-        raise LearnerError(f"the learner is at fault: {answer!r} is not a hypothesis's number")
+    if isinstance(answer, bool) or not isinstance(answer, Integral):
+        raise LearnerError(
+            f"the learner is at fault: it returned {answer!r}, not a number from view.allowed"
+        )
+    if not 0 <= int(answer) < len(names):
+        raise LearnerError(f"the learner is at fault: no hypothesis has the number {answer}")
     if int(answer) not in view.allowed:
         number = 1 + sum(step.reply != "again" for step in view.steps)
         raise LearnerError(
@@ -104,14 +141,15 @@ class Recorded:
         self.tosses: list[Toss] = []
 
     def coin(self, p: Rational) -> bool:
-        return bool(self._noted(Toss("coin", self._chance.coin(p))))
+        return bool(self._noted(_HEADS if self._chance.coin(p) else _TAILS))
 
     def pick(self, law: Mapping[Item, Rational]) -> Item:
         item: Item = self._noted(Toss("pick", self._chance.pick(law)))
         return item
 
     def draws(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
-        seen: frozenset[Item] = self._noted(Toss("draws", self._chance.draws(law, times)))
+        seen = self._chance.draws(law, times)
+        self._noted(Toss("draws", seen) if seen else _NOTHING)
         return seen
 
     def _noted(self, toss: Toss) -> Any:

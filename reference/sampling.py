@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import accumulate
 from random import Random
 
-from teachcert.reference.laws import Law, coin_law, draws_law, pick_law
+from teachcert.reference.laws import coin_law, draws_law, pick_law
+from teachcert.reference.numbers import is_exact
 from teachcert.reference.protocol import Item, Rational
 
 
@@ -19,17 +20,21 @@ class SeededChance:
 
     def below(self, bound: int) -> int:
         """A uniform integer from 0 to bound − 1."""
+        if bound < 1:
+            raise ValueError(f"there is no integer from 0 up that is below {bound}")
         while (value := self._bits((bound - 1).bit_length())) >= bound:
             pass
         return value
 
     def coin(self, p: Rational) -> bool:
-        law = coin_law(p)
-        return bool(law.items[self._position(law)])
+        if not (is_exact(p) and 0 <= p.numerator <= p.denominator):
+            coin_law(p)  # says what is wrong
+        return self.below(int(p.denominator)) < int(p.numerator)
 
     def pick(self, law: Mapping[Item, Rational]) -> Item:
         checked = pick_law(law)
-        item: Item = checked.items[self._position(checked)]
+        ends = list(accumulate(checked.weights))
+        item: Item = checked.items[bisect_right(ends, self.below(checked.total))]
         return item
 
     def draws(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
@@ -40,9 +45,6 @@ class SeededChance:
         ends = list(accumulate(weights))
         seen = {bisect_right(ends, self.below(total)) for _ in range(times if items else 0)}
         return frozenset(items[i] for i in sorted(seen) if i < len(items))
-
-    def _position(self, law: Law) -> int:
-        return bisect_right(list(accumulate(law.weights)), self.below(law.total))
 
     def _always(self, top: int, bottom: int, times: int) -> bool:
         """True with probability (top/bottom)^times, a number too long to build.

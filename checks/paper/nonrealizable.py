@@ -24,7 +24,8 @@ def _fewest_errors_learner(c: Context) -> str | None:
 
 def _F(c: Context) -> int:
     """The bound on the weights. Only a teacher that is told k gets TS_k (erratum E5)."""
-    told = c.parameters.get("k", -1) >= c.task.k
+    told_k = getattr(c.reference, "inner", c.reference).told_k
+    told = told_k is not None and told_k >= c.task.k
     return 1 + (c.TS if told else c.CS) * L(c.m)
 
 
@@ -55,7 +56,7 @@ def _examples_over_phases(c: Context) -> list[Bound]:
 LEMMA_7 = (
     Claim(
         "kappa",
-        "κ ≤ k on every run",
+        "κ ≤ k on every run, which is a fact about the learner and tests no teacher",
         "Lemma 7",
         lambda c: [Bound(Peak(KAPPA), c.task.k, ceiling=c.most_errors)],
         [_fewest_errors_learner],
@@ -112,7 +113,8 @@ NONREALIZABLE_AGNO = (
     ),
     Claim(
         "examples",
-        "examples ≤ the sum of 2λF up to the phase for n·m, with probability ≥ 1 − 1/m",
+        "examples ≤ the sum of 2λF up to the phase for n·m, with probability ≥ 1 − 1/m, "
+        "which rests on Lemma 9 (erratum E6)",
         "Theorem 4",
         _examples_over_phases,
         [_fewest_errors_learner],

@@ -88,7 +88,11 @@ def _over_phases(amount: str) -> Callable[[Context], list[Bound]]:
 
 
 OVERLAP = _claim(
-    "overlap", "|B′| ≤ 2·|B′∩B| + α·|B| for successive answers", "Lemma 4 (a)", _overlap
+    "overlap",
+    "|B′| ≤ 2·|B′∩B| + α·|B| for successive answers, which is a fact about the learner and tests "
+    "no teacher",
+    "Lemma 4 (a)",
+    _overlap,
 )
 
 CLOSE = (

@@ -1,3 +1,4 @@
+import os
 import sys
 from typing import Any
 
@@ -40,8 +41,12 @@ from teachcert.cli.status import status_of
     show_default=True,
     help="Stop a run after this many replies.",
 )
+@click.option("--log", metavar="FILE", help="Record the runs as JSON Lines, which `audit` reads.")
+@options.workers
 @options.as_json
-def command(path: str, transpose: bool, level: str, as_json: bool, **rest: Any) -> None:
+def command(
+    path: str, transpose: bool, level: str, log: str | None, as_json: bool, **rest: Any
+) -> None:
     """Play seeded runs, and judge them against the claims.
 
     This works on classes of any size. It can refute a claim, but never prove one.
@@ -51,18 +56,28 @@ def command(path: str, transpose: bool, level: str, as_json: bool, **rest: Any) 
       teachcert run examples/warmuth.csv --teacher base --learner stubborn --runs 200 --seed 1
     """
     from teachcert.checks import run
+    from teachcert.checks.audit import write_log
     from teachcert.checks.expressions import parse_number
+    from teachcert.checks.parallel import workers
     from teachcert.cli import terminal
     from teachcert.cli.encoding import sample_json
     from teachcert.cli.questions import question_from
     from teachcert.cli.run_report import show_samples
     from teachcert.reference import read_class
 
+    if log is not None:
+        _require_usable(
+            log, [path, *(str(rest[k]).rpartition(":")[0] for k in ("teacher", "learner"))]
+        )
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
         question = question_from(rest)
-        with terminal.progress() as progress:
+        pool = workers(rest.pop("jobs"), rest.pop("scheduler"))
+        with pool as executor, terminal.progress() as progress:
+            rest["executor"] = executor
             report = run(question, cls, level=parse_number(level), progress=progress, **rest)
+    if log is not None:
+        write_log(log, report, question, rest["runs"] * len(report.results))
     if as_json:
         results = list(map(sample_json, report.results))
         terminal.show_json(
@@ -77,3 +92,14 @@ def command(path: str, transpose: bool, level: str, as_json: bool, **rest: Any) 
         )
         show_samples(report)
     sys.exit(status_of(report.verdict))
+
+
+def _require_usable(log: str, inputs: list[str]) -> None:
+    """Before the runs, so that neither they nor an input is lost."""
+    from teachcert.reference import InputError
+
+    final = os.path.realpath(log)
+    if final in map(os.path.realpath, filter(None, inputs)):
+        raise InputError(f"the log would overwrite {log}, which this command reads")
+    if log == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
+        raise InputError(f"cannot write {log}: --log needs a file in a folder that exists")

@@ -1,0 +1,101 @@
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@options.class_file
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@click.option(
+    "--teacher",
+    "--claims-of",
+    "teacher",
+    metavar="NAME",
+    help="The reference teacher whose claims apply.  [default: the one that the log names]",
+)
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A parameter of that teacher, such as N=16.",
+)
+@click.option("--target", metavar="NAME", help="The target, if the log does not name it.")
+@options.without_target
+@click.option(
+    "--claim",
+    "claims",
+    multiple=True,
+    metavar="TEXT",
+    help='A claim of your own, such as "max_examples <= 3*TS".',
+)
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="The learner's rule: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
+    "[default: the log's, or the teacher's]",
+)
+@click.option(
+    "--level",
+    default="1e-6",
+    show_default=True,
+    metavar="P",
+    help="How often a test of a true claim may say violated.",
+)
+@click.option(
+    "--time-limit", "seconds", type=options.SECONDS, help="For the optima.  [default: 300]"
+)
+@options.as_json
+def command(
+    path: str,
+    transpose: bool,
+    logs: tuple[str, ...],
+    assignments: tuple[str, ...],
+    level: str,
+    as_json: bool,
+    **rest: Any,
+) -> None:
+    """Judge runs that a teacher in any language recorded.
+
+    It checks that the learner was legal, holds the counts to the claims with the exact TS, and says
+    whether each set sent is a teaching set, minimal, or minimum. A log is JSON Lines:
+
+    \b
+      {"format": "teachcert-log", "version": 1, "target": "t4"}
+      {"offered": "t0", "sent": ["x4"]}
+      {"offered": "t4", "reply": "accept"}
+
+    \b
+    Example:
+      teachcert audit examples/thresholds_8.csv examples/thresholds_8.jsonl --teacher base
+    """
+    from teachcert.checks.audit import audit
+    from teachcert.checks.expressions import parse_number
+    from teachcert.checks.question import parse_parameters
+    from teachcert.cli import terminal
+    from teachcert.cli.audit_report import audit_json, show_audits
+    from teachcert.reference import read_class
+
+    cls = read_class(path, transpose=transpose)
+    with terminal.progress() as progress:
+        report = audit(
+            cls,
+            *logs,
+            parameters=parse_parameters(assignments),
+            level=parse_number(level),
+            progress=progress,
+            **rest,
+        )
+    if as_json:
+        results = list(map(audit_json, report.results))
+        terminal.show_json(
+            {"class": terminal.what_was_read(cls), "verdict": report.verdict, "results": results}
+        )
+    else:
+        terminal.say_what_was_read(path, cls)
+        show_audits(report)
+    sys.exit(status_of(report.verdict))
