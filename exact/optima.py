@@ -170,8 +170,12 @@ def describe_set(
     engine: str = "auto",
     time_limit: float | None = None,
     certify: Certify = False,
+    optimum: Optimum | None = None,
 ) -> SetReport:
-    """Whether `examples` teach, whether each is needed, and whether no smaller set teaches."""
+    """Whether `examples` teach, whether each is needed, and whether no smaller set teaches.
+
+    Pass the task's `optimum` if it is known already.
+    """
     chosen, needed = set(examples), set()
     if strangers := [e for e in chosen if not 0 <= e < task.m]:
         raise InputError(f"there is no example {strangers[0]}: they run from 0 to {task.m - 1}")
@@ -184,7 +188,7 @@ def describe_set(
                 needed |= shown
     if chosen - needed:
         return SetReport(True, False, False, redundant=min(chosen - needed))
-    best = teaching_size(task, engine=engine, time_limit=time_limit, certify=certify)
+    best = optimum or teaching_size(task, engine=engine, time_limit=time_limit, certify=certify)
     minimum = False if best.size < len(chosen) else (best.lower_bound == len(chosen) or None)
     return SetReport(True, True, minimum, optimum=best)
 

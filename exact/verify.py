@@ -1,6 +1,6 @@
 """Check a certificate of optimality, with integers and the standard library alone.
 
-    python verify.py CLASS CERTIFICATE
+    python -I verify.py CLASS CERTIFICATE
 
 docs/certificates.md defines the format. Nothing here searches, and nothing here trusts the solver.
 """
@@ -113,3 +113,28 @@ def verify(labels: dict[str, set[tuple[int, Any]]], certificate: Any) -> Iterato
             yield {key: s[key] for key in ("target", "without_target", "problem", "size")}
     except (LookupError, TypeError, ValueError) as error:
         raise Rejected(f"malformed certificate ({type(error).__name__})") from error
+
+
+def read_plain_class(path: str) -> dict[str, set[tuple[int, Any]]]:
+    """An `.hgr` file, or a CSV file with a header and names. Labels are compared as text."""
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        if path.endswith(".hgr"):
+            head, *sets = (line.split() for line in file if line.strip() and line[0] != "c")
+            require(len(sets) == int(head[3]), "the class has the wrong number of sets")
+            named = {f"h{i}": {(int(e) - 1, 1) for e in s} for i, s in enumerate(sets, 1)}
+            return {**named, "target": set()}
+        head, *rows = filter(None, csv.reader(file))
+    table = {row[0]: set(enumerate(row[1:])) for row in rows if len(row) == len(head)}
+    require(len(table) == len(rows), "the class repeats a name, or has a row of the wrong length")
+    return table
+
+
+if __name__ == "__main__":
+    try:
+        _, class_path, certificate_path = sys.argv
+        with open(certificate_path, encoding="utf-8-sig") as source:
+            statements = list(verify(read_plain_class(class_path), json.load(source)))
+    except (Rejected, OSError, LookupError, ValueError, RecursionError, csv.Error) as reason:
+        sys.exit(f"NOT VERIFIED: {reason}\nUsage: python -I verify.py CLASS CERTIFICATE")
+    for statement in statements:
+        print("verified:", json.dumps(statement))

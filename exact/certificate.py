@@ -1,0 +1,105 @@
+"""Certificate files: writing them from optima, and handing them to the verifier."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from teachcert.exact import verify
+from teachcert.exact.cover.trees import renumbered
+from teachcert.exact.optima import Optimum
+from teachcert.reference import HypothesisClass, InputError, Task
+from teachcert.reference.classes import ErrorSets
+from teachcert.reference.limits import Limit
+from teachcert.reference.output import write_text
+
+BYTES = Limit(2**28, "bytes in a certificate")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """For this target, the optimum of `problem` ("ts", "cs" or "opt") is `size`."""
+
+    target: str
+    without_target: bool
+    problem: str
+    size: int
+
+
+def statement_of(
+    cls: HypothesisClass, task: Task, optimum: Optimum, problem: str = "ts"
+) -> dict[str, Any]:
+    """A certified optimum of a task of `cls`, as it stands in a certificate."""
+    if not optimum.certified:
+        raise InputError("only an optimum found with certify=True, in time, has a certificate")
+    # A task merges equal hypotheses, but a certificate counts the rows of the class as given.
+    without_target = task.k > 0
+    left_out = _copies(cls, task.target) if without_target else set()
+    kept = (name for row, name in enumerate(cls.names) if row not in left_out)
+    number = {name: row for row, name in enumerate(kept)}
+    rows = [number[name] for name in task.names]
+    return {
+        "target": task.target,
+        "without_target": without_target,
+        "problem": problem,
+        "size": optimum.size,
+        "examples": list(optimum.examples),
+        "proofs": [renumbered(lemmas, rows) for lemmas in optimum.proofs],
+    }
+
+
+def write_certificate(path: str | os.PathLike[str], statements: Iterable[dict[str, Any]]) -> None:
+    """Write the statements, one on each line, whole or not at all."""
+    lines = ",\n".join(json.dumps(statement, separators=(",", ":")) for statement in statements)
+    text = f'{{"format":"teachcert-certificate","version":1,"statements":[\n{lines}\n]}}\n'
+    BYTES.check(len(text))
+    write_text(path, text)
+
+
+def verify_certificate(cls: HypothesisClass, path: str | os.PathLike[str]) -> Iterator[Statement]:
+    """Yield each statement of the file once it is checked, or raise `Rejected` with the reason."""
+    for statement in verify.verify(_labels(cls), _load(path)):
+        yield Statement(**statement)
+
+
+def _load(path: str | os.PathLike[str]) -> Any:
+    try:
+        with open(path, "rb") as file:
+            BYTES.check(os.fstat(file.fileno()).st_size)
+            data = file.read(BYTES.most + 1)
+        BYTES.check(len(data))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    try:
+        return json.loads(data)
+    except RecursionError:
+        raise verify.Rejected("the file is nested too deeply to be a certificate") from None
+    except ValueError as error:
+        raise verify.Rejected(f"the file is not JSON, or is cut short ({error})") from None
+
+
+def _copies(cls: HypothesisClass, target: str) -> set[int]:
+    row = cls.names.index(target)
+    if isinstance(cls, ErrorSets):
+        return {h for h, wrong in enumerate(cls.errors) if wrong == cls.errors[row]}
+    matrix = cls.matrix()
+    return set(np.flatnonzero((matrix == matrix[row]).all(1)).tolist())
+
+
+def _labels(cls: HypothesisClass) -> dict[str, set[tuple[int, Any]]]:
+    """Each hypothesis as (example, label) pairs, less those shared with one fixed labelling."""
+    if isinstance(cls, ErrorSets):
+        return {
+            name: {(e, 1) for e in wrong} for name, wrong in zip(cls.names, cls.errors, strict=True)
+        }
+    matrix = cls.matrix()
+    pairs = {}
+    for name, row in zip(cls.names, matrix, strict=True):
+        differs = np.flatnonzero(row != matrix[0])
+        pairs[name] = set(zip(differs.tolist(), row[differs].tolist(), strict=True))
+    return pairs
