@@ -1,6 +1,7 @@
 """A labelled table, encoded for a classifier as Appendix G encodes it."""
 
 import hashlib
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -79,18 +80,18 @@ class Dataset:
             first = _place(table, int(labelled.argmin()))
             notes.append(f"rows with no label left out: {np.sum(~labelled):,}, first at {first}")
             table = table[labelled]
-        codes, classes = _classes(table[label], notes)
+        codes, classes = _classes(table[label])
         numbers = {c: None if c in categorical else _numbers(table[c]) for c in columns}
         numeric = [values for values in numbers.values() if values is not None]
         categories = {c: _categories(table[c]) for c in columns if numbers[c] is None}
         _check_size(len(table), len(numeric), {c: len(v) for c, (_, v) in categories.items()})
         if missing := sum(int(np.isnan(values).sum()) for values in numeric):
             notes.append(f"missing numbers: {missing:,}")
-        notes += [
-            f"nearly every value of {column!r} is different; if it only names rows, ignore it"
-            for column, (_, values) in categories.items()
-            if len(values) > max(FEW_VALUES, 0.9 * len(table))
-        ]
+        for name, (_, values) in categories.items():
+            if len(values) > max(FEW_VALUES, 0.9 * len(table)):
+                notes.append(f"nearly every value of {name!r} is different; if an ID, ignore it")
+            if alike := _lookalikes(values):
+                notes.append(f"in column {name!r}, {alike}, and are two categories")
         indicators = [at[:, None] == np.arange(len(values)) for at, values in categories.values()]
         features = np.column_stack([*numeric, *indicators]).astype(np.float64, copy=False)
         return Dataset(features, codes, classes, label, table, list(categories), notes)
@@ -169,7 +170,7 @@ def _categories(column: Any) -> tuple[NDArray[np.intp], list[str]]:
     return codes, values.tolist()
 
 
-def _classes(column: Any, notes: list[str]) -> tuple[NDArray[np.intp], list[str]]:
+def _classes(column: Any) -> tuple[NDArray[np.intp], list[str]]:
     codes, classes = _categories(column)
     if not classes:
         raise InputError("the table has no labelled rows")
@@ -179,11 +180,19 @@ def _classes(column: Any, notes: list[str]) -> tuple[NDArray[np.intp], list[str]
             f"the label column {column.name!r} has {found} in {len(column):,} rows, so there "
             "is no classification to teach; name the right column with --label"
         )
-    spelling: dict[str, str] = {}
-    for name in classes:
-        if (other := spelling.setdefault(name.casefold(), name)) != name:
-            notes.append(f"labels {other!r} and {name!r} differ only in case, and are two classes")
+    if alike := _lookalikes(classes):
+        raise InputError(f"the labels {alike}; spell them alike, or clearly apart")
     return codes, classes
+
+
+def _lookalikes(values: Sequence[str]) -> str | None:
+    """Names two values that are probably one, typed in two ways."""
+    spelling: dict[str, str] = {}
+    for value in values:
+        plain = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+        if (other := spelling.setdefault(plain, value)) != value:
+            return f"{other!r} and {value!r} differ only in case, width or a final dot"
+    return None
 
 
 def _check_size(rows: int, numeric: int, categories: dict[str, int]) -> None:

@@ -144,8 +144,8 @@ def _without_titles(rows: list[Row], texts: list[str], notes: list[str]) -> list
     for row in rest:
         if row.written < len(first.cells) or len(row.cells) > first.written:
             raise InputError(
-                f"line {row.line} has {row.written:,} cells, but line {first.line} has "
-                f"{first.written:,}"
+                f"line {row.line} has {row.written:,} cell{'s' * (row.written > 1)}, "
+                f"but line {first.line} has {first.written:,}"
             )
     return rows
 

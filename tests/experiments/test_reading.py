@@ -86,7 +86,8 @@ def test_columns_can_be_ignored_or_made_categories(read):
     ("text", "note"),
     [
         (CLEAN + "5,red,\n", "rows with no label left out: 1, first at line 6"),
-        (CLEAN + "5,red,Café\n", "differ only in case"),
+        (CLEAN + "5,Red,NA\n", "'Red' and 'red' differ only in case"),
+        (CLEAN + "5,ｒｅｄ,NA\n", "are two categories"),
         ("1,2,a\n3,4,b\n5,6,a\n", "line 1 was read as data"),
         ("Title\n" + CLEAN, "rows skipped as a title: 1"),
         ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "nearly every value of 'id'"),
@@ -107,6 +108,8 @@ MEASURED = "x;y\n" + "".join(f"{i}.5;{i % 2}\n" for i in range(30))
         (CLEAN + "5,red\n", "line 6 has 2 cells, but line 1 has 3"),
         (CLEAN + "5,red,NA,7\n", "line 6 has 4 cells"),
         (CLEAN + '5,red,"NA\n6,red,NA\n', "line 6: a quote is never closed"),
+        (CLEAN + "5,red,Café\n", "labels 'Café' and 'café' differ only in case"),
+        (CLEAN + "5,red,NA.\n", "a final dot"),
         (CLEAN + CLEAN, "line 6 repeats the header"),
         (CLEAN.replace("colour", "size"), "2 columns are named 'size'"),
         (CLEAN.replace("1.5", "inf"), "line 2: 'size' is infinite"),
