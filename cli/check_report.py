@@ -1,6 +1,6 @@
 """What `check` prints for people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
 from teachcert.cli.reports import (
@@ -16,7 +16,9 @@ from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference.numbers import short_text
 
 
-def show_check(teacher: str, report: Report[Result]) -> None:
+def show_check(
+    teacher: str, report: Report[Result], say_more: Callable[[], None] = lambda: None
+) -> None:
     results = report.results
     say(f"Teacher {teacher}, against every {results[0].model} learner and every coin.")
     alike = _alike(results)
@@ -29,6 +31,7 @@ def show_check(teacher: str, report: Report[Result]) -> None:
     say()
     show_claims([result for result, _ in alike], "worst")
     say_violations(result for result, _ in alike)
+    say_more()
     if tests := [r.symmetry_tests for r, _ in alike if r.symmetry_tests is not None]:
         say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
     say_verdict(report.verdict, _conclusion(report))

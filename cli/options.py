@@ -60,6 +60,12 @@ teacher = together(
         help="A parameter of the teacher, such as N=16 or alpha=1/4.",
     ),
 )
+model = click.option(
+    "--model",
+    metavar="NAME",
+    help="The learners: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
+    "[default: the teacher's own]",
+)
 claims = together(
     click.option(
         "--claim",
@@ -69,12 +75,7 @@ claims = together(
         help='A claim of your own, such as "fail_probability <= 1/N".',
     ),
     click.option("--claims-of", metavar="NAME", help="Borrow a reference teacher's claims."),
-    click.option(
-        "--model",
-        metavar="NAME",
-        help="The learners: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
-        "[default: the teacher's own]",
-    ),
+    model,
 )
 like = click.option("--like", metavar="NAME", help="Require a reference teacher's law of replies.")
 limits = together(
@@ -90,4 +91,33 @@ limits = together(
         metavar="MB",
         help="Give up after growing by this much.  [default: 3500]",
     ),
+)
+symmetry = click.option(
+    "--symmetry",
+    type=click.Choice(["auto", "on", "off"]),
+    default="auto",
+    show_default=True,
+    help="Whether to rely on a symmetry that the teacher declares.",
+)
+workers = together(
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        default=1,
+        show_default=True,
+        metavar="COUNT",
+        help="Processes to use. The output is the same.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler."),
+)
+exports = together(
+    click.option("--save", metavar="FILE", help="Save a counterexample as JSON, for `replay`."),
+    click.option(
+        "--pytest",
+        is_flag=False,
+        flag_value="-",
+        metavar="[FILE]",
+        help="Print a counterexample as a pytest function, or write that to a new file.",
+    ),
+    click.option("--graph", metavar="FILE", help="Write the learner's strategy for Graphviz."),
 )

@@ -14,15 +14,19 @@ from teachcert.cli.status import status_of
 @options.claims
 @options.like
 @options.limits
+@options.symmetry
+@click.option("--no-shrink", is_flag=True, help="Keep a counterexample on the whole class.")
+@options.exports
 @click.option(
-    "--symmetry",
-    type=click.Choice(["auto", "on", "off"]),
-    default="auto",
-    show_default=True,
-    help="Whether to rely on a symmetry that the teacher declares.",
+    "--worst",
+    metavar="QUANTITY",
+    help="Show the learner that attains this, such as fail_probability or a claim's worst case. "
+    "--graph then draws that learner.",
 )
 @options.as_json
-def command(path: str, transpose: bool, as_json: bool, **rest: Any) -> None:
+def command(
+    path: str, transpose: bool, no_shrink: bool, worst: str | None, as_json: bool, **rest: Any
+) -> None:
     """Find a teacher's exact worst cases, and judge its claims.
 
     The teacher is played against every learner and every outcome of its coins.
@@ -31,24 +35,59 @@ def command(path: str, transpose: bool, as_json: bool, **rest: Any) -> None:
     Example:
       teachcert check examples/warmuth.csv --teacher base
     """
+    from dataclasses import replace
+
     from teachcert.checks import check
+    from teachcert.checks.counterexamples import counterexample_in, shrunk, strategy_dot
+    from teachcert.checks.counterexamples.shrinking import SECONDS
     from teachcert.cli import terminal
     from teachcert.cli.check_report import show_check
     from teachcert.cli.encoding import result_json
+    from teachcert.cli.exports import Exports, say_counterexample, summary_json
+    from teachcert.cli.learner_report import learner_json, say_learner, worst_learner
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.reference import read_class
+    from teachcert.reference.output import write_text
 
+    exports, graph = Exports.from_options(rest, path), None
+    if worst is not None:
+        exports, graph = replace(exports, graph=None), exports.graph
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
         question, limits = question_from(rest), limits_from(rest)
         with terminal.progress() as progress:
             report = check(question, cls, limits=limits, progress=progress, **rest)
+            found = small = counterexample_in(report, question, cls, rest["without_target"])
+            if found and not no_shrink:
+                progress("shrinking the counterexample")
+                small = shrunk(found, min(SECONDS, limits.seconds), rest["symmetry"])
+        exports.write(small)
+        learner = None if worst is None else worst_learner(report, worst)
+        if learner and learner.worst.strategy.situations and graph:
+            write_text(graph, strategy_dot(learner.worst.strategy, learner.title))
+
+    def say_more() -> None:
+        if found and small and small.size < found.size:
+            say_counterexample("Shrunk to", small)
+        exports.say_outcome(small)
+        if learner:
+            say_learner(learner)
+        elif worst is not None:
+            terminal.say(f"A limit was reached before a learner for {worst} was found.")
+        if learner and graph:
+            terminal.say(f"Wrote {graph}.")
+
     if as_json:
-        results = list(map(result_json, report.results))
         terminal.show_json(
-            {"class": terminal.what_was_read(cls), "verdict": report.verdict, "results": results}
+            {
+                "class": terminal.what_was_read(cls),
+                "verdict": report.verdict,
+                "results": list(map(result_json, report.results)),
+                **summary_json(small),
+                **({"worst_learner": learner_json(learner)} if learner else {}),
+            }
         )
     else:
         terminal.say_what_was_read(path, cls)
-        show_check(question.teacher_name, report)
+        show_check(question.teacher_name, report, say_more)
     sys.exit(status_of(report.verdict))

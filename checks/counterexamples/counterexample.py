@@ -1,0 +1,89 @@
+"""A class on which a claim fails, and its story."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from teachcert.checks.judging import value_text
+from teachcert.checks.question import Question
+from teachcert.checks.verdicts import Verdict
+from teachcert.exact.explorer import Most, Probability
+from teachcert.exact.explorer.events import events_of
+from teachcert.reference import Task
+
+MAX_TOLD = 16
+MAX_RUN_LINES = 60
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    question: Question
+    task: Task
+    verdict: Verdict
+    """It has the exact worst case, a learner that attains it, and one run that breaks the claim."""
+    cut_short: bool = False
+    """Whether shrinking reached a limit, so that more might be left out."""
+
+    @property
+    def claim(self) -> str:
+        return self.verdict.name
+
+    @property
+    def error_sets(self) -> list[list[int]]:
+        """The distinct ones, with the empty set if the target is in the class."""
+        return sorted(map(list, set(self.task.errors)), key=lambda errors: (len(errors), errors))
+
+    @property
+    def size(self) -> tuple[int, int, int]:
+        """Examples, hypotheses and rounds: the order in which one is simpler than another."""
+        run = self.verdict.run
+        return self.task.m, len(self.task.errors), run.rounds if run else 0
+
+    def story(self) -> list[str]:
+        """The class, what the learner offered, how the coins fell, and what broke."""
+        run = self.verdict.run.story() if self.verdict.run else []
+        if len(run) > MAX_RUN_LINES:
+            half = MAX_RUN_LINES // 2
+            run = [*run[:half], f"... {len(run) - 2 * half:,} lines ...", *run[-half:]]
+        return list(map(one_line, [*class_lines(self.task), *run, *self._what_broke()]))
+
+    def _what_broke(self) -> list[str]:
+        verdict, run = self.verdict, self.verdict.run
+        claim = verdict.name + (f" ({verdict.statement})" * (verdict.statement != verdict.name))
+        if verdict.bound is None or verdict.worst is None:
+            return [verdict.detail, f"That violates {claim}."][not verdict.detail :]
+        quantity, worst, bound = verdict.bound.quantity, verdict.worst.low, verdict.bound.interval
+        differ = (d for d in range(2, 40) if value_text(worst, d) != value_text(bound.high, d))
+        digits = next(differ, 2)
+        value, limit = value_text(worst, digits), value_text(bound.high, digits)
+        least = "" if verdict.worst.exact else "at least "
+        lines = [f"That violates {claim}:"]
+        if isinstance(quantity, Most) and run and run.ending != "loop":
+            total = sum(event.amount(quantity.amount) for event in events_of(run))
+            lines.insert(0, f"So far, {quantity.amount} = {value_text(total, digits)}.")
+        if quantity in (Probability("wrong"), Probability("endless")):
+            return [*lines, f"  a learner can bring this about with probability {least}{value}."]
+        allowed = "must be below" if verdict.bound.strict else "may be at most"
+        return [*lines, f"  {quantity} is {least}{value}, and {allowed} {limit}."]
+
+
+def class_lines(task: Task) -> list[str]:
+    lines = [f"Examples: {names_of(task, range(task.m))}."]
+    for name, errors in list(zip(task.names, task.errors, strict=True))[:MAX_TOLD]:
+        lines.append(
+            f"  {name} "
+            + (f"is wrong on {names_of(task, errors)}." if errors else "has no errors.")
+        )
+    if len(task.errors) > MAX_TOLD:
+        lines.append(f"  There are {len(task.errors) - MAX_TOLD:,} more hypotheses.")
+    return [*lines, "  The target is not in the class."] if task.k else lines
+
+
+def names_of(task: Task, examples: Iterable[int]) -> str:
+    names = [task.examples[e] for e in examples]
+    more = f" and {len(names) - MAX_TOLD:,} more" if len(names) > MAX_TOLD else ""
+    return (", ".join(names[:MAX_TOLD]) or "nothing") + more
+
+
+def one_line(text: str) -> str:
+    """With line breaks and control characters spelled out."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

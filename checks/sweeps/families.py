@@ -1,0 +1,58 @@
+"""The classes that a sweep visits. A family is a class's error sets, each as a bit set."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, permutations
+
+import numpy as np
+
+from teachcert.reference import HypothesisClass, SeededChance, Task
+from teachcert.reference.task import mask_of, members
+
+Family = tuple[int, ...]
+"""It holds 0, the empty set, if the target is in the class."""
+
+MAX_ENUMERATED = 4
+MAX_RANDOM_ERRORS = 6
+
+
+def task_of(family: Family, m: int) -> Task:
+    rivals = [members(mask) for mask in family if mask]
+    return HypothesisClass.from_error_sets(rivals, m).task(without_target=0 not in family)
+
+
+def every_family(m: int, *, without_target: bool, up_to_renaming: bool) -> list[Family]:
+    """Those with the fewest hypotheses first, and of these, those with the fewest errors."""
+    codes = np.arange(1 << (1 << m))  # bit B of a code says whether B is an error set
+    codes = codes[(codes > 0) & (codes % 2 != without_target)]
+    for new in permutations(range(m)) if up_to_renaming else ():
+        images = [mask_of(new[e] for e in members(mask)) for mask in range(1 << m)]
+        renamed = sum((codes >> mask & 1) << image for mask, image in enumerate(images))
+        codes = codes[codes <= renamed]
+    return sorted(map(members, codes.tolist()), key=simplicity)
+
+
+def simplicity(family: Family) -> tuple[int, int, Family]:
+    return len(family), sum(map(int.bit_count, family)), family
+
+
+def bounding_family(m: int, teaching_set: Iterable[int], most_errors: int) -> Family:
+    """The target, with every set of at most that many errors that meets `teaching_set`."""
+    wanted = mask_of(teaching_set)
+    return 0, *(b for b in range(1, 1 << m) if b & wanted and b.bit_count() <= most_errors)
+
+
+def teaching_sets(m: int, size: int, *, symmetric: bool) -> list[tuple[int, ...]]:
+    """Every choice of `size` examples. For a symmetric teacher, one stands for all."""
+    return [tuple(range(size))] if symmetric else list(combinations(range(m), size))
+
+
+def random_families(m: int, count: int, seed: int, *, without_target: bool) -> Iterator[Family]:
+    """Of many sizes and densities, and small enough to be checked exactly."""
+    chance = SeededChance(f"sweep {seed} {m}")
+    for _ in range(count):
+        most_errors = 1 + chance.below(min(m, MAX_RANDOM_ERRORS))
+        masks = set() if without_target else {0}
+        for _ in range(1 + chance.below(min(3 * m, 24))):
+            shuffled = sorted(range(m), key=lambda _: chance.below(1 << 32))
+            masks.add(mask_of(shuffled[: 1 + chance.below(most_errors)]))
+        yield tuple(sorted(masks))

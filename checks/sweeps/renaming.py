@@ -1,0 +1,104 @@
+"""Verifying that a user's teacher treats examples alike, as it declares.
+
+For a renaming g, the teacher is run twice in step: on any errors B, and on g(B). If every pair of
+states so reached has matching laws, then it does on the class g(H) exactly what it does on H. A
+swap and a rotation generate all renamings. Both runs use states that the teacher really reaches,
+and `renamed` only suggests how to pair them, so a wrong `renamed` cannot make this pass.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate, product
+
+from teachcert.checks.checking import Checker
+from teachcert.checks.sweeps.terms import Finding, Terms
+from teachcert.exact.explorer.limits import LimitReached
+from teachcert.exact.explorer.oracle import Oracle, State
+from teachcert.exact.explorer.symmetry import likeness, renamed_mask, renamed_state
+from teachcert.reference import Consistent, InputError, Setting
+from teachcert.reference.task import members
+
+
+@dataclass
+class Compared(Finding):
+    complete: bool = False
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class SymmetryTest:
+    m: int
+    N: int
+    most_replies: int
+
+    def run(self, terms: Terms) -> Compared:
+        oracle = Checker(terms.question).oracle(Setting(self.m, self.N))
+        context, examples = terms.started(self.m, self.N)[1], list(range(self.m))
+        consistent = not terms.without_target or isinstance(context.model, Consistent)
+        offers = range(terms.without_target, 1 << self.m)
+        generators = {(*examples[1::-1], *examples[2:]), (*examples[1:], 0)}
+        complete = True
+        try:
+            with oracle.watched(), context.budget.alarm():
+                for new in sorted(generators):
+                    so_far = accumulate(_walk(oracle, new, offers, consistent, context.budget.poll))
+                    complete &= all(replies <= self.most_replies for replies in so_far)
+        except (LimitReached, RecursionError) as reached:
+            return Compared(limit=str(reached))
+        except InputError as error:
+            lines = str(error).splitlines()
+            return Compared(fault=" ".join([lines[0], *lines[1:][-1:]]))
+        return Compared(complete=complete)
+
+
+def _walk(
+    oracle: Oracle, new: Sequence[int], offers: range, consistent: bool, poll: Callable[[], None]
+) -> Iterator[int]:
+    """Compare law after law, and give the number of replies in each."""
+
+    @cache
+    def look(state: State | None, rename: bool) -> Hashable:
+        if rename and state is not None:
+            state = renamed_state(oracle, state, new)
+        return likeness(oracle, state)
+
+    Outcomes = dict[tuple[str, int, int, Hashable], list[tuple[Fraction, State]]]
+
+    def law(state: State, wrong: int, rename: bool) -> Outcomes:
+        replies = oracle.law(state, (members(wrong),), poll)
+        outcomes: Outcomes = defaultdict(list)
+        for branch in replies.branches:
+            examples = renamed_mask(branch.examples, new) if rename else branch.examples
+            key = branch.reply, examples, branch.figures, look(branch.then, rename)
+            outcomes[key].append((Fraction(int(branch.weight), int(replies.total)), branch.then))
+        return outcomes
+
+    def chances(outcomes: Outcomes) -> object:
+        return {key: sum(p for p, _ in alike) for key, alike in outcomes.items()}
+
+    # The examples sent have their new names, and the hypothesis that is pending has its old.
+    pairs: list[tuple[State, State, int, int | None]] = [(oracle.start, oracle.start, 0, None)]
+    seen = set(pairs)
+    for state, twin, sent, pending in pairs:
+        for wrong in offers if pending is None else [pending]:
+            poll()
+            if consistent and renamed_mask(wrong, new) & sent:
+                continue
+            mine = law(state, wrong, True)
+            theirs = law(twin, renamed_mask(wrong, new), False)
+            if chances(mine) != chances(theirs):
+                raise InputError(
+                    f"on the errors {list(members(wrong))}, renaming the examples to {list(new)} "
+                    "does not rename its replies"
+                )
+            for key, alike in mine.items():
+                reply, examples = key[:2]
+                for (_, then), (_, twin_then) in product(alike, theirs[key]):
+                    pair = then, twin_then, sent | examples, wrong if reply == "again" else None
+                    if then is not None and pair not in seen:
+                        seen.add(pair)
+                        pairs.append(pair)
+            yield len(mine)

@@ -1,0 +1,73 @@
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@click.argument("path", metavar="FILE")
+@click.option(
+    "--teacher",
+    metavar="NAME",
+    help="Your own as FILE.py:NAME, or a reference teacher.  "
+    "[default: the reference teacher that the file names]",
+)
+@options.limits
+@options.exports
+@options.as_json
+def command(path: str, as_json: bool, **rest: Any) -> None:
+    """Run a saved counterexample again, against the teacher as it is now.
+
+    The exit status is 1 while a claim fails on the saved class, and 0 once all are proved there.
+    Code is loaded only from --teacher, never because the file names it.
+
+    \b
+    Example:
+      teachcert replay bug.json --teacher examples/doubler_mended.py:Doubler
+    """
+    from teachcert.checks.counterexamples import replay
+    from teachcert.cli import terminal
+    from teachcert.cli.encoding import result_json
+    from teachcert.cli.exports import Exports, say_counterexample, summary_json
+    from teachcert.cli.questions import limits_from
+    from teachcert.cli.reports import say_verdict, show_claims
+
+    exports = Exports.from_options(rest, path)
+    with terminal.prints_aside():
+        again = replay(path, rest["teacher"], limits=limits_from(rest))
+        exports.write(found := again.counterexample)
+    claim, result = again.stored.claim, again.result
+    if as_json:
+        terminal.show_json(
+            {
+                "verdict": again.verdict,
+                "claim": claim,
+                "reproduced": again.reproduced,
+                "departure": again.departure,
+                "results": [result_json(result)],
+                **summary_json(found),
+            }
+        )
+        sys.exit(status_of(again.verdict))
+    terminal.say(f"Read {path}: {again.stored.teacher} violated {claim}.")
+    terminal.say(f"Teacher {again.question.teacher_name}, against every {result.model} learner.")
+    if again.departure:
+        terminal.say(f"It leaves the recorded run: {again.departure}")
+    elif again.stored.run and claim != "like":
+        terminal.say("With the same coins, it gives the recorded replies.")
+    terminal.say()
+    show_claims([result], "worst")
+    if found:
+        say_counterexample(f"{found.claim} is violated with", found)
+    if exports.files or exports.pytest:
+        exports.say_outcome(found)
+    ending = {
+        "proved": f" on this class: {claim} no longer fails.",
+        "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
+        "unknown": f": {result.limit}." if result.limit else ".",
+    }
+    say_verdict(again.verdict, ending[again.verdict])
+    sys.exit(status_of(again.verdict))

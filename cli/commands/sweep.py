@@ -1,0 +1,95 @@
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@options.teacher
+@click.option(
+    "--examples", type=int, required=True, metavar="M", help="The most examples of a class."
+)
+@options.without_target
+@options.claims
+@options.like
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "enumeration", "bounding", "random"]),
+    default="auto",
+    show_default=True,
+    help="Check classes one by one, all at once, or by a search that proves nothing.",
+)
+@click.option(
+    "--symmetry",
+    type=click.Choice(["auto", "off"]),
+    default="auto",
+    show_default=True,
+    help="Whether a teacher's declared symmetry lets one class stand for its renamings.",
+)
+@click.option(
+    "--samples", type=int, default=100, show_default=True, help="Random classes for each m."
+)
+@options.seed
+@click.option(
+    "--max-states",
+    type=click.IntRange(min=1),
+    help="Give up past this many states on one class.  [default: 200000]",
+)
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    help="Give up after this long in all.  [default: 300 for each class]",
+)
+@click.option(
+    "--max-memory",
+    type=click.IntRange(min=1),
+    metavar="MB",
+    help="Give up after growing by this much on one class.  [default: 3500]",
+)
+@options.workers
+@click.option(
+    "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
+)
+@options.exports
+@options.as_json
+def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **rest: Any) -> None:
+    """Check a teacher on every class with at most M examples.
+
+    It stops at the smallest class that breaks a claim. Up to 4 examples, classes are checked one by
+    one. Beyond that, bounding classes settle them all at once, or else a random search looks for a
+    violation.
+
+    \b
+    Example:
+      teachcert sweep --teacher base --examples 3
+      teachcert sweep --teacher examples/doubler.py:Doubler --claims-of base --examples 3 --pytest
+    """
+    from teachcert.checks.parallel import workers
+    from teachcert.checks.sweeps import sweep
+    from teachcert.cli import terminal
+    from teachcert.cli.exports import Exports
+    from teachcert.cli.questions import limits_from, question_from
+    from teachcert.cli.sweep_report import show_sweep, sweep_json
+
+    exports, seconds = Exports.from_options(rest, rest["resume"]), rest["time_limit"]
+    with terminal.prints_aside():
+        question, limits = question_from(rest), limits_from(rest)
+        with workers(jobs, scheduler) as executor, terminal.progress() as progress:
+            swept = sweep(
+                question,
+                symmetry=symmetry == "auto",
+                limits=limits,
+                seconds=seconds,
+                executor=executor,
+                progress=progress,
+                **rest,
+            )
+        exports.write(swept.counterexample)
+    if as_json:
+        terminal.show_json(sweep_json(swept))
+    else:
+        show_sweep(question.teacher_name, swept, exports, rest)
+    sys.exit(status_of(swept.verdict))

@@ -1,0 +1,107 @@
+"""Telling a counterexample, and handing it over as a file, a test or a picture."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from teachcert.checks.counterexamples import (
+    Counterexample,
+    counterexample_dot,
+    pytest_source,
+    write_counterexample,
+)
+from teachcert.checks.counterexamples.files import counterexample_json
+from teachcert.cli.terminal import counted, say
+from teachcert.reference import InputError
+from teachcert.reference.output import write_text
+
+
+@dataclass(frozen=True)
+class Exports:
+    save: str | None
+    pytest: str | None
+    """`-` to print it."""
+    graph: str | None
+
+    @staticmethod
+    def from_options(options: dict[str, Any], *inputs: str | None) -> "Exports":
+        """Pops its options. A path is refused before any work, so that none is lost."""
+        exports = Exports(options.pop("save"), options.pop("pytest"), options.pop("graph"))
+        teacher = (options.get("teacher") or "").rpartition(":")[0]
+        taken = {os.path.realpath(path) for path in (*inputs, teacher) if path}
+        for path in exports.files:
+            final = os.path.realpath(path)
+            if final in taken:
+                raise InputError(f"cannot write {path}: this command has another use for it")
+            if path == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
+                raise InputError(f"cannot write {path}: name a file in a folder that exists")
+            if path == exports.pytest and os.path.isfile(final):
+                raise InputError(f"{path} exists, and --pytest does not overwrite tests")
+            taken.add(final)
+        return exports
+
+    @property
+    def files(self) -> list[str]:
+        test = None if self.pytest == "-" else self.pytest
+        return [path for path in (self.save, test, self.graph) if path is not None]
+
+    def write(self, counterexample: Counterexample | None) -> None:
+        if counterexample is None:
+            return
+        if self.save:
+            write_counterexample(counterexample, self.save)
+        if self.pytest and self.pytest != "-":
+            write_text(self.pytest, pytest_source(counterexample))
+        if self.graph:
+            write_text(self.graph, counterexample_dot(counterexample))
+
+    def say_outcome(self, counterexample: Counterexample | None) -> None:
+        if counterexample is None:
+            if self.files:
+                say(f"There is no counterexample, so nothing was written to {_and(self.files)}.")
+            return
+        if self.pytest == "-":
+            say()
+            for line in pytest_source(counterexample).splitlines():
+                say(line)
+        if self.files:
+            say()
+            say(f"Wrote {_and(self.files)}.")
+        elif not self.pytest:
+            say()
+            say("To keep it: --save FILE.json, --pytest [FILE.py] or --graph FILE.dot.")
+
+
+def say_counterexample(headline: str, counterexample: Counterexample) -> None:
+    m, hypotheses, rounds = counterexample.size
+    parts = counted(m, "example"), counted(hypotheses, "hypothesis", "hypotheses")
+    say()
+    say(f"{headline} {_and([*parts, counted(rounds, 'round')])}:", "bold red")
+    for line in counterexample.story():
+        say(f"  {line}")
+    if counterexample.cut_short:
+        say("Shrinking reached a limit, so a smaller part of this class may do as well.")
+
+
+def summary_json(counterexample: Counterexample | None) -> dict[str, Any]:
+    """The key `counterexample` of a command's JSON, if there is one."""
+    if counterexample is None:
+        return {}
+    return {
+        "counterexample": {
+            "m": counterexample.task.m,
+            "error_sets": counterexample.error_sets,
+            "claim": counterexample.claim,
+            "rounds": counterexample.size[2],
+            "story": counterexample.story(),
+            "cut_short": counterexample.cut_short,
+            "pytest": pytest_source(counterexample),
+            "file": counterexample_json(counterexample),
+        }
+    }
+
+
+def _and(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
