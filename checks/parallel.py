@@ -1,13 +1,18 @@
 """Work on several cores or on a Dask cluster, through the standard `Executor`."""
 
 import multiprocessing
+import os
+import pickle
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
+from subprocess import PIPE, Popen
 from typing import Any, TypeVar
 
 from teachcert.reference import InputError
@@ -18,6 +23,8 @@ Value = TypeVar("Value")
 AHEAD = 256
 """How many pieces of work may be handed out beyond the one that is awaited."""
 SECONDS_TO_CONNECT = 10
+
+_thread = threading.local()
 
 
 @contextmanager
@@ -39,23 +46,17 @@ def in_order(
     if executor is None:
         yield from map(work, items)
         return
-    waiting: deque[tuple[Item, Future[Value]]] = deque()
+    waiting: deque[Future[Value]] = deque()
     items = iter(items)
     try:
         while True:
             more = islice(items, AHEAD - len(waiting))
-            waiting.extend((item, executor.submit(work, item)) for item in more)
+            waiting.extend(executor.submit(work, item) for item in more)
             if not waiting:
                 return
-            item, future = waiting.popleft()
-            try:
-                value = future.result()
-            except InputError:
-                # A worker's other threads may use `random`, and the teacher then gets the blame.
-                value = work(item)
-            yield value
+            yield waiting.popleft().result()
     finally:
-        for _, future in waiting:
+        for future in waiting:
             future.cancel()
 
 
@@ -98,6 +99,49 @@ def _cluster(address: str) -> Iterator[Executor]:
         except TimeoutError as error:
             raise InputError(f"the Dask scheduler at {address} has no workers") from error
         try:
-            yield client.get_executor(pure=False)
-        except dask.KilledWorker as error:
+            yield _Isolating(client.get_executor(pure=False))
+        except (dask.KilledWorker, EOFError, BrokenPipeError) as error:
             raise InputError("a Dask worker died, perhaps for lack of memory") from error
+
+
+class _Isolating(Executor):
+    """Has each thread of a Dask worker pass its work on to a process of its own.
+
+    In the worker itself, Dask's use of `random` would be blamed on the teacher, and no timer could
+    stop a teacher that never returns.
+    """
+
+    def __init__(self, inner: Executor) -> None:
+        self._inner = inner
+
+    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
+        return self._inner.submit(_pass_on, pickle.dumps(partial(fn, *args, **kwargs)))
+
+
+def _pass_on(work: bytes) -> Any:
+    child = getattr(_thread, "child", None)
+    if child is None or child.poll() is not None:
+        code = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _serve; _serve()"
+        child = _thread.child = Popen([sys.executable, "-c", code], stdin=PIPE, stdout=PIPE)
+    assert child.stdin and child.stdout
+    pickle.dump(work, child.stdin)
+    child.stdin.flush()
+    value, error = pickle.load(child.stdout)
+    if error:
+        raise error
+    return value
+
+
+def _serve() -> None:
+    """Do the work that comes on standard input, until the worker is gone."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    _prepare_worker()
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        work = pickle.load(sys.stdin.buffer)
+        try:
+            answer = pickle.dumps((pickle.loads(work)(), None))
+        except Exception as error:
+            answer = pickle.dumps((None, error))
+        answers.write(answer)
+        answers.flush()

@@ -24,6 +24,7 @@ class Journal:
     def __init__(self, path: AnyPath | None, terms: Terms) -> None:
         self._path, self._saved_at = path, time.monotonic()
         self._pieces: dict[str, Any] = {}
+        self._unsaved = False
         if path is None:
             return
         self._subject = _subject(terms)
@@ -35,7 +36,9 @@ class Journal:
                     f"{differing[0].replace('_', ' ')}: delete it, or name another file"
                 )
             self._pieces = typed(document.get("pieces"), dict[str, Any], path)
-        self.save()
+        else:
+            self._unsaved = True
+            self.save()  # a path that cannot be written is best found before the work
 
     def recall(self, piece: object, kind: type[Found]) -> Found | None:
         if self._path is None or (key := _digest(repr(piece).encode())) not in self._pieces:
@@ -50,14 +53,15 @@ class Journal:
         if self._path is not None and finding.limit is None:
             key, data = _digest(repr(piece).encode()), plain(finding)
             self._pieces[key] = [_seal(key, data), data]
+            self._unsaved = True
             if time.monotonic() > self._saved_at + SECONDS_BETWEEN_SAVES:
                 self.save()
 
     def save(self) -> None:
-        if self._path is not None:
+        if self._path is not None and self._unsaved:
             document = {"format": FORMAT, "version": VERSION, **self._subject}
             write_text(self._path, json.dumps({**document, "pieces": self._pieces}) + "\n")
-            self._saved_at = time.monotonic()
+            self._saved_at, self._unsaved = time.monotonic(), False
 
 
 def _subject(terms: Terms) -> dict[str, Any]:

@@ -1,0 +1,128 @@
+"""More cores, a Dask cluster on loopback, and resuming."""
+
+import json
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, ROOT, cli, cli_json
+
+from teachcert.checks import parallel
+from teachcert.checks.stored import read_document
+from teachcert.checks.sweeps import journal, methods, sweep
+from teachcert.reference import InputError
+
+TEACHERS = Path(__file__).parent / "sweep_teachers.py"
+COMMANDS = [
+    ["sweep", "--teacher", f"{TEACHERS}:Chatty", "--examples", 3, "--claim", "max_examples <= 2"],
+    ["sweep", "--teacher", "base", "--examples", 3, "--method", "bounding"],
+    ["run", EXAMPLES / "warmuth.csv", "--teacher", f"{TEACHERS}:OneMistake", "--runs", 4],
+]
+
+
+def printed(*arguments):
+    result = cli(*arguments, "--json")
+    return result.exit_code, json.loads(result.stdout)
+
+
+@pytest.mark.parametrize("command", COMMANDS[::2])
+def test_jobs_change_no_output(command):
+    assert printed(*command, "--jobs", 2) == printed(*command)
+
+
+def test_a_dask_cluster_changes_no_output_and_needs_no_copy_of_the_teacher(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path,
+    ) as cluster:
+        monkeypatch.chdir(tmp_path)  # the worker stays behind, where mine.py is not
+        shutil.copy(TEACHERS, "mine.py")
+        shipped = ["sweep", "--teacher", "mine.py:Declared", "--examples", 2]
+        for command in [*COMMANDS, shipped]:
+            alone = printed(*command)
+            assert printed(*command, "--scheduler", cluster.scheduler_address) == alone
+        raising = "sweep", "--teacher", "mine.py:Raises", "--examples", 2
+        assert cli(*raising, "--scheduler", cluster.scheduler_address).exit_code == 2
+        with parallel.workers(scheduler=cluster.scheduler_address) as executor:
+            monkeypatch.setattr(methods.Classes, "run", None)  # so none can be done here
+            assert sweep("mine.py:lowest", 1, executor=executor).verdict == "proved"
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(parallel, "SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        result = cli("sweep", "--teacher", "base", "--examples", 1, "--scheduler", address)
+    assert result.exit_code == 2
+    assert "cannot reach" in result.output
+
+
+@pytest.mark.parametrize("method", ["enumeration", "bounding", "random"])
+def test_a_stopped_sweep_resumes_where_it_was(method, tmp_path, monkeypatch):
+    done, stop_at, work = [], [], methods._run
+
+    def counted(terms, piece):
+        if len(done) in stop_at:
+            raise KeyboardInterrupt
+        done.append(piece)
+        return work(terms, piece)
+
+    monkeypatch.setattr(methods, "_run", counted)
+    command = "sweep", "--teacher", f"{TEACHERS}:Declared", "--examples", 2, "--method", method
+    command += "--claim", "max_examples <= 2*TS"
+    whole, pieces = printed(*command), done[:]
+    done.clear()
+    stop_at.append(3)
+    assert cli(*command, "--resume", tmp_path / "state.json").exit_code == 130
+    stop_at.clear()
+    assert printed(*command, "--resume", tmp_path / "state.json") == whole
+    assert done == pieces
+
+
+def test_a_resume_file_is_tied_to_the_question_and_the_source(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(TEACHERS, "beside_mine.py")
+    Path("mine.py").write_text("from beside_mine import OneMistake\n")
+    command = "sweep", "--teacher", "mine.py:OneMistake", "--resume", "state.json", "--examples"
+    assert cli_json(*command, 1)["classes"] == 2
+    assert cli_json(*command, 2)["classes"] == 10  # it may go further
+    kept = Path("state.json").read_text()
+    for other in ["--claim", "n <= 1"], ["--set", "N=3"], ["--without-target"], ["--like", "base"]:
+        assert "from another sweep" in cli(*command, 2, *other).output
+    for name in "mine.py", "beside_mine.py":
+        source = Path(name).read_text()
+        Path(name).write_text(source + "# edited\n")
+        assert "differs in its teacher source" in cli(*command, 2).output
+        Path(name).write_text(source)
+    assert Path("state.json").read_text() == kept
+
+
+def test_a_damaged_or_foreign_resume_file_is_refused_and_kept(tmp_path):
+    path = tmp_path / "state.json"
+    options = {"claims": ["max_examples <= 0"], "resume": path}
+    assert sweep("base", 1, **options).verdict == sweep("base", 1, **options).verdict == "violated"
+    document = json.loads(path.read_text())
+    for _, finding in document["pieces"].values():
+        del finding["violation"]
+    for text in json.dumps(document), "my notes", "{}":
+        path.write_text(text)
+        with pytest.raises(InputError):
+            sweep("base", 1, **options)
+        assert path.read_text() == text
+
+
+def test_a_version_1_resume_file_opens(tmp_path, monkeypatch):
+    path = shutil.copy(ROOT / "tests" / "stored" / "sweep-1.json", tmp_path)
+    document = read_document(path, journal.FORMAT, journal.VERSION)
+    subject = journal._subject
+    tied = {key: document[key] for key in ("teachcert_version", "teacher_source")}
+    monkeypatch.setattr(journal, "_subject", lambda terms: subject(terms) | tied)
+    assert sweep("base", 1, resume=path).classes == 2
