@@ -14,6 +14,8 @@ from teachcert.exact.shattering import largest_shattered
 from teachcert.reference import HypothesisClass
 from teachcert.reference.task import mask_of
 
+_GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
+
 Sets = dict[str, tuple[int, ...]]
 """Examples for each hypothesis, by name. Of equal hypotheses, the first stands for all."""
 
@@ -107,9 +109,15 @@ def _teaching_sets(cls: Distinct, effort: Effort) -> tuple[list[int], list[int]]
     """A teaching set for each hypothesis, and a lower bound on its size."""
     everyone = list(range(cls.n))
     sets, lowers = [(1 << cls.m) - 1] * cls.n, [min(1, cls.m)] * cls.n
+    last, answer = None, (0, 0)
     for h in everyone:
-        if not effort.spent:
-            sets[h], lowers[h] = _solved(_cover(cls, h, everyone), effort)
+        if monotonic() > effort.deadline + _GRACE:
+            break
+        cover = _cover(cls, h, everyone)
+        # In a symmetric class, such as the parities, every target poses the same problem.
+        if set(cover.masks) != last:
+            last, answer = set(cover.masks), _solved(cover, effort)
+        sets[h], lowers[h] = answer
     return sets, lowers
 
 

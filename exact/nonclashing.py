@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from itertools import combinations, islice
 from math import comb
 
 import networkx as nx
@@ -13,7 +14,7 @@ from teachcert.exact.cover.sat import open_sat
 from teachcert.exact.distinct import Distinct
 from teachcert.reference.task import mask_of
 
-_MAX_REPAIRED = 8000
+_MAX_EAGER, _MAX_REPAIRED = 300, 8000
 
 
 def smallest_assignment(cls: Distinct, start: list[int], effort: Effort) -> tuple[list[int], int]:
@@ -71,7 +72,7 @@ def _repaired(cls: Distinct, start: list[int], most: int, effort: Effort) -> lis
     np.fill_diagonal(fits, False)
     weights = np.ones((cls.n, cls.n), np.float32)  # pairs that keep clashing come to count more
     waiting = [h for h, own in enumerate(start) if own.bit_count() > most]
-    for _ in range(30 * cls.n):
+    for _ in range(100 * cls.n):
         if not waiting or effort.spent:
             break
         h = waiting.pop(int(random.integers(len(waiting))))
@@ -92,8 +93,10 @@ def _repaired(cls: Distinct, start: list[int], most: int, effort: Effort) -> lis
 
 
 def _assign(cls: Distinct, most: int) -> Generator[float, None, list[int] | None]:
-    """An assignment of at most `most` examples each, if there is one. A pair gets its clause once
-    it has clashed, since most pairs never do."""
+    """An assignment of at most `most` examples each, if there is one.
+
+    In a large class most pairs never clash, so a pair gets its clause only once it has.
+    """
     from pysat.card import CardEnc
 
     n, m = cls.n, cls.m
@@ -104,16 +107,17 @@ def _assign(cls: Distinct, most: int) -> Generator[float, None, list[int] | None
             solver.add(limit.clauses)
             top = max(top, limit.nv)
             yield m
-        while (yield from solver.solve([])):
+        pairs = list(combinations(range(n), 2)) if n <= _MAX_EAGER else []
+        while True:
+            for h, g in pairs:
+                differing = positions(cls.differences(h, [g])[0])
+                solver.add([[one * m + e + 1 for one in (h, g) for e in differing]])
+                yield len(differing)
+            if not (yield from solver.solve([])):
+                return None
             assignment = [0] * n
             for variable in solver.model()[: n * m]:
                 if variable > 0:
                     assignment[(variable - 1) // m] |= 1 << (variable - 1) % m
-            clashed = False
-            for h, g in clashes(cls, assignment):
-                clashed, differing = True, positions(cls.differences(h, [g])[0])
-                solver.add([[one * m + e + 1 for one in (h, g) for e in differing]])
-                yield len(differing)
-            if not clashed:
+            if not (pairs := list(islice(clashes(cls, assignment), 20 * n))):
                 return assignment
-    return None

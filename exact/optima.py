@@ -7,8 +7,9 @@ from time import monotonic
 from typing import Any, Literal
 
 from teachcert.exact import verify
+from teachcert.exact.cover import tiny
 from teachcert.exact.cover.portfolio import ENGINES
-from teachcert.exact.cover.problem import Effort
+from teachcert.exact.cover.problem import Effort, Solution
 from teachcert.exact.cover.rows import solve_rows
 from teachcert.reference import InputError, Task
 
@@ -89,7 +90,13 @@ def _deadline(time_limit: float | None) -> float:
 
 def _solve(task: Task, problem: str, engine: str, deadline: float, certify: Certify) -> Optimum:
     # The problems are defined once, in the verifier. Only OPT has more than one list of rows.
-    options = verify.covers(task.errors, problem)
+    options: Any = verify.covers(task.errors, problem)
+    if engine == "auto" and task.m <= tiny.MAX_EXAMPLES and problem != "opt":
+        solution = tiny.solve_tiny(options[0], bool(certify))
+        if solution and not certify:
+            return Optimum(tuple(solution.examples), solution.lower, False, solution.engine)
+        if solution:
+            return _certified(options[0], solution, inf)
     found = []
     for option in options:
         rows, demands = zip(*option, strict=True)
@@ -124,17 +131,20 @@ def _optimum(
         solution.examples = min(solution.examples, first.examples, key=len)
         if first.lower > solution.lower:
             solution.lower, solution.engine, solution.lemmas = first.lower, first.engine, None
-    examples = solution.examples
     if not certify or solution.lemmas is None:
-        return Optimum(tuple(examples), solution.lower, False, solution.engine)
+        return Optimum(tuple(solution.examples), solution.lower, False, solution.engine)
     if not plain:
         rows = [set(row.tolist() if hasattr(row, "tolist") else row) for row in rows]
-    lemmas = solution.lemmas
+    return _certified(list(zip(rows, demands, strict=True)), solution, deadline)
+
+
+def _certified(rows: Sequence[verify.Row], solution: Solution, deadline: float) -> Optimum:
+    examples, lemmas = solution.examples, solution.lemmas or []
     if deadline < inf:
         lemmas = [{**lemma, "tree": _until(deadline, lemma["tree"])} for lemma in lemmas]
     try:
         # `Rejected` is not caught: it would be a fault in the solver, and must not go unseen.
-        verify.check_optimum([list(zip(rows, demands, strict=True))], examples, [lemmas])
+        verify.check_optimum([rows], examples, [lemmas])
     except TimeoutError:
         return Optimum(tuple(examples), solution.lower, False, solution.engine)
     return Optimum(tuple(examples), solution.lower, True, solution.engine, [solution.lemmas])

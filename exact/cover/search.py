@@ -9,14 +9,17 @@ _size = int.bit_count
 
 
 def search(cover: Cover, bounds: Bounds) -> Steps:
-    """Branch on the tightest row, and bound by rows that share no example."""
+    """Branch on the tightest row, and bound by rows that share no example.
+
+    An empty row that demands nothing is allowed, so that a caller can keep its own numbering.
+    """
     return (_hitting if max(cover.demands) == 1 else _multicover)(cover, bounds)
 
 
 def _hitting(cover: Cover, bounds: Bounds) -> Steps:
     tree: Tree | None = [] if bounds.wants_tree else None
     number = {} if tree is None else {mask: i for i, mask in enumerate(cover.masks)}
-    rows = sorted(cover.masks, key=_size)
+    rows = sorted(filter(None, cover.masks), key=_size)
     free, chosen, work, cost = (1 << cover.m) - 1, 0, 0.0, 0.15 + cover.m / 3000
     # Each frame holds a node, and the row whose free examples it is trying in turn.
     stack: list[tuple[list[int], int, int, int]] = []
@@ -103,7 +106,7 @@ def _multicover(cover: Cover, bounds: Bounds) -> Steps:
     tree: Tree | None = [] if bounds.wants_tree else None
     # A row is (examples to spare, free examples, demand left, number), so the tightest sorts first.
     pairs = enumerate(zip(cover.masks, cover.demands, strict=True))
-    stack = [([(_size(mask) - need, mask, need, i) for i, (mask, need) in pairs], 0)]
+    stack = [([(_size(mask) - need, mask, need, i) for i, (mask, need) in pairs if need], 0)]
     work = 0.0
     while stack:
         rows, chosen = stack.pop()
