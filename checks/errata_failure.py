@@ -10,15 +10,14 @@ nothing, since X was sent already. It offers h again: B weighs k + 1, so no weig
 teacher fails.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import comb
 from typing import Any
 
-from teachcert.reference import Chance, HypothesisClass, Run, SeededChance, Send, Task, View, play
-from teachcert.reference.learners import Learner
-from teachcert.reference.protocol import Rational, Reply, Teacher
+from teachcert.reference import Fail, HypothesisClass, SeededChance, Send, Task, WorstCase
+from teachcert.reference.protocol import Rational
 
 SEEDS = 2_000
 
@@ -40,58 +39,51 @@ class Trap:
             sets += [u, *shared], [u, y, *shared], [y, e, *shared]
         return HypothesisClass.from_error_sets(sets, self.m).task(without_target=True)
 
-    def learner(self, X: frozenset[int]) -> Learner:
-        """The learner, for runs whose first round sends X. It takes any legal answer off plan."""
+    def plan(self, X: frozenset[int]) -> list[int]:
+        """The learner's answers, from the first on, if the first round sends X."""
         inside, outside = sorted(X), sorted(set(range(self.errors)) - X)
-        plan = [0, *(3 * e + 1 for e in inside), *(3 * e + 2 for e in outside)]
-        plan += [*(3 * e + 3 for e in inside), 0]
-
-        def follow(view: View, chance: SeededChance) -> int:
-            return plan[len(view.steps)] if len(view.steps) < len(plan) else view.allowed[0]
-
-        return follow
+        markers = [3 * e + 1 for e in inside] + [3 * e + 2 for e in outside]
+        return [0, *markers, *(3 * e + 3 for e in inside), 0]
 
 
 @dataclass(frozen=True)
 class Sprung:
-    """A run in which the first round sent exactly k examples."""
+    """A run that ended in FAIL."""
 
-    run: Run
     seed: int
+    rounds: int
     fail_probability: Fraction
-    """A lower bound: the chance that the first round sends k examples, if FAIL is then certain."""
+    """A lower bound: the chance that the first round sends exactly k examples."""
 
 
-def spring(trap: Trap, teacher: Teacher) -> Sprung | None:
-    """Play the first seed on which |X| = k. The teacher must toss coins only, and be symmetric.
+def spring(trap: Trap, teacher: Any) -> Sprung | None:
+    """Play the first seed on which |X| = k, or give None if the plan does not force a FAIL.
 
-    Every X of size k is the same up to renaming. So if this run fails, and no coin after the first
-    round was in doubt, then all of them fail.
+    The teacher must be symmetric and toss only coins. Every X of size k is then the same up to
+    renaming. So if this run fails, with no coin in doubt after the first round, all of them fail.
     """
-    wrong = trap.task.wrong(0)
     for seed in range(SEEDS):
-        coins = _Watched(SeededChance(seed))
-        reply = teacher.respond(wrong, coins)  # type: ignore[arg-type]
+        coins = _Watched(seed)
+        reply = teacher.respond(trap.task.wrong(0), coins)
         if isinstance(reply, Send) and len(reply.examples) == trap.k:
             break
     else:
         return None
-    learner = trap.learner(reply.examples)
-    run = play(_Counting(teacher), trap.task, learner, seed, max_steps=2 * trap.errors + 2)
-    p = coins.in_doubt[0] if coins.in_doubt else 0
-    certain = coins.in_doubt == [p] * trap.errors and run.total("in_doubt") == trap.errors
-    if run.ending != "fail" or not certain:
-        return Sprung(run, seed, Fraction(0))
-    return Sprung(
-        run, seed, comb(trap.errors, trap.k) * p**trap.k * (1 - p) ** (trap.errors - trap.k)
-    )
+    plan, again = trap.plan(reply.examples), _Watched(seed)
+    if not _fails_at_the_end(teacher, trap.task, plan, again):
+        return None
+    p = coins.in_doubt[0]
+    if not coins.in_doubt == again.in_doubt == [p] * trap.errors:
+        return None
+    exactly_k = comb(trap.errors, trap.k) * p**trap.k * (1 - p) ** (trap.errors - trap.k)
+    return Sprung(seed, len(plan), exactly_k)
 
 
 class _Watched:
-    """Coins that note each bias which is neither 0 nor 1."""
+    """Seeded coins that note each bias which is neither 0 nor 1."""
 
-    def __init__(self, chance: Chance) -> None:
-        self._chance = chance
+    def __init__(self, seed: int) -> None:
+        self._chance = SeededChance(seed)
         self.in_doubt: list[Rational] = []
 
     def coin(self, p: Rational) -> bool:
@@ -100,15 +92,18 @@ class _Watched:
         return self._chance.coin(p)
 
 
-@dataclass(frozen=True)
-class _Counting:
-    """A teacher that also reports how many of its coins were in doubt."""
-
-    inner: Any
-
-    def respond(self, wrong: frozenset[int], chance: Chance) -> Reply:
-        coins = _Watched(chance)
-        reply: Reply = self.inner.respond(wrong, coins)
-        if isinstance(reply, Send):
-            reply = replace(reply, then=_Counting(reply.then))
-        return replace(reply, figures={**reply.figures, "in_doubt": len(coins.in_doubt)})
+def _fails_at_the_end(teacher: Any, task: Task, plan: list[int], coins: _Watched) -> bool:
+    """Whether every answer of the plan is legal, and the last one gets FAIL."""
+    mistakes, sent = [0] * len(task.errors), set[int]()
+    for number, h in enumerate(plan, 1):
+        if h not in WorstCase().allowed(task, mistakes, None):
+            return False
+        reply = teacher.respond(task.wrong(h), coins)
+        if not isinstance(reply, Send):
+            return isinstance(reply, Fail) and number == len(plan)
+        for e in reply.examples - sent:
+            sent.add(e)
+            for rival in task.wrong_on[e]:
+                mistakes[rival] += 1
+        teacher = reply.then
+    return False

@@ -137,7 +137,7 @@ def failure_is_likely() -> Witness:
         True,
         f"With {about}, the first round sends exactly k examples with probability "
         f"{short_text(sprung.fail_probability)}. The learner then steers the teacher to FAIL in "
-        f"round {sprung.run.rounds:,}, with no other coin in doubt (seed {sprung.seed}). That is "
+        f"round {sprung.rounds:,}, with no other coin in doubt (seed {sprung.seed}). That is "
         f"{sprung.fail_probability // claimed} times the {short_text(claimed)} claimed.",
     )
 

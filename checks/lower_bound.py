@@ -107,7 +107,7 @@ def lower_bound(
 ) -> LowerBound:
     """Solve the cover and the game, and count what `teachers`, by default the reference ones, send.
 
-    `time_limit` is for each of four stages: the cover, TS, the game, and all the teachers together.
+    `time_limit` is for each stage: the cover, TS, the game, the exact counts and the samples.
     """
     questions = questions_for(list(TEACHERS) if teachers is None else teachers, parameters or {})
     tasks = lru_cache(maxsize=16)(lambda leaf: tree.leaf_class(leaf).task())
@@ -124,7 +124,7 @@ def lower_bound(
     counts: dict[str, ExactCount | SampledCount] = {}
     for name, teacher in starts.items():
         progress(f"playing {name}")
-        seconds = time_limit / len(starts) / 2
+        seconds = time_limit / len(starts)
         exact = exact_count(teacher, tree, Limits(max_states, seconds), tasks)
         counts[name] = exact or _sampled_count(teacher, tree, tasks, runs, seed, seconds)
     return LowerBound(tree, cover, teaching, game, counts)

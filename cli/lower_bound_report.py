@@ -40,13 +40,17 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
     say()
     say("The closed forms are 1 + c·(d+1)/2 and 1 + c + (d−1)·⌈c/2⌉.")
     if not game:
-        say("The game is too large to solve here, so only the closed forms give the best teacher.")
+        say(
+            "The game is too large to solve within the limits, so the closed forms stand in for it."
+        )
     say(
         "No teacher that always ends at the target averages less, and no deterministic one has a "
         "better worst leaf."
     )
     if found.teachers:
         say("An untaught run fails, accepts a wrong hypothesis or never ends, and can send fewer.")
+    if any(isinstance(count, SampledCount) for count in found.teachers.values()):
+        say("A sample has as many of its --runs as fit in the teacher's share of --time-limit.")
     say(
         "This is Theorem 10's factor of log m. Its further factor of log n rests on NP ⊄ BPP, "
         "which no enumeration can check."

@@ -39,7 +39,7 @@ COUNT = click.IntRange(min=1)
     type=options.SECONDS,
     default=10,
     show_default=True,
-    help="For each of: the cover, TS, the game, and the teachers together.",
+    help="For each of: the cover, TS, the game, the exact counts and the samples.",
 )
 @options.as_json
 def command(

@@ -7,7 +7,7 @@ from support import cli, cli_json
 from teachcert.checks import errata_witnesses as witnesses
 from teachcert.checks.errata_failure import Trap, spring
 from teachcert.exact import optima
-from teachcert.reference import Setting
+from teachcert.reference import Setting, play
 from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.nonrealizable import nonrealizable
 from teachcert.reference.teachers.threshold import threshold
@@ -29,11 +29,24 @@ def test_every_witness_reproduces():
 SMALL = Trap(m=32, errors=7, k=3)
 
 
-def test_the_trap_gives_the_binomial_probability():
+def test_the_trap_gives_the_binomial_probability_and_play_agrees():
     teacher = nonrealizable(Setting(SMALL.m, SMALL.task.n), rate=2)
     sprung = spring(SMALL, teacher)
-    assert sprung.run.ending == "fail"
     assert sprung.fail_probability == Fraction(comb(7, 3), 2**7)
+
+    def learner(view, chance):
+        return SMALL.plan(frozenset(view.steps[0].examples))[len(view.steps)] if view.steps else 0
+
+    run = play(teacher, SMALL.task, learner, sprung.seed)
+    assert (run.ending, run.rounds) == ("fail", sprung.rounds)
+
+
+def test_an_illegal_plan_voids_the_bound(monkeypatch):
+    def without_markers(trap, X):
+        return [0, *(3 * e + 3 for e in X), 0]
+
+    monkeypatch.setattr(Trap, "plan", without_markers)
+    assert spring(SMALL, nonrealizable(Setting(SMALL.m, SMALL.task.n), rate=2)) is None
 
 
 @pytest.mark.parametrize(
@@ -60,7 +73,7 @@ def test_each_witness_can_fail_to_reproduce(monkeypatch, name, patched, replacem
 
 def test_a_coin_in_doubt_after_the_first_round_voids_the_bound():
     teacher = nonrealizable(Setting(SMALL.m, SMALL.task.n), rate=Fraction(19, 10))
-    assert spring(SMALL, teacher).fail_probability == 0
+    assert spring(SMALL, teacher) is None
 
 
 def test_an_unknown_erratum_is_bad_usage():

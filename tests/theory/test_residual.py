@@ -5,8 +5,9 @@ from itertools import combinations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import task_of
+from support import class_of, task_of
 
+from teachcert.checks import check
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, explore
 from teachcert.exact.optima import certifying_size, teaching_size
 from teachcert.reference import HypothesisClass, InputError, Setting, clg
@@ -73,3 +74,22 @@ def test_the_weights_must_start_afresh():
 def test_bad_parameters_are_refused(bad):
     with pytest.raises(InputError):
         residual(Setting(4, 4), **bad)
+
+
+@pytest.mark.parametrize("told", [False, True])
+def test_check_proves_its_claims(told):
+    cls, parameters = class_of("0123 014 235"), {"r": 8, "k": 3} if told else {"r": 8}
+    (result,) = check("residual", cls, without_target=True, parameters=parameters).results
+    assert result.verdict == "proved"
+    # m = 6 and k = 3, so L = 4. CS = 6 and TS_3 = 4.
+    bound = 4 * 4 * Fraction(25, 12) if told else 6 * 4 * (1 + Fraction(11, 6))
+    assert result.claim("doublings").bound.value == bound
+
+
+def test_its_failure_claim_can_fail():
+    def one_draw(setting, r):
+        return residual(setting, 1)
+
+    options = {"without_target": True, "parameters": {"r": 8}, "claims_of": "residual"}
+    (result,) = check(one_draw, class_of("0123 014 235"), **options).results
+    assert result.claim("fail_probability").verdict == "violated"
