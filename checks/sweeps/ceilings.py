@@ -25,7 +25,7 @@ class Ceilings:
 
     def can_cap(self, rivals: int) -> bool:
         """Whether that many rivals limit the wrong answers, to fewer than the m of any class."""
-        return rivals < self.m and self._rules_out_each_answer
+        return rivals == 0 or (rivals < self.m and self._rules_out_each_answer)
 
     def worst(self, quantity: Quantity, cap: int | None) -> Worst:
         """Over the learners that give at most `cap` wrong answers."""
