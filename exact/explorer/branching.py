@@ -96,7 +96,7 @@ class Branching:
                 self._forks.append(_Fork(request, *options(*arguments)))
             except TeacherError as error:
                 self._refuse(error)
-            if len(self._forks) >= MAX_TOSSES:
+            if len(self._forks) >= MAX_TOSSES and len(self._forks[-1].weights) > 1:
                 self._limit_tosses()
         fork = self._forks[self._depth]
         if fork.request != request:
@@ -105,12 +105,11 @@ class Branching:
         return fork.tosses[fork.taken].answer
 
     def _limit_tosses(self) -> None:
-        if len(self._forks[-1].weights) > 1:
-            if sum(len(fork.weights) > 1 for fork in self._forks) >= MAX_TOSSES:
-                raise LimitReached(
-                    f"one reply uses chance {MAX_TOSSES} times or more (a teacher that tries until "
-                    "it is lucky can return Again instead)"
-                )
+        if sum(len(fork.weights) > 1 for fork in self._forks) >= MAX_TOSSES:
+            raise LimitReached(
+                f"one reply uses chance {MAX_TOSSES} times or more (a teacher that tries until it "
+                "is lucky can return Again instead)"
+            )
 
     def _refuse(self, error: TeacherError) -> NoReturn:
         self._error = error

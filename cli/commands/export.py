@@ -1,0 +1,53 @@
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import UNDECIDED
+
+
+@click.command()
+@options.class_file
+@options.teacher
+@options.targets
+@options.model
+@options.limits
+@options.symmetry
+@click.option("--output", required=True, metavar="FILE", help="Where to write the model.")
+def command(
+    path: str, transpose: bool, target: str | None, without_target: bool, output: str, **rest: Any
+) -> None:
+    """Write the explored game for the Storm model checker.
+
+    The file is in Storm's DRN format, with exact probabilities. Ask it for Pmax=? [F "fail"] and
+    Rmax=? [F "end"].
+
+    \b
+    Example:
+      teachcert export examples/warmuth.csv --target b00011 --teacher base --output game.drn
+    """
+    from teachcert.checks.checking import Checker
+    from teachcert.cli import terminal
+    from teachcert.cli.questions import limits_from, question_from
+    from teachcert.exact.explorer.drn import drn_lines
+    from teachcert.exact.explorer.limits import Budget
+    from teachcert.reference import read_class
+    from teachcert.reference.numbers import short_text
+    from teachcert.reference.output import replacing
+
+    cls = read_class(path, transpose=transpose)
+    task = cls.task(target, without_target=without_target)
+    with terminal.progress() as progress:
+        checker = Checker(question_from(rest), rest["symmetry"])
+        exploration, _ = checker.explore(task, Budget(limits_from(rest), progress))
+    terminal.say_what_was_read(path, cls)
+    if exploration.limit:
+        terminal.say(f"Nothing was written: {exploration.limit}.")
+        sys.exit(UNDECIDED)
+    with replacing(output) as draft, draft.open("w", encoding="ascii") as file:
+        file.writelines(f"{line}\n" for line in drn_lines(exploration))
+    terminal.say(f"Wrote {terminal.counted(exploration.states, 'state')} to {output}.")
+    if exploration.epsilon:
+        epsilon = short_text(exploration.epsilon)
+        terminal.say(f'Runs reach the label "unexplored" with probability at most {epsilon}.')
