@@ -23,11 +23,12 @@ SIZES = {
     "200 × 20,000": (2_000_000, 200, 20_000),
     "2,000 × 2,000": (200_000, 2_000, 2_000),
 }
+RUNS = 3
 COMMAND = [sys.executable, "-c", "from teachcert.cli.main import main; main()"]
 
 
 def one_run(name: str, size: str) -> None:
-    """Print the seconds of one run, with the task's index but without making the class."""
+    """Print the mean seconds of a run. Making the class is not timed."""
     from teachcert.checks import Question
     from teachcert.reference import Smooth, Uniform, play
     from teachcert.reference.families import planted
@@ -39,8 +40,9 @@ def one_run(name: str, size: str) -> None:
     question = Question(name)
     teacher = question.start(question.setting(task))
     learner = {Smooth: closest, Uniform: uniform}.get(type(model_of(teacher)), stubborn)
-    assert play(teacher, task, learner).ending == "accept"
-    print(time.process_time() - start)
+    for seed in range(RUNS):
+        assert play(teacher, task, learner, seed).ending == "accept"
+    print((time.process_time() - start) / RUNS)
 
 
 def measured(*command: str) -> tuple[str, float, float]:

@@ -7,7 +7,7 @@ notice is not compared: figures, and examples that are sent a second time.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -24,9 +24,9 @@ from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import batch_size, takes_batches
 from teachcert.reference.task import mask_of, members
 
-MAX_HIDDEN_STEPS = 1_000
-MAX_HIDDEN_PHASES = 8
-"""Of the reference. Each phase doubles the length of its probabilities."""
+HIDDEN_STEPS = 4, 8, 16, 64, 256
+MAX_BITS = 1 << 9
+"""Each phase of a wrapper doubles the length of its probabilities, so stop at this one."""
 AGAIN = "again", 0
 
 Belief = frozenset[tuple[State, Fraction]]
@@ -50,19 +50,9 @@ class _Pair:
         theirs = partial(_replies, self.theirs, self.their_states, offer, self.sent, self.budget)
         my_law, their_law = mine(0), theirs(0)
         if AGAIN in my_law and AGAIN not in their_law:
-            if AGAIN in (my_law := mine(MAX_HIDDEN_STEPS)):
-                raise LimitReached(
-                    f"the teacher says Again over {MAX_HIDDEN_STEPS:,} times in a row"
-                )
-        elif AGAIN in their_law and AGAIN not in my_law:
-            ended = theirs(MAX_HIDDEN_PHASES)
-            if AGAIN not in ended:
-                their_law = ended
-            elif _could_become(ended, my_law):
-                raise LimitReached(
-                    "the teacher agrees with the reference's first phases, but it "
-                    "does not say Again between them, so the rest cannot be compared"
-                )
+            return _followed(mine, their_law) or my_law, their_law
+        if AGAIN in their_law and AGAIN not in my_law:
+            return my_law, _followed(theirs, my_law) or their_law
         return my_law, their_law
 
     def after(self, laws: tuple[Replies, Replies], seen: Seen) -> Self:
@@ -151,11 +141,17 @@ def _replies(
     }
 
 
-def _could_become(unfinished: Replies, law: Replies) -> bool:
-    """Whether the steps of Again that are still to come could turn one law into the other."""
-    return all(
-        seen == AGAIN or (seen in law and p <= law[seen][0]) for seen, (p, _) in unfinished.items()
-    )
+def _followed(replies: Callable[[int], Replies], other: Replies) -> Replies | None:
+    """The law once every Again is over, or None if it differs from `other` before that."""
+    for hidden in HIDDEN_STEPS:
+        law = replies(hidden)
+        if law.pop(AGAIN, None) is None:
+            return law
+        if any(seen not in other or p > other[seen][0] for seen, (p, _) in law.items()):
+            return None
+        if max((p.denominator.bit_length() for p, _ in law.values()), default=0) > MAX_BITS:
+            break
+    raise LimitReached(f"one side says Again over {hidden:,} times in a row, and the other never")
 
 
 def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:

@@ -26,6 +26,7 @@ from teachcert.reference import (
     Task,
     TeacherError,
     Uniform,
+    WorstCase,
 )
 from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.models import LearnerModel, is_within
@@ -178,7 +179,8 @@ class _Job:
 
 def _note(steps: list[Step], budget: Budget, step: Step) -> None:
     steps.append(step)
-    budget.poll()  # the alarm rings in the main thread only
+    if not budget.seconds_left:  # the alarm rings in the main thread only
+        budget.poll()
 
 
 def _outcomes(
@@ -223,13 +225,14 @@ def _model_of(
     function = _learner(learner)
     own = next((model for known, model in LEARNERS.values() if known is function), None)
     own = own or getattr(function, "learner_model", None)
+    any_learner = Consistent() if task.k else WorstCase()
     if isinstance(wanted, Uniform) and own != wanted:
         if forced:
             raise InputError("only a learner that is uniform can play under the uniform model")
-        return own if isinstance(own, Smooth) else Consistent()
+        return own if isinstance(own, Smooth) else any_learner
     if own is None or forced or not isinstance(wanted, Smooth) or is_within(own, wanted, task):
         return wanted
-    return own if isinstance(own, Consistent) else Consistent()
+    return own if isinstance(own, Consistent) else any_learner
 
 
 def _require_repeatable(question: Question, start: AnyTeacher, runs: Sequence[Run]) -> None:

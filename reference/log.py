@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import gmpy2
 
@@ -32,7 +32,7 @@ _FIRST_LINE = f'{{"format": "{FORMAT}", "version": {VERSION}}}'
 _HEADER_KEYS = ("format", "version", "target", "without_target", "runs")
 _HEADER_KEYS_OF_CLAIMS = ("teacher", "parameters", "model")
 _STEP_KEYS = ("offered", "sent", "reply", "figures")
-_REPLIES: Mapping[str, ReplyKind] = {r: r for r in ("send", "accept", "fail", "again")}  # type: ignore[misc]
+_REPLIES: Mapping[str, ReplyKind] = {reply: reply for reply in get_args(ReplyKind)}
 _ENDS: Mapping[str, Ending] = {"exhausted": "exhausted", "unfinished": "unfinished"}
 _NUMBER = re.compile(r"[0-9]+(/0*[1-9][0-9]*)?|[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 
@@ -160,7 +160,7 @@ class _Reader:
 
     def _header(self, record: dict[str, Any]) -> None:
         """Logs may be joined end to end, so this need not be the first."""
-        if record["format"] != FORMAT or type(version := record.get("version")) is not int:
+        if record["format"] != FORMAT or not (version := _whole(record, "version")):
             raise InputError(f"a log must begin with {_FIRST_LINE}")
         if version != VERSION:
             raise InputError(f"this release reads logs of version {VERSION}, not {version}")
@@ -176,7 +176,7 @@ class _Reader:
         if header != self.log.header:
             raise InputError("this header disagrees with the first one: audit the two parts apart")
         self._target = None if record.get("target") is None else _name(record["target"], "target")
-        self._to_come = _typed(record, "runs", int, "a whole number")
+        self._to_come = _whole(record, "runs")
         if self._to_come is not None and not 1 <= self._to_come <= RUNS.most:
             raise InputError(f'"runs" must be from 1 to {RUNS.most:,}')
 
@@ -232,7 +232,8 @@ def _record(line: str) -> dict[str, Any]:
     try:
         record = _DECODER.decode(line)
     except json.JSONDecodeError as error:
-        cut = "" if line.rstrip().endswith("}") else ", and this one may have been cut short"
+        broken_off = line.lstrip().startswith("{") and not line.rstrip(" \t,").endswith("}")
+        cut = ", and this one may have been cut short" if broken_off else ""
         cause = error.msg.removesuffix(" at")
         raise InputError(f"{cause} at column {error.colno}: {advice}{cut}") from error
     except InputError:
@@ -257,10 +258,19 @@ def _typed(record: Mapping[str, Any], key: str, kind: type, what: str) -> Any:
     return value
 
 
+def _whole(record: Mapping[str, Any], key: str) -> int | None:
+    """Languages with one type of number write 1.0 for 1."""
+    value = record.get(key)
+    if isinstance(value, Decimal) and 0 <= value < 2**53 and value == int(value):
+        return int(value)
+    whole: int | None = _typed(record, key, int, "a whole number, without quotes")
+    return whole
+
+
 def _choice(record: Mapping[str, Any], key: str, choices: Mapping[str, Any]) -> Any:
-    if not isinstance(value := record[key], str) or value.lower() not in choices:
+    if not isinstance(value := record[key], str) or value.strip().lower() not in choices:
         raise InputError(f'"{key}" must be one of {", ".join(choices)}')
-    return choices[value.lower()]
+    return choices[value.strip().lower()]
 
 
 def _name(value: object, key: str) -> str:
