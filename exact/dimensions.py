@@ -125,7 +125,8 @@ def _plan(
     cls: Distinct, sets: list[int], lowers: list[int], effort: Effort
 ) -> tuple[list[dict[int, int]], int]:
     """Remove the hypotheses that are easiest to teach, again and again. Also bound RTD."""
-    left, stages, low = dict(enumerate(sets)), [], min(lowers)
+    left, low = dict(enumerate(sets)), min(lowers)
+    stages: list[dict[int, int]] = []
     exact = lowers == list(map(int.bit_count, sets))
     # Rivals that differ from a hypothesis on disjoint sets: a bound for as long as they last.
     apart: dict[int, list[int]] = {h: [] for h in left}

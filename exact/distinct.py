@@ -44,7 +44,7 @@ class Distinct:
 
     def consistent(self, h: int, examples: int) -> int:
         """The hypotheses that agree with h on `examples`."""
-        agreeing = (1 << self.n) - 1
+        agreeing: int = (1 << self.n) - 1
         for e in bits(examples):
             agreeing &= self.labelling(e, int(self.codes[h, e]))
         return agreeing

@@ -1,13 +1,19 @@
-"""Everything that `solve` finds out about one target."""
+"""Everything that `solve` finds out about a class, one target after another."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
+from typing import Any
 
 from teachcert.exact import optima
+from teachcert.exact.certificate import statement_of
 from teachcert.exact.optima import Certify, Optimum, SetReport
-from teachcert.reference import Task
+from teachcert.reference import HypothesisClass, Task
+
+_LEAST_SHARE = 0.05  # seconds; most targets need less, and fewer would give none a useful bound
+_GRACE = 1  # a target with no bounds at all may still start this long after the limit
 
 
 @dataclass
@@ -26,6 +32,81 @@ class Solved:
     @property
     def optimal(self) -> bool:
         return all(optimum.optimal for optimum in self.optima.values())
+
+    @property
+    def gap(self) -> int:
+        return sum(optimum.size - optimum.lower_bound for optimum in self.optima.values())
+
+
+@dataclass(frozen=True)
+class SolvedClass:
+    """The results in the order of the targets, and the targets that time ran out before."""
+
+    results: list[Solved]
+    not_reached: list[str]
+    complete: bool
+    """Whether every optimum was found in time, and certified if that was required."""
+    statements: list[dict[str, Any]]
+    """With `certify=True`, what `write_certificate` takes."""
+
+    @property
+    def histogram(self) -> dict[int, int]:
+        """How many targets are known to have each TS."""
+        sizes = Counter(one.optima["ts"].size for one in self.results if one.optima["ts"].optimal)
+        return dict(sorted(sizes.items()))
+
+
+def solve_class(
+    cls: HypothesisClass,
+    targets: Sequence[str] | None = None,
+    *,
+    without_target: bool = False,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    certify: Certify = "if cheap",
+    given: Collection[int] | None = None,
+    most_sets: int = 0,
+    progress: Callable[[str], None] = lambda text: None,
+) -> SolvedClass:
+    """`solve_target` for each of `targets`, by default all, with one time limit between them."""
+    started, names = monotonic(), cls.targets if targets is None else targets
+    results: dict[str, Solved] = {}
+    finished: dict[str, list[dict[str, Any]]] = {}  # with their statements
+
+    def attempt(name: str, seconds: float | None) -> None:
+        task = cls.task(name, without_target=without_target)
+        solved = solve_target(
+            task,
+            engine=engine,
+            time_limit=seconds,
+            certify=certify,
+            given=given,
+            most_sets=most_sets,
+        )
+        if name not in results or solved.gap <= results[name].gap:
+            results[name] = solved
+        if solved.gap or solved.listing == "--time-limit":
+            return
+        if certify is not True:
+            finished[name] = []
+        elif all(optimum.certified for optimum in solved.optima.values()):
+            finished[name] = [statement_of(cls, task, o, p) for p, o in solved.optima.items()]
+
+    # Targets share the time. Those that need more than their share then get what is left over.
+    for _ in range(2 if time_limit and len(names) > 1 else 1):
+        waiting = [name for name in names if name not in finished]
+        for done, name in enumerate(waiting):
+            left = None if time_limit is None else time_limit - (monotonic() - started)
+            if left is not None and left < (0 if name in results else -_GRACE) and results:
+                break
+            progress(f"target {done + 1:,} of {len(waiting):,}")
+            attempt(name, left and max(left / (len(waiting) - done), min(left, _LEAST_SHARE)))
+    return SolvedClass(
+        [results[name] for name in names if name in results],
+        [name for name in names if name not in results],
+        all(name in finished for name in names),
+        [statement for name in names for statement in finished.get(name, ())],
+    )
 
 
 def solve_target(

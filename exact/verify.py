@@ -28,6 +28,12 @@ def integers(value: Any) -> list[int]:
     return list(value)
 
 
+def example_set(value: Any, known: set[int]) -> set[int]:
+    require(all(e in known for e in integers(value)), "an example is in no row")
+    require(len(set(value)) == len(value), "a list repeats an example")
+    return set(value)
+
+
 def covers(errors: Sequence[Collection[int]], problem: str) -> list[list[Row]]:
     """The definitions: S solves `problem` when it satisfies every row of one of these lists."""
     k = min(map(len, errors))
@@ -41,8 +47,9 @@ def covers(errors: Sequence[Collection[int]], problem: str) -> list[list[Row]]:
     return [[(set(wrong) - own, int(len(wrong) > k)) for wrong in errors] for own in best]
 
 
-def check_lemma(rows: dict[int, Row], scope: set[int] | None, least: int, tree: Any) -> None:
-    """Check that every S that satisfies `rows` has at least `least` examples in `scope`."""
+def check_lemma(rows: dict[int, Row], known: set[int], lemma: Row, tree: Any) -> None:
+    """Check that every S that satisfies `rows` has at least `least` examples in `among`."""
+    among, least = lemma
     some: list[list[int]] = []  # the groups that S meets, on the path to this node
     path: list[list[int]] = []  # those, and the groups that S avoids
     meets: dict[int, bool] = {}  # for each example of a group on the path, which kind it is in
@@ -51,27 +58,27 @@ def check_lemma(rows: dict[int, Row], scope: set[int] | None, least: int, tree: 
         numbers = integers(rest)
         require(not closed and numbers, "a node is empty or follows the end of its tree")
         if kind == "split":
-            require(meets.keys().isdisjoint(numbers), "a path splits on an example twice")
+            require(meets.keys().isdisjoint(example_set(numbers, known)), "a path splits twice")
             some.append(numbers)
             path.append(numbers)
             meets.update(dict.fromkeys(numbers, True))
             continue
         scale, weights = numbers[0], numbers[2::2]
         require(kind == "leaf" and min([scale, *weights]) >= 0, "not a split or a leaf")
-        # scale·|S ∩ scope| ≥ bound + the sum over S of slack, where slack = cost − load.
+        # scale·|S ∩ among| ≥ bound + the sum over S of slack, where slack = cost − load.
         bound, load = 0, {e: 0 for group in some for e in group}
         for row, weight in zip(numbers[1::2], weights, strict=True):
             examples, demand = rows[row]
             bound += weight * demand
             for e in examples:
                 load[e] = load.get(e, 0) + weight
-        slack = {e: (scale if scope is None or e in scope else 0) - w for e, w in load.items()}
+        slack = {e: (scale if e in among else 0) - w for e, w in load.items()}
         # At worst, S takes each negative slack that it may, and the least slack of each group.
         bound += sum(s for e, s in slack.items() if s < 0 and meets.get(e, True))
         bound += sum(max(0, min(map(slack.__getitem__, group))) for group in some)
         require(bound > scale * (least - 1), "a leaf's bound is too weak")
         while path and not meets[path[-1][0]]:  # both cases of this split are done
-            for e in set(path.pop()):
+            for e in path.pop():
                 del meets[e]
         if path:
             meets.update(dict.fromkeys(some.pop(), False))
@@ -81,18 +88,17 @@ def check_lemma(rows: dict[int, Row], scope: set[int] | None, least: int, tree: 
 
 def check_optimum(options: Sequence[Sequence[Row]], examples: Any, proofs: Any) -> int:
     """Check that `examples` satisfies one list of rows and no smaller set does. Give its size."""
-    chosen = set(integers(examples))
-    require(len(chosen) == len(examples), "the set repeats an example")
+    known = set[int]().union(*(r for rows in options for r, _ in rows))
+    chosen = example_set(examples, known)
     works = (all(len(chosen.intersection(r)) >= d for r, d in rows) for rows in options)
     require(any(works), "the set does not teach")
     for given, lemmas in zip(options, proofs, strict=True):
         rows, least = dict(enumerate(given)), 0
         for number, lemma in enumerate(lemmas, 1):
-            scope = None if lemma["among"] is None else set(integers(lemma["among"]))
+            among = known if lemma["among"] is None else example_set(lemma["among"], known)
             [least] = integers([lemma["at_least"]])
-            check_lemma(rows, scope, least, lemma["tree"])
-            if scope is not None:
-                rows[-number] = scope, least
+            check_lemma(rows, known, (among, least), lemma["tree"])
+            rows[-number] = among, least
         require(least >= len(chosen), "the proof stops short of the size of the set")
     return len(chosen)
 

@@ -106,7 +106,7 @@ def _short_rows(
     marks[np.minimum(list(chosen), len(marks) - 1)] = True
     # Giving up on a row costs an example, so this goes on for a moment past the deadline.
     deadline = effort.deadline + 0.5
-    short = []
+    short: list[int] = []
     for at, i in enumerate(numbers):
         if monotonic() > deadline:
             return short + numbers[at:]

@@ -117,11 +117,11 @@ def _propagate(
         nodes.chosen[forced], nodes.free[forced] = True, False
         need = np.maximum(need - forced.astype(np.float32) @ matrix.T, 0)
     sizes = nodes.chosen.sum(1)
-    for j in np.flatnonzero(~need.any(1) & (sizes < bounds.upper)):
+    for j in np.flatnonzero(~need.any(1) & (sizes < bounds.upper)).tolist():
         bounds.offer(cover, packed(nodes.chosen[j : j + 1])[0])
     closed = stuck | (sizes >= bounds.upper - 1)
     if proof.on:
-        for j in np.flatnonzero(closed):
+        for j in np.flatnonzero(closed).tolist():
             if stuck[j]:
                 proof.close(nodes.slot[j], ["leaf", 0, int(spare[j].argmin()), 1])
             elif sizes[j] < bounds.upper:

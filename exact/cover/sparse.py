@@ -54,7 +54,7 @@ class SparseCover:
         self.degrees = np.bincount(example)
         self.column_starts = np.concatenate([[0], self.degrees.cumsum()])
         shift = self.n.bit_length()
-        self.by_column = np.sort(example << shift | row) & (1 << shift) - 1
+        self.by_column: Array = np.sort(example << shift | row) & (1 << shift) - 1
 
     def _rows_of(self, e: int) -> Array:
         return self.by_column[self.column_starts[e] : self.column_starts[e + 1]]

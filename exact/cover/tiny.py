@@ -8,7 +8,7 @@ from teachcert.exact.cover.problem import Bounds, Cover, Solution, lemma
 from teachcert.exact.cover.search import search
 
 MAX_EXAMPLES = 12
-_ALL = (1 << 2**MAX_EXAMPLES) - 1
+_ALL: int = (1 << 2**MAX_EXAMPLES) - 1
 
 
 def solve_tiny(rows: Sequence[tuple[tuple[int, ...], int]], certify: bool) -> Solution | None:

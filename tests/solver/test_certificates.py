@@ -110,14 +110,14 @@ def test_no_random_tree_proves_a_false_lemma(seed):
 
     def tree(depth):
         if depth and rng.random() < 0.6:
-            group = rng.choices(range(4), k=rng.randint(1, 2))
+            group = rng.sample(range(4), rng.randint(1, 2))
             return [["split", *group], *tree(depth - 1), *tree(depth - 1)]
         weights = (x for row in rows for x in (row, rng.randint(0, 2)))
         return [["leaf", rng.randint(0, 2), *weights]]
 
     for _ in range(100):
         with pytest.raises(verify.Rejected):
-            verify.check_lemma(rows, scope, least + 1, tree(2))
+            verify.check_lemma(rows, set(range(4)), (scope, least + 1), tree(2))
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,7 @@ def test_a_missing_or_huge_file_is_bad_input(table, tmp_path):
 def test_a_very_deep_tree_overflows_no_stack():
     tree = [["split", e] for e in range(50_000)]
     with pytest.raises(verify.Rejected, match="cut short"):
-        verify.check_lemma({}, None, 1, tree)
+        verify.check_lemma({}, set(range(50_000)), (set(), 1), tree)
 
 
 def test_version_1_still_opens():

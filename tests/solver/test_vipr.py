@@ -23,8 +23,9 @@ def check_vipr(text):
         assert [next(words) for _ in keywords] == list(keywords)
 
     def number():
-        assert str(value := Fraction(word := next(words))) == word, "not in lowest terms"
-        return value
+        word = next(words)
+        assert str(Fraction(word)) == word, "not in lowest terms"
+        return Fraction(word)
 
     def vector():
         if (count := next(words)) == "OBJ":

@@ -1,0 +1,136 @@
+"""What `teachcert solve` prints."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from teachcert.cli.terminal import counted, say, show_table, what_was_read
+from teachcert.exact.optima import Optimum
+from teachcert.exact.solving import Solved, SolvedClass
+from teachcert.reference import HypothesisClass
+
+SHOWN_EXAMPLES = 40
+
+
+def solved_json(cls: HypothesisClass, found: SolvedClass) -> dict[str, Any]:
+    return {
+        "class": what_was_read(cls),
+        "results": [_target_json(one, cls) for one in found.results],
+        "histogram": found.histogram,
+        "not_reached": found.not_reached,
+    }
+
+
+def _target_json(solved: Solved, cls: HypothesisClass) -> dict[str, Any]:
+    def names(examples: Iterable[int]) -> list[str]:
+        return [cls.examples[e] for e in examples]
+
+    ts = solved.optima["ts"]
+    result: dict[str, Any] = {
+        "target": solved.target,
+        "status": "optimal" if solved.optimal else "bounded",
+        "k": solved.k,
+        "ts": ts.size,
+        "lower_bound": ts.lower_bound,
+        "teaching_set": names(ts.examples),
+        "certified": ts.certified,
+        "engine": ts.engine,
+    }
+    for key in ("cs", "opt") if solved.k else ():
+        optimum = solved.optima[key]
+        result |= {
+            key: optimum.size,
+            f"{key}_lower_bound": optimum.lower_bound,
+            f"{key}_set": names(optimum.examples),
+            f"{key}_certified": optimum.certified,
+        }
+    if given := solved.given:
+        result["test"] = {
+            "teaching": given.teaching,
+            "minimal": given.minimal,
+            "minimum": given.minimum,
+            "rival": solved.rival,
+            "redundant": None if given.redundant is None else cls.examples[given.redundant],
+        }
+    if solved.listing:
+        result["minimum_sets"] = list(map(names, solved.minimum_sets))
+        result["minimum_sets_complete"] = solved.listing == "complete"
+    return result
+
+
+def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bool) -> None:
+    """A row for each target, then the histogram, the sets asked about, and what is undecided."""
+    solved, skipped, histogram = found.results, len(found.not_reached), found.histogram
+
+    def braces(examples: Sequence[int], most: int | None = SHOWN_EXAMPLES) -> str:
+        names = [cls.examples[e] for e in examples[:most]]
+        more = len(examples) - len(names)
+        return "{" + ", ".join(names + [f"and {more:,} more (see --json)"] * (more > 0)) + "}"
+
+    k = any(one.k for one in solved)
+    ts = "TS_k" if k else "TS"
+    say()
+    show_table(
+        ["target", *(["k", ts, "CS", "OPT"] if k else [ts]), "proof", "teaching set"],
+        (
+            [
+                one.target,
+                *[one.k] * k,
+                *map(_value, one.optima.values()),
+                _basis(list(one.optima.values())),
+                braces(one.optima["ts"].examples),
+            ]
+            for one in solved
+        ),
+    )
+    say()
+    unsettled = len(solved) + skipped - sum(histogram.values())
+    if len(solved) + skipped > 1 and histogram:
+        bars = (f"{size} for {counted(count, 'target')}" for size, count in histogram.items())
+        say(f"{ts} histogram: {', '.join(bars)}.")
+        if not k and not unsettled:
+            say(f"Teaching dimension: {max(histogram)}.")
+    for one in solved:
+        if one.given:
+            say(f"For {one.target}, the given set {_verdict(one, cls)}.")
+        if one.listing:
+            sets = counted(len(one.minimum_sets), "minimum teaching set")
+            whole = one.listing == "complete"
+            say(
+                f"{one.target} has {sets}:"
+                if whole
+                else f"{one.target}: {one.listing} stopped at {sets}:"
+            )
+            for examples in one.minimum_sets:
+                say(f"  {braces(examples, None)}")
+    if asked_for_proof and not found.complete:
+        say("No certificate was written: a proof ran out of time or room.", "yellow")
+    elif any(o.optimal and not o.certified for one in solved for o in one.optima.values()):
+        say("Sets are rechecked. With --certificate FILE, that none is smaller is proved too.")
+    if undecided := skipped + sum(not one.optimal for one in solved):
+        never = f", {skipped:,} of them not reached" if skipped else ""
+        say(f"Undecided: a limit was reached for {counted(undecided, 'target')}{never}.", "yellow")
+
+
+def _value(optimum: Optimum) -> str:
+    return str(optimum.size) if optimum.optimal else f"{optimum.lower_bound} to {optimum.size}"
+
+
+def _basis(optima: list[Optimum]) -> str:
+    if not all(optimum.optimal for optimum in optima):
+        return "unknown"
+    engines = sorted({name for o in optima if not o.certified for name in o.engine.split(", ")})
+    return f"solver's word ({', '.join(engines)})" if engines else "certified"
+
+
+def _verdict(solved: Solved, cls: HypothesisClass) -> str:
+    given, best = solved.given, solved.optima["ts"]
+    assert given
+    if not given.teaching:
+        return f"does not teach: it does not rule out {solved.rival}"
+    if given.redundant is not None:
+        return f"teaches but is not minimal: it can do without {cls.examples[given.redundant]}"
+    if given.minimum is None:
+        return "teaches and is minimal; whether it is minimum is unknown"
+    if given.minimum:
+        return "teaches, and is minimal and minimum"
+    return f"teaches and is minimal, but not minimum: the set above has only {best.size}"
