@@ -1,0 +1,145 @@
+"""A teacher that breaks the protocol gets its cause named: no pass, and no false counterexample."""
+
+from textwrap import indent
+
+import pytest
+from support import cli, cli_json
+
+CLASS = "p hs 2 2\n1\n2\n"
+TEMPLATE = """
+import random, secrets, time
+import numpy as np
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from teachcert.reference import Accept, Again, Fail, Send
+
+calls, private = [], random.Random(1)
+
+@dataclass(frozen=True)
+class Mine:
+    setting: object
+    {fields}
+
+    def respond(self, wrong, chance):
+        if not wrong:
+            return Accept()
+{body}
+"""
+
+
+def write(tmp_path, body, fields=""):
+    path = tmp_path / "mine.py"
+    path.write_text(TEMPLATE.format(fields=fields, body=indent(body, " " * 8)))
+    return f"{path}:Mine"
+
+
+SEND = "\nreturn Send(wrong, self)"
+FAULTS = {
+    "random": ("random.random()" + SEND, "", "randomness outside `chance`"),
+    "numpy": ("np.random.rand()" + SEND, "", "randomness outside `chance`"),
+    "secrets": ("secrets.randbelow(2)" + SEND, "", "randomness outside `chance`"),
+    "a rare branch": (
+        "if private.random() < 1e-9: return Accept()" + SEND,
+        "",
+        "randomness outside `chance`",
+    ),
+    "a global": ("calls.append(1)" + SEND, "", "every reply changes `calls`"),
+    "a shared set": (
+        "new = wrong - self.seen\nself.seen.update(wrong)\nreturn Send(new, self)",
+        "seen = set()",
+        "not repeatable",
+    ),
+    "the clock": (
+        "return Send(wrong, self, {'ns': time.perf_counter_ns()})",
+        "",
+        "not repeatable",
+    ),
+    "compare=False": (
+        "return Send(wrong, replace(self, count=self.count + 1))",
+        "count: int = field(default=0, compare=False)",
+        "`count`, a field with compare=False",
+    ),
+    "a lazy ==": (
+        "return Send(wrong, replace(self, count=self.count + 1))",
+        "count: int = 0\n    __eq__ = lambda *_: True\n    __hash__ = lambda _: 0",
+        "equal teachers can differ in `count`",
+    ),
+    "changing itself": (
+        "object.__setattr__(self, 'count', self.count + 1)" + SEND,
+        "count: int = 0",
+        "hidden state",
+    ),
+    "unhashable": (SEND, "seen: list = field(default_factory=list)", "unhashable"),
+    "a float coin": ("chance.coin(0.5)" + SEND, "", "Write Fraction(1, 3)"),
+    "a float equal to a rational": (
+        "chance.draws({0: Fraction(1, 2)}, 1)\nchance.draws({0: 0.5}, 1)" + SEND,
+        "",
+        "not exact",
+    ),
+    "a swallowed error": (
+        "try: chance.coin(2)\nexcept Exception: pass" + SEND,
+        "",
+        "between 0 and 1",
+    ),
+    "too little mass": ("chance.pick({0: Fraction(1, 2)})" + SEND, "", "sums to 1/2, not 1"),
+    "too much mass": ("chance.draws({0: 1, 1: 1}, 1)" + SEND, "", "sums to 2, above 1"),
+    "negative mass": ("chance.pick({0: 2, 1: -1})" + SEND, "", "holds -1, below 0"),
+    "example m": ("return Send(frozenset({2}), self)", "", "out of range"),
+    "example -1": ("return Send(frozenset({-1}), self)", "", "out of range"),
+    "no reply": ("return None", "", "returned None"),
+    "no next teacher": ("return Send(wrong, None)", "", "is no teacher"),
+    "a negative figure": ("return Fail({'cost': -1})", "", "cannot be negative"),
+    "a float figure": ("return Fail({'cost': 0.5})", "", "not exact"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_cause_is_named(fault, tmp_path):
+    body, fields, cause = FAULTS[fault]
+    result = cli("check", "-", "--teacher", write(tmp_path, body, fields), stdin=CLASS)
+    assert result.exit_code == 2, result.output
+    assert cause in result.stderr
+
+
+def test_a_cache_is_not_hidden_state(tmp_path):
+    teacher = write(tmp_path, "self.known[wrong] = min(wrong)" + SEND, "known = {}")
+    assert cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["verdict"] == "proved"
+
+
+def test_a_teacher_that_raises_gets_its_traceback_and_the_run(tmp_path):
+    body = "1 / (1 - self.count)\nreturn Send(wrong, replace(self, count=1))"
+    teacher = write(tmp_path, body, "count: int = 0")
+    result = cli("check", "-", "--teacher", teacher, stdin=CLASS)
+    assert result.exit_code == 2
+    for part in (
+        'mine.py", line',
+        "ZeroDivisionError",
+        "Round 1: the learner offers h1",
+        "answer h2",
+    ):
+        assert part in result.stderr
+    assert "explorer" not in result.stderr
+
+
+def test_a_loop_is_not_termination(tmp_path):
+    teacher = write(tmp_path, "return Send(frozenset({0}), self)")
+    (result,) = cli_json("check", "-", "--teacher", teacher, status=1, stdin=CLASS)["results"]
+    (violated,) = (claim for claim in result["claims"] if claim["verdict"] == "violated")
+    assert (violated["name"], violated["run"]["ending"]) == ("terminates", "loop")
+    assert violated["run"]["steps"][violated["run"]["loop_start"]]["offered"] == ["h2"]
+    assert result["max_rounds"] is None
+
+
+def test_a_loop_that_chance_leaves_is_solved_exactly(tmp_path):
+    body = """\
+x = chance.pick({'stay': Fraction(1, 2), 'send': Fraction(2, 5), 'fail': Fraction(1, 10)})
+return Fail() if x == 'fail' else Send(wrong if x == 'send' else frozenset(), self)"""
+    (result,) = cli_json("check", "-", "--teacher", write(tmp_path, body), stdin=CLASS)["results"]
+    # Each of two hypotheses is ruled out with probability 4/5.
+    assert result["fail_probability"] == {"low": "9/25", "high": "9/25"}
+    assert result["expected_examples"] == {"low": "36/25", "high": "36/25"}
+
+
+def test_what_a_teacher_prints_stays_out_of_the_json(tmp_path):
+    teacher = write(tmp_path, "print('thinking')" + SEND)
+    assert cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["verdict"] == "proved"

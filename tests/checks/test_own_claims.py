@@ -1,0 +1,155 @@
+"""Users' claims: exact at the boundary, marked when vacuous, and never run as code."""
+
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import class_of
+
+from teachcert.checks import Bound, Claim, check
+from teachcert.exact.explorer import Most
+from teachcert.reference import InputError, intervals
+
+
+def judged(claim):
+    """From the table of values: it fails with 511/65536, and sends 130305/65536 on average."""
+    report = check("base", class_of("0 1"), parameters={"N": 2}, claims=[claim])
+    return report.results[0].claims[-1]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("fail_probability <= 511/65536", "proved"),
+        ("fail_probability < 511/65536", "violated"),
+        ("fail_probability <= 511/65536 - 1e-300", "violated"),
+        ("511/65536 >= fail_probability", "proved"),
+        ("511/65536 > fail_probability", "violated"),
+        ("fail_probability >= 511/65536", "proved"),
+        ("fail_probability > 511/65536", "violated"),
+        ("fail_probability == 511/65536", "proved"),
+        ("fail_probability == 512/65536", "violated"),
+        ("fail_probability != 511/65536", "violated"),
+        ("fail_probability != 512/65536", "proved"),
+        ("fail_probability == 0", "violated"),
+        ("expected_examples + fail_probability <= 130816/65536", "proved"),
+        ("expected_examples + fail_probability < 130816/65536", "violated"),
+        ("1 < expected_examples < max_examples", "proved"),
+        ("1 < max_examples < expected_examples", "violated"),
+        ("max_doublings == doublings == TS*(1 + clg(m))", "proved"),
+        ("max_rounds ≤ n", "proved"),
+        ("max_rounds <= N", "violated"),
+        ("max_examples == CS + OPT - TS + k", "proved"),
+        ("0.1 + 0.2 == 0.3", "proved"),
+        ("-max_examples == (-2)**3 // 4", "proved"),
+        ("max_examples == min(m, 3) * max(2^-1, 1)", "proved"),
+        ("max_examples <= lg(4)", "proved"),
+        ("max_examples <= ln(7)", "violated"),
+        ("max_examples <= ln(8)", "proved"),
+        ("max_examples <= floor(exp(1))", "proved"),
+        ("max_examples < ceil(sqrt(2))", "violated"),
+        ("max_examples <= sqrt(2)*sqrt(2)", "unknown"),
+        ("max_examples == sqrt(2)*sqrt(2)", "unknown"),
+        ("max_examples <= 4**(1/2) + 1e-9", "proved"),
+        ("P(examples > 1) == 65025/65536", "proved"),
+        ("P(examples >= 2) == 65025/65536", "proved"),
+        ("P(examples > ln(3)) == 65025/65536", "proved"),
+        ("P(examples > 0) == 255/256", "proved"),
+        ("P(examples >= 0) == 1", "proved"),
+        ("P(doublings > 2) == 255/256", "proved"),
+        ("P(rounds > 2) < 65025/65536", "violated"),
+    ],
+)
+def test_verdicts_at_the_boundary(claim, verdict):
+    assert judged(claim).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "vacuous"),
+    [
+        ("max_examples <= m", True),
+        ("max_examples < m", False),
+        ("expected_examples <= m", True),
+        ("fail_probability <= 1", True),
+        ("fail_probability <= 1/N", False),
+        ("P(examples > m) <= 0", True),
+        ("P(examples >= m) <= 1/2", False),
+        ("max_rounds <= 10**9", False),
+        ("max_examples + fail_probability <= m + 1", True),
+        ("max_examples + fail_probability <= m + 1/2", False),
+        ("max_rounds + 1 <= 10**9", False),
+        ("TS <= m", True),
+    ],
+)
+def test_vacuity(claim, vacuous):
+    assert judged(claim).vacuous is vacuous
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        ("max_examples <= 9**9**9", "too large"),
+        ("max_examples <= exp(10**9)", "too large"),
+        ("max_examples <= 1e999999999", "too large"),
+        ("max_examples <= 1/k", "division by zero"),
+        ("max_examples <= ln(k)", "not positive"),
+        ("max_exampels <= 2", "no figure named exampels"),
+        ("P(bananas > 2) <= 1", "no figure named bananas"),
+        ("P(examples < 2) <= 1", "write a tail like"),
+        ("P(weight > ln(2)) <= 1", "floor"),
+        ("max_examples", "no comparison"),
+        ("max_examples = 2", "cannot read"),
+        ("__import__('os').getcwd() <= 1", "cannot call"),
+        ("m.real <= 1", "cannot hold"),
+        ("'a' <= 1", "cannot hold"),
+        ("1 <= " + "(" * 300 + "1" + ")" * 300, "at most 400 characters"),
+    ],
+)
+def test_a_claim_that_cannot_be_judged_is_bad_input(claim, cause):
+    with pytest.raises(InputError, match=cause):
+        judged(claim)
+
+
+ATOMS = "m n k TS 0 1 2.5 1e400 max_examples fail_probability max_rounds weight P(examples>1) ln"
+FUNCTIONS = "P", "clg", "ln", "exp", "sqrt", "min", "-"
+EXPRESSIONS = st.recursive(
+    st.sampled_from(ATOMS.split()),
+    lambda inner: (
+        st.builds("({}{}{})".format, inner, st.sampled_from([*"+-*/<,", "**", "//"]), inner)
+        | st.builds("{}({})".format, st.sampled_from(FUNCTIONS), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=300)
+@given(st.builds("{} <= {}".format, EXPRESSIONS, EXPRESSIONS) | st.text(max_size=20))
+def test_any_text_gets_a_verdict_or_a_clear_error(claim):
+    try:
+        assert judged(claim).verdict in ("proved", "violated", "unknown")
+    except InputError as error:
+        assert "\n" not in str(error)
+
+
+def test_a_claim_as_a_value_is_left_out_with_its_reason():
+    def claim(least):
+        def needs(context):
+            return None if context.m >= least else "m is too small"
+
+        return Claim("one", "one example", "here", lambda c: [Bound(Most("examples"), 1)], [needs])
+
+    assert judged(claim(2)).verdict == "violated"
+    (result,) = check("base", class_of("0 1"), claims=[claim(3)]).results
+    assert result.left_out == [("one", "m is too small")]
+
+
+@pytest.mark.parametrize("name", ["exp", "ln", "sqrt"])
+@given(x=st.fractions(Fraction(1, 50), 50, max_denominator=1000))
+def test_intervals_enclose_what_decimal_computes(name, x):
+    with localcontext(prec=120):
+        truth = Fraction(getattr(Decimal(x.numerator) / x.denominator, name)())
+    found, error = getattr(intervals, name)(x), abs(truth) / 10**110
+    assert found.low - error <= truth <= found.high + error
+    assert found.high - found.low <= (1 + abs(truth)) / 10**70
