@@ -105,7 +105,7 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
     if asked_for_proof and not found.complete:
         say("No certificate was written: a proof ran out of time or room.", "yellow")
     elif any(o.optimal and not o.certified for one in solved for o in one.optima.values()):
-        say("Sets are rechecked. With --certificate FILE, that none is smaller is proved too.")
+        say("Each set is rechecked. To prove that none is smaller, add --certificate FILE.")
     if undecided := skipped + sum(not one.optimal for one in solved):
         never = f", {skipped:,} of them not reached" if skipped else ""
         say(f"Undecided: a limit was reached for {counted(undecided, 'target')}{never}.", "yellow")

@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,10 @@ from teachcert.reference.limits import Limit
 from teachcert.reference.output import write_text
 
 BYTES = Limit(2**28, "bytes in a certificate")
+# Parsed, a file of `[],[],...` takes twenty times its size, so these are counted beforehand.
+LISTS = Limit(2**22, "lists and objects in a certificate")
+STRINGS = Limit(2**23, "strings in a certificate")
+VALUES = Limit(2**25, "values in a certificate")
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ def write_certificate(path: str | os.PathLike[str], statements: Iterable[dict[st
     """Write the statements, one on each line, whole or not at all."""
     lines = ",\n".join(json.dumps(statement, separators=(",", ":")) for statement in statements)
     text = f'{{"format":"teachcert-certificate","version":1,"statements":[\n{lines}\n]}}\n'
-    BYTES.check(len(text))
+    _check_size(text.encode())
     write_text(path, text)
 
 
@@ -65,16 +71,35 @@ def verify_certificate(cls: HypothesisClass, path: str | os.PathLike[str]) -> It
         yield Statement(**statement)
 
 
+def _check_size(data: bytes | bytearray) -> None:
+    BYTES.check(len(data))
+    LISTS.check(data.count(b"[") + data.count(b"{"))
+    STRINGS.check(data.count(b'"') // 2)
+    VALUES.check(data.count(b","))
+
+
+def _read(path: str | os.PathLike[str]) -> bytearray:
+    if path != "-":
+        BYTES.check(os.stat(path).st_size)
+    elif sys.stdin is None:
+        raise InputError("it is closed")
+    data = bytearray()
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        while block := file.read(2**20):  # a pipe's size is known only by reading it
+            data += block
+            BYTES.check(len(data))
+    _check_size(data)
+    return data
+
+
 def _load(path: str | os.PathLike[str]) -> Any:
+    source = "standard input" if path == "-" else path
     try:
-        with open(path, "rb") as file:
-            BYTES.check(os.fstat(file.fileno()).st_size)
-            data = file.read(BYTES.most + 1)
-        BYTES.check(len(data))
+        data = _read(path)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        raise InputError(f"cannot read {source}: {error.strerror}") from error
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{source}: {error}") from None
     try:
         return json.loads(data)
     except RecursionError:

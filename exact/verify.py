@@ -136,11 +136,12 @@ def read_plain_class(path: str) -> dict[str, set[tuple[int, Any]]]:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit("Usage: python -I verify.py CLASS CERTIFICATE")
     try:
-        _, class_path, certificate_path = sys.argv
-        with open(certificate_path, encoding="utf-8-sig") as source:
-            statements = list(verify(read_plain_class(class_path), json.load(source)))
+        with open(sys.argv[2], encoding="utf-8-sig") as source:
+            statements = list(verify(read_plain_class(sys.argv[1]), json.load(source)))
     except (Rejected, OSError, LookupError, ValueError, RecursionError, csv.Error) as reason:
-        sys.exit(f"NOT VERIFIED: {reason}\nUsage: python -I verify.py CLASS CERTIFICATE")
+        sys.exit(f"NOT VERIFIED: {reason}")
     for statement in statements:
         print("verified:", json.dumps(statement))

@@ -114,4 +114,4 @@ def _report(cls: "HypothesisClass", found: "Dimensions", witnesses: bool) -> Non
     say()
     if len(cls.labels) > 2:
         say(f"A shattered set takes every pattern of all {len(cls.labels)} labels.")
-    say("That no witness can be bettered rests on the solver's word; solve certifies each TS.")
+    say("These values rest on the solver's word. `teachcert solve` certifies each TS, and so TD.")

@@ -35,8 +35,10 @@ def command(
     from teachcert.cli import terminal
     from teachcert.exact.certificate import verify_certificate
     from teachcert.exact.verify import Rejected
-    from teachcert.reference import read_class
+    from teachcert.reference import InputError, read_class
 
+    if path == certificate == "-":
+        raise InputError("the class and the certificate cannot both come from standard input")
     cls = read_class(path, transpose=transpose)
     target = None if target is None else cls.task(target).target
     if not as_json:
@@ -67,7 +69,8 @@ def command(
             }
         )
     elif reason:
-        terminal.say(f"Rejected {certificate}: {reason}.", "bold red")
+        source = "standard input" if certificate == "-" else certificate
+        terminal.say(f"Rejected {source}: {reason}.", "bold red")
     else:
         terminal.say()
         terminal.show_table(

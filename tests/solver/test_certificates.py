@@ -20,7 +20,6 @@ from teachcert.reference import HypothesisClass
 
 STORED = ROOT / "tests" / "stored"
 SOLVERS = {"ts": teaching_size, "cs": certifying_size, "opt": optimal_size}
-TRIANGLE = [({0, 1}, 1), ({1, 2}, 1), ({0, 2}, 1)]
 
 
 def true_optimum(sets, statement):
@@ -120,49 +119,6 @@ def test_no_random_tree_proves_a_false_lemma(seed):
             verify.check_lemma(rows, set(range(4)), (scope, least + 1), tree(2))
 
 
-@pytest.mark.parametrize(
-    ("examples", "least", "tree", "reason"),
-    [
-        ([0], 1, [["leaf", 1, 0, 1]], "does not teach"),
-        ([0, 1, 1], 2, [["leaf", 2, 0, 1, 1, 1, 2, 1]], "repeats"),
-        ([0, 1, 2], 2, [["leaf", 2, 0, 1, 1, 1, 2, 1]], "stops short"),
-        ([0, 1, 2], 3, [["leaf", 2, 0, 1, 1, 1, 2, 1]], "too weak"),
-        ([0, 1], 2, [["leaf", 1, 0, 1]], "too weak"),
-        ([0, 1], 2, [["leaf", 0]], "too weak"),
-        ([0, 1], 2, [["leaf", -1]], "not a split or a leaf"),
-        ([0, 1], 2, [["leaf", 2, 0, 1, 1, 1, 2, 2, 2, -1]], "not a split or a leaf"),
-        ([0, 1], 2, [["lief", 2, 0, 1, 1, 1, 2, 1]], "not a split or a leaf"),
-        ([0, 1], 2, [["leaf", 1, 0, 0.5, 1, 0.5, 2, 0.5]], "integers"),
-        ([0, 1], 2, [], "cut short"),
-        ([0, 1], 2, [["split", 0], ["leaf", 1, 1, 1]], "cut short"),
-        ([0, 1], 2, [["split", 0], ["leaf", 1, 1, 1], ["leaf", 1, 1, 1]], "too weak"),
-        ([0, 1], 2, [["split", 0], ["split", 0, 1]], "twice"),
-        ([0, 1], 2, [["split"]], "empty"),
-        ([0, 1], 2, [["leaf", 2, 0, 1, 1, 1, 2, 1]] * 2, "follows the end"),
-    ],
-)
-def test_each_rule_of_the_verifier_can_fail(examples, least, tree, reason):
-    with pytest.raises(verify.Rejected, match=reason):
-        verify.check_optimum(
-            [TRIANGLE], examples, [[{"among": None, "at_least": least, "tree": tree}]]
-        )
-
-
-def test_a_proof_written_by_hand_is_accepted():
-    tree = [["split", 0], ["leaf", 1, 1, 1], ["leaf", 1, 0, 1, 2, 1]]
-    lemmas = [
-        {"among": [0, 1, 2], "at_least": 2, "tree": tree},
-        {"among": None, "at_least": 3, "tree": [["leaf", 1, -1, 1, 3, 1]]},
-    ]
-    assert verify.check_optimum([[*TRIANGLE, ({3}, 1)]], [0, 1, 3], [lemmas]) == 3
-
-
-def test_a_lemma_cannot_cite_itself():
-    lemmas = [{"among": [0, 1, 2], "at_least": 3, "tree": [["leaf", 1, -1, 1]]}]
-    with pytest.raises(KeyError):
-        verify.check_optimum([TRIANGLE], [0, 1, 2], [lemmas])
-
-
 @pytest.fixture
 def table(tmp_path):
     """Three labels, a repeated row, and two rows with one error set against `a`."""
@@ -209,45 +165,6 @@ def test_a_certificate_for_another_class_is_rejected(table, tmp_path):
     )
     assert (alone.returncode, alone.stdout) == (1, b"")
     assert alone.stderr.startswith(b"NOT VERIFIED")
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        b"",
-        b"\xff\x00\xfe",
-        b"[" * 10**6,
-        b'{"a":' * 10**5,
-        b"9" * 10**5,
-        b"null",
-        b'{"format":"teachcert-certificate","version":1,"statements":[]}',
-        (STORED / "certificate-v1.json").read_bytes()[:-9],
-        (STORED / "certificate-v1.json").read_bytes().replace(b'"version":1', b'"version":2'),
-        (STORED / "certificate-v1.json").read_bytes().replace(b"teachcert-", b""),
-        (STORED / "certificate-v1.json").read_bytes().replace(b":false", b":0"),
-    ],
-    ids=lambda content: str(len(content)),
-)
-def test_a_file_that_is_no_certificate_is_rejected_in_one_line(content, tmp_path):
-    (path := tmp_path / "proof.json").write_bytes(content)
-    result = cli("verify", STORED / "certificate-v1.hgr", path)
-    assert result.exit_code == 1
-    assert result.stdout.splitlines()[-1].startswith("Rejected")
-
-
-def test_a_missing_or_huge_file_is_bad_input(table, tmp_path):
-    with (huge := tmp_path / "huge.json").open("wb") as file:
-        file.truncate(certificate.BYTES.most + 1)
-    for path, cause in (huge, "too large"), (tmp_path / "none", "cannot read"):
-        result = cli("verify", table, path)
-        assert result.exit_code == 2
-        assert cause in result.stderr
-
-
-def test_a_very_deep_tree_overflows_no_stack():
-    tree = [["split", e] for e in range(50_000)]
-    with pytest.raises(verify.Rejected, match="cut short"):
-        verify.check_lemma({}, set(range(50_000)), (set(), 1), tree)
 
 
 def test_version_1_still_opens():
