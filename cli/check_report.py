@@ -86,9 +86,9 @@ def _conclusion(report: Report[Result]) -> str:
     if report.verdict == "violated" or stopped is None:
         return f"{where}."
     untried = sum(not result.states for result in results)
+    at = f" of target {stopped.target}" if len(results) > 1 else ""
     return (
-        f"{where}. With target {stopped.target}, {stopped.limit}, after "
-        f"{counted(stopped.states, 'state')}. "
+        f"{where}. After {counted(stopped.states, 'state')}{at}, {stopped.limit}. "
         + (f"{counted(untried, 'target')} after it went untried. " if untried else "")
         + "`teachcert run` samples classes of any size."
     )

@@ -50,7 +50,7 @@ teacher = together(
         required=True,
         metavar="NAME",
         help="base, agno, err, nonrealizable, nonrealizable-agno, close, close-agno, rand, "
-        "threshold, or your own as FILE.py:NAME.",
+        "threshold, residual, or your own as FILE.py:NAME.",
     ),
     click.option(
         "--set",

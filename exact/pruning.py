@@ -156,6 +156,7 @@ def _lawful(move: object, brief: Brief) -> Ask | Keep:
 
 
 def _all_below(numbers: Any, bound: int) -> bool:
-    if not all(issubclass(kind, Integral) and kind is not bool for kind in set(map(type, numbers))):
+    kinds = set(map(type, numbers))
+    if bool in kinds or not all(issubclass(kind, Integral) for kind in kinds):
         return False
     return bool(min(numbers, default=0) >= 0 and max(numbers, default=0) < bound)

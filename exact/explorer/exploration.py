@@ -177,6 +177,9 @@ def _no_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # age the new objects, or the next pass would visit them all
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 

@@ -73,7 +73,7 @@ class Oracle:
 
     def state(self, teacher: Any) -> State:
         """The one value that stands for all teachers in this state."""
-        return teacher if self.trusted else self._table.hold(teacher)  # type: ignore[no-any-return]
+        return teacher if self.trusted else self._table.hold(teacher)
 
     def teacher(self, state: Any) -> Any:
         """A teacher in that state."""

@@ -68,7 +68,7 @@ def global_generators_untouched() -> Iterator[None]:
     """Refuse a block that draws from Python's or NumPy's global generator."""
 
     def state() -> Hashable:
-        return random.getstate(), snapshot(np.random.get_state()[1:3])
+        return random.getstate(), snapshot(np.random.get_state(legacy=False))
 
     before = state()
     try:
@@ -102,7 +102,8 @@ def repeating(kinds: Set[type]) -> Iterator[None]:
         _explain(drew, before, kinds)
         raise
     finally:
-        sys.setprofile(profiler)
+        sys.setprofile(profiler if callable(profiler) else None)
+        getattr(profiler, "enable", lambda: None)()  # cProfile's hook is no plain function
     _explain(drew, before, kinds)
 
 

@@ -3,9 +3,9 @@
 import random
 import sys
 from collections import deque
-from collections.abc import Hashable, Iterator, Mapping, Set
+from collections.abc import Collection, Hashable, Iterator, Mapping, Set
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import count
 from types import CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
@@ -13,45 +13,51 @@ from typing import Any
 import numpy as np
 
 _PLAIN = {int, bool, float, str, bytes, Fraction, type(None), type, range}
+_SEQUENCES = tuple, list, deque, bytearray
+_ATOMS = int, float, str, bytes, type, ModuleType
 _LIBRARIES = {*sys.stdlib_module_names, "gmpy2", "hypothesis", "numpy", "pytest", "_pytest"}
 
 
-def snapshot(value: Any, ordered: bool = True, inside: tuple[int, ...] = ()) -> Hashable:
+def snapshot(value: Any, ordered: bool = True, inside: tuple[int, ...] = ()) -> Any:
     """A hashable copy of `value`. If `ordered`, it shows how its sets and mappings iterate."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _PLAIN:
-        return value  # type: ignore[no-any-return]
+        return value
     if id(value) in inside:
         return "cycle", inside.index(id(value))
-    copy = partial(snapshot, ordered=ordered, inside=(*inside, id(value)))
-    collect = tuple if ordered else frozenset
-    contents: Hashable = None
-    if isinstance(value, tuple | list | deque | bytearray):
-        contents = tuple(value if {*map(type, value)} <= _PLAIN else map(copy, value))
-    elif isinstance(value, Set):
-        contents = collect(value if {*map(type, value)} <= _PLAIN else map(copy, value))
-    elif isinstance(value, Mapping):
-        contents = collect((copy(key), copy(item)) for key, item in value.items())
-    elif isinstance(value, FunctionType):
-        contents = value.__code__, copy(_captured(value))
-    elif isinstance(value, MethodType):
-        contents = value.__func__, copy(value.__self__)
-    elif isinstance(value, type | ModuleType):
-        return value
-    elif isinstance(value, int | float | str | bytes):
-        contents = value
-    elif _is_library(kind):
-        return kind, _library_state(value)
-    if _is_library(kind):
+    inside = (*inside, id(value))
+    contents = None if _is_record(kind) else _contents(value, ordered, inside)
+    if _is_library(kind) or isinstance(value, type | ModuleType):
         return kind, contents
-    return kind, contents, tuple((name, copy(part)) for name, part in attributes(value).items())
+    fields = attributes(value)
+    return kind, contents, tuple(fields), _copies(fields.values(), ordered, inside)
 
 
-def attributes(value: object) -> dict[str, Any]:
+def _copies(values: Collection[Any], ordered: bool, inside: tuple[int, ...]) -> tuple[Any, ...]:
+    return tuple([v if type(v) in _PLAIN else snapshot(v, ordered, inside) for v in values])
+
+
+def _contents(value: Any, ordered: bool, inside: tuple[int, ...]) -> Any:
+    """What it holds apart from attributes."""
+    if isinstance(value, _SEQUENCES):
+        return _copies(value, ordered, inside)
+    if isinstance(value, Set | Mapping):
+        items = _copies(value.items() if isinstance(value, Mapping) else value, ordered, inside)
+        return items if ordered else frozenset(items)
+    if isinstance(value, FunctionType):
+        return value.__code__, snapshot(_captured(value), ordered, inside)
+    if isinstance(value, MethodType):
+        return value.__func__, snapshot(value.__self__, ordered, inside)
+    return value if isinstance(value, _ATOMS) else _library_state(value)
+
+
+def attributes(value: Any) -> dict[str, Any]:
     """An object's attributes by name, without the results of `cached_property`."""
-    slots, cached = _layout(type(value))
-    found = {name: getattr(value, name, None) for name in slots}
-    found.update(getattr(value, "__dict__", {}))
+    kind: Any = type(value)
+    slots, cached = _layout(kind)
+    found = getattr(value, "__dict__", {})
+    if slots:
+        found = {name: getattr(value, name, None) for name in slots} | found
     return {name: found[name] for name in sorted(found) if name not in cached}
 
 
@@ -123,6 +129,12 @@ def _library_state(value: Any) -> Hashable:
     if type(value).__name__ in ("SimpleNamespace", "partial"):
         return snapshot(value.__reduce__()[1:])
     return value if isinstance(value, Hashable) else id(value)
+
+
+@cache
+def _is_record(kind: type) -> bool:
+    """Whether attributes are all that its instances hold."""
+    return not _is_library(kind) and not issubclass(kind, (*_SEQUENCES, *_ATOMS, Set, Mapping))
 
 
 @cache

@@ -111,7 +111,7 @@ class Strategy:
         return Place(arena, arena.start, self._witness.graph.start, names)
 
     def _walk(self, place: Place, path: Sequence[Edge]) -> tuple[list[Step], Place, Ending]:
-        steps = []
+        steps: list[Step] = []
         for edge in path:
             if self._witness.graph.events[edge.event].reply == "exhausted":
                 return steps, place, "exhausted"

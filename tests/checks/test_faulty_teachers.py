@@ -1,5 +1,6 @@
 """A teacher that breaks the protocol gets its cause named: no pass, and no false counterexample."""
 
+import cProfile
 from textwrap import indent
 
 import pytest
@@ -143,3 +144,9 @@ return Fail() if x == 'fail' else Send(wrong if x == 'send' else frozenset(), se
 def test_what_a_teacher_prints_stays_out_of_the_json(tmp_path):
     teacher = write(tmp_path, "print('thinking')" + SEND)
     assert cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["verdict"] == "proved"
+
+
+def test_a_teacher_can_be_checked_under_a_profiler(tmp_path):
+    with cProfile.Profile():
+        report = cli_json("check", "-", "--teacher", write(tmp_path, SEND), stdin=CLASS)
+    assert report["verdict"] == "proved"
