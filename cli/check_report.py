@@ -86,9 +86,11 @@ def _conclusion(report: Report[Result]) -> str:
     if report.verdict == "violated" or stopped is None:
         return f"{where}."
     untried = sum(not result.states for result in results)
-    at = f" of target {stopped.target}" if len(results) > 1 else ""
+    limit, states = str(stopped.limit), counted(stopped.states, "state")
     return (
-        f"{where}. After {counted(stopped.states, 'state')}{at}, {stopped.limit}. "
+        f"{where}. {limit[0].upper()}{limit[1:]}"
+        + ("" if states in limit else f", after {states}")
+        + (f", with target {stopped.target}. " if len(results) > 1 else ". ")
         + (f"{counted(untried, 'target')} after it went untried. " if untried else "")
         + "`teachcert run` samples classes of any size."
     )
