@@ -18,7 +18,11 @@ running = options.together(
         help="Keep finished runs here, and go on from them. All that it holds are counted.",
     ),
     click.option(
-        "--workers", type=COUNT, metavar="N", help="Processes to use.  [default: one for each core]"
+        "--jobs",
+        "workers",
+        type=COUNT,
+        metavar="N",
+        help="Processes to use.  [default: one for each core]",
     ),
     options.as_json,
 )

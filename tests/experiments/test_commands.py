@@ -17,7 +17,7 @@ from teachcert.experiments.trial import Trial
 TABLE = "x,name,kind\n" + "".join(
     f"{i % 7 + 100 * (i % 2)},=A{i % 3},{'[/bold]' if i % 2 else 'b'}\n" for i in range(300)
 )
-QUICK = "--runs", 2, "--workers", 1
+QUICK = "--runs", 2, "--jobs", 1
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +54,7 @@ def test_lgbm_learns_from_standard_input():
 
 
 def test_two_workers_give_what_one_gives():
-    arguments = "experiment", "dataset", "data/car.csv", "--runs", 2, "--trees", 3, "--workers"
+    arguments = "experiment", "dataset", "data/car.csv", "--runs", 2, "--trees", 3, "--jobs"
     assert cli_json(*arguments, 2) == cli_json(*arguments, 1)
 
 
@@ -118,7 +118,7 @@ def test_the_papers_tables_average_to_its_table_1():
 
 def test_pruning_runs_the_seven_settings_of_a_size():
     arguments = "experiment", "pruning", "--examples", 50, "--classes", 1, "--group", 4
-    report = cli_json(*arguments, "--workers", 1, "--results", "out")
+    report = cli_json(*arguments, "--jobs", 1, "--results", "out")
     runs = report["classes"]
     assert (
         len({(run["alpha"], run["beta"]) for run in runs}) == 7 == len(records("out/pruning.csv"))
