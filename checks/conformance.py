@@ -95,8 +95,8 @@ def conformance(mine: Oracle, theirs: Oracle, name: str, context: Context) -> Ve
     """The verdict on `like`. A violation's run is a shortest history where the laws differ."""
     task, budget = context.task, context.budget
     kind = _Batched if takes_batches(theirs.teacher(theirs.start)) else _Single
-    certain = [frozenset({(oracle.start, Fraction(1))}) for oracle in (mine, theirs)]
-    pair: Any = kind(mine, theirs, budget, *certain)
+    my_start, their_start = (frozenset({(one.start, Fraction(1))}) for one in (mine, theirs))
+    pair: Any = kind(mine, theirs, budget, my_start, their_start)
     title = "like", f"it has the law of replies of {name} after every history", "conformance"
     try:
         with mine.watched(), budget.alarm():

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -10,11 +9,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
-from subprocess import PIPE, Popen
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from teachcert.checks.cluster import cluster
 from teachcert.reference import InputError
 
 Item = TypeVar("Item")
@@ -22,9 +20,6 @@ Value = TypeVar("Value")
 
 AHEAD = 256
 """How many pieces of work may be handed out beyond the one that is awaited."""
-SECONDS_TO_CONNECT = 10
-
-_thread = threading.local()
 
 
 @contextmanager
@@ -35,7 +30,7 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | 
     if scheduler is None and jobs == 1:
         yield None
     else:
-        with _processes(jobs) if scheduler is None else _cluster(scheduler) as executor:
+        with _processes(jobs) if scheduler is None else cluster(scheduler) as executor:
             yield executor
 
 
@@ -78,70 +73,11 @@ def _processes(jobs: int) -> Iterator[Executor]:
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # what a teacher prints must not spoil the JSON
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        import distributed
-    except ImportError as error:
-        raise InputError('a scheduler needs Dask: pip install ".[cluster]"') from error
-    dask: Any = distributed
-    if not address.strip():  # Dask would start a cluster of its own
-        raise InputError("the scheduler's address is empty")
-    try:
-        client = dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
-        except TimeoutError as error:
-            raise InputError(f"the Dask scheduler at {address} has no workers") from error
-        try:
-            yield _Isolating(client.get_executor(pure=False))
-        except (dask.KilledWorker, EOFError, BrokenPipeError) as error:
-            raise InputError("a Dask worker died, perhaps for lack of memory") from error
-
-
-class _Isolating(Executor):
-    """Has each thread of a Dask worker pass its work on to a process of its own.
-
-    In the worker itself, Dask's use of `random` would be blamed on the teacher, and no timer could
-    stop a teacher that never returns.
-    """
-
-    def __init__(self, inner: Executor) -> None:
-        self._inner = inner
-
-    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
-        return self._inner.submit(_pass_on, pickle.dumps(partial(fn, *args, **kwargs)))
-
-
-def _pass_on(work: bytes) -> Any:
-    child = getattr(_thread, "child", None)
-    if child is None or child.poll() is not None:
-        code = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _serve; _serve()"
-        child = _thread.child = Popen([sys.executable, "-c", code], stdin=PIPE, stdout=PIPE)
-    assert child.stdin and child.stdout
-    pickle.dump(work, child.stdin)
-    child.stdin.flush()
-    value, error = pickle.load(child.stdout)
-    if error:
-        raise error
-    return value
-
-
-def _serve() -> None:
-    """Do the work that comes on standard input, until the worker is gone."""
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    _prepare_worker()
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        work = pickle.load(sys.stdin.buffer)
-        try:
-            answer = pickle.dumps((pickle.loads(work)(), None))
-        except Exception as error:
-            answer = pickle.dumps((None, error))
-        answers.write(answer)
-        answers.flush()
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -29,16 +29,10 @@ class Exports:
         """Pops its options. A path is refused before any work, so that none is lost."""
         exports = Exports(options.pop("save"), options.pop("pytest"), options.pop("graph"))
         teacher = (options.get("teacher") or "").rpartition(":")[0]
-        taken = {os.path.realpath(path) for path in (*inputs, teacher) if path}
-        for path in exports.files:
-            final = os.path.realpath(path)
-            if final in taken:
-                raise InputError(f"cannot write {path}: this command has another use for it")
-            if path == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
-                raise InputError(f"cannot write {path}: name a file in a folder that exists")
-            if path == exports.pytest and os.path.isfile(final):
+        for number, path in enumerate(exports.files):
+            require_writable(path, [*inputs, teacher, *exports.files[:number]])
+            if path == exports.pytest and os.path.isfile(path):
                 raise InputError(f"{path} exists, and --pytest does not overwrite tests")
-            taken.add(final)
         return exports
 
     @property
@@ -71,6 +65,15 @@ class Exports:
         elif not self.pytest:
             say()
             say("To keep it: --save FILE.json, --pytest [FILE.py] or --graph FILE.dot.")
+
+
+def require_writable(path: str, taken: Iterable[str | None]) -> None:
+    """Refuse an output that could not be written, or that would replace a file in use."""
+    final = os.path.realpath(path)
+    if final in map(os.path.realpath, filter(None, taken)):
+        raise InputError(f"cannot write {path}: this command has another use for it")
+    if path == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
 
 
 def say_counterexample(headline: str, counterexample: Counterexample) -> None:

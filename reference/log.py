@@ -186,7 +186,9 @@ class _Reader:
         if offered is None or offered == []:
             raise InputError('"offered" is missing: it names the hypothesis of this step')
         sent = _typed(record, "sent", list, "a list of examples")
-        reply = "send" if record.get("reply") is None else _choice(record, "reply", _REPLIES)
+        reply: ReplyKind = "send"
+        if record.get("reply") is not None:
+            reply = _choice(record, "reply", _REPLIES)
         if reply == "send" and sent is None:
             raise InputError('give "sent", a list of examples, or a "reply": accept, fail or again')
         if reply != "send" and sent:

@@ -50,7 +50,7 @@ class Journal:
         return typed(entry[1], kind, self._path)
 
     def keep(self, piece: object, finding: Finding) -> None:
-        if self._path is not None and finding.limit is None:
+        if self._path is not None and finding.final:
             key, data = _digest(repr(piece).encode()), plain(finding)
             self._pieces[key] = [_seal(key, data), data]
             self._unsaved = True

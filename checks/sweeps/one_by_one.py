@@ -31,6 +31,10 @@ class Checked(Finding):
     """The first of those with the fewest rounds."""
     assumed_symmetry: bool = False
 
+    @property
+    def final(self) -> bool:
+        return super().final and not self.undecided
+
     def note(self, violation: Violation | None) -> None:
         if violation and (not self.violation or violation.rounds < self.violation.rounds):
             self.violation = violation

@@ -11,10 +11,12 @@ from teachcert.checks.counterexamples import Counterexample
 from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
 from teachcert.checks.question import Question
 from teachcert.checks.stored import AnyPath
+from teachcert.checks.sweeps.all_at_once import bound
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
+from teachcert.checks.sweeps.in_turn import enumerate_classes, search
 from teachcert.checks.sweeps.journal import Journal
-from teachcert.checks.sweeps.methods import Sweeper
 from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
+from teachcert.checks.sweeps.sweeper import Sweeper
 from teachcert.checks.sweeps.terms import Terms
 from teachcert.checks.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
 from teachcert.exact.explorer import Limits
@@ -93,17 +95,17 @@ def _require_sense(examples: int, method: Choice, samples: int) -> None:
 
 def _size(sweeper: Sweeper, m: int, method: Choice, samples: int, seed: int) -> Size:
     if method == "enumeration":
-        return sweeper.enumerate(m)
+        return enumerate_classes(sweeper, m)
     if method == "random":
         reasons = dict.fromkeys(sweeper.terms.tallies(), "only a random search was asked for")
         size = Size(m, "random", undecided=reasons)
     else:
-        size = sweeper.bound(m)
+        size = bound(sweeper, m)
         if not size.undecided or method == "bounding" or time.time() >= sweeper.terms.deadline:
             return size
         if m <= MAX_ENUMERATED:
-            return sweeper.enumerate(m)
-    sweeper.search(size, samples, seed)
+            return enumerate_classes(sweeper, m)
+    search(sweeper, size, samples, seed)
     return size
 
 

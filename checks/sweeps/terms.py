@@ -77,7 +77,11 @@ class Terms:
 @dataclass
 class Finding:
     limit: str | None = None
-    """If a limit was reached, the finding is incomplete, and is not kept for resuming."""
+
+    @property
+    def final(self) -> bool:
+        """Whether wider limits could not change it, so that it is worth keeping for resuming."""
+        return self.limit is None
 
 
 Found = TypeVar("Found", bound=Finding, covariant=True)

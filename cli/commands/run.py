@@ -1,4 +1,3 @@
-import os
 import sys
 from typing import Any
 
@@ -56,19 +55,19 @@ def command(
       teachcert run examples/warmuth.csv --teacher base --learner stubborn --runs 200 --seed 1
     """
     from teachcert.checks import run
-    from teachcert.checks.audit import write_log
     from teachcert.checks.expressions import parse_number
     from teachcert.checks.parallel import workers
+    from teachcert.checks.recorded import write_log
     from teachcert.cli import terminal
     from teachcert.cli.encoding import sample_json
+    from teachcert.cli.exports import require_writable
     from teachcert.cli.questions import question_from
     from teachcert.cli.run_report import show_samples
     from teachcert.reference import read_class
 
     if log is not None:
-        _require_usable(
-            log, [path, *(str(rest[k]).rpartition(":")[0] for k in ("teacher", "learner"))]
-        )
+        code = (str(rest[name]).rpartition(":")[0] for name in ("teacher", "learner"))
+        require_writable(log, [path, *code])
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
         question = question_from(rest)
@@ -92,14 +91,3 @@ def command(
         )
         show_samples(report)
     sys.exit(status_of(report.verdict))
-
-
-def _require_usable(log: str, inputs: list[str]) -> None:
-    """Before the runs, so that neither they nor an input is lost."""
-    from teachcert.reference import InputError
-
-    final = os.path.realpath(log)
-    if final in map(os.path.realpath, filter(None, inputs)):
-        raise InputError(f"the log would overwrite {log}, which this command reads")
-    if log == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
-        raise InputError(f"cannot write {log}: --log needs a file in a folder that exists")

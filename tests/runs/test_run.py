@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,6 +16,7 @@ from teachers.ports import PORTS
 
 from teachcert.checks import check, run
 from teachcert.reference import Accept, Fail, SeededChance, Send, Setting, TeacherError
+from teachcert.reference.learners import stubborn
 
 WARMUTH = EXAMPLES / "warmuth.csv", "--target", "b00011"
 PAIR = class_of("0 1 01")
@@ -114,13 +116,22 @@ def test_one_bad_run_violates_a_claim_about_every_run():
 
 
 def test_a_probability_needs_enough_bad_runs():
-    def verdict(runs):
-        [sample] = run(OneDraw.start, PAIR, claims_of="base", runs=runs).results
-        assert any(one.ending == "fail" for one in sample.runs)
-        return sample.claim("fail_probability")
+    class GivesUp(Stuck):
+        def respond(self, wrong, chance):
+            return Fail()
 
-    assert verdict(6).verdict == "consistent"
-    assert (verdict(100).verdict, verdict(100).run.ending) == ("violated", "fail")
+    def verdict(runs):
+        [sample] = run(GivesUp, PAIR, claims=["fail_probability <= 1/2"], runs=runs).results
+        return sample.claim("fail_probability <= 1/2")
+
+    # 2^−20 is the first power of 1/2 below the level of 10^−6.
+    assert verdict(19).verdict == "consistent"
+    assert (verdict(20).verdict, verdict(20).run.ending) == ("violated", "fail")
+
+
+def test_a_sample_refutes_the_papers_bound_on_failing():
+    [sample] = run(OneDraw.start, PAIR, claims_of="base", runs=200).results
+    assert sample.claim("fail_probability").verdict == "violated"
 
 
 def test_a_true_probability_that_is_met_with_equality_is_not_refuted():
@@ -144,9 +155,15 @@ def test_a_stopped_run_is_unknown():
     assert cli("run", *WARMUTH, "--teacher=base", "--max-steps=1").exit_code == 3
 
 
-def test_a_run_that_time_stops_keeps_its_steps_and_can_still_violate():
-    options = {"seconds": 0.2, "max_steps": 10**9, "claims": ["max_rounds <= 1"]}
-    [sample] = run(Stuck, PAIR, **options).results
+def test_a_run_that_time_stops_keeps_its_steps_and_can_still_violate(monkeypatch):
+    monotonic = time.monotonic
+
+    def dawdles(view, chance):
+        if len(view.steps) == 2:
+            monkeypatch.setattr(time, "monotonic", lambda: monotonic() + 3600)
+        return stubborn(view, chance)
+
+    [sample] = run(Stuck, class_of("1"), learner=dawdles, claims=["max_rounds <= 1"]).results
     assert "limit on time" in sample.limit
     assert [claim.verdict for claim in sample.claims] == ["unknown", "unknown", "violated"]
 

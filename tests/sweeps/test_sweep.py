@@ -5,7 +5,7 @@ import pytest
 from support import EXAMPLES, cli, cli_json
 
 from teachcert.checks import Bound, Claim
-from teachcert.checks.sweeps import methods, sweep
+from teachcert.checks.sweeps import sweep, sweeper
 from teachcert.checks.sweeps.families import every_family, random_families
 from teachcert.exact.explorer import Limits, Most
 from teachcert.reference import InputError
@@ -72,7 +72,7 @@ def test_a_false_declaration_hides_no_violation():
 
 
 def test_a_declaration_too_large_to_verify_is_named_as_an_assumption(monkeypatch):
-    monkeypatch.setattr(methods, "REPLIES_TO_COMPARE", 4)
+    monkeypatch.setattr(sweeper, "REPLIES_TO_COMPARE", 4)
     assert (
         "Assumed for m = " in cli("sweep", "--teacher", MINE + "Declared", "--examples", 2).output
     )

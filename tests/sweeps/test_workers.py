@@ -1,19 +1,27 @@
 """More cores, a Dask cluster on loopback, and resuming."""
 
 import json
+import random
 import shutil
 import socket
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 from support import EXAMPLES, ROOT, cli, cli_json
 
-from teachcert.checks import parallel
+from teachcert.checks import cluster, parallel
 from teachcert.checks.stored import read_document
-from teachcert.checks.sweeps import journal, methods, sweep
+from teachcert.checks.sweeps import journal, one_by_one, sweep, sweeper
+from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import InputError
 
 TEACHERS = Path(__file__).parent / "sweep_teachers.py"
+PATIENCE = 300
+"""Seconds to wait for what takes one, on however busy a machine."""
 COMMANDS = [
     ["sweep", "--teacher", f"{TEACHERS}:Chatty", "--examples", 3, "--claim", "max_examples <= 2"],
     ["sweep", "--teacher", "base", "--examples", 3, "--method", "bounding"],
@@ -31,32 +39,69 @@ def test_jobs_change_no_output(command):
     assert printed(*command, "--jobs", 2) == printed(*command)
 
 
-def test_a_dask_cluster_changes_no_output_and_needs_no_copy_of_the_teacher(tmp_path, monkeypatch):
+def test_workers_end_when_their_parent_is_killed():
+    program = (
+        "import os\n"
+        "from teachcert.checks.parallel import workers\n"
+        "with workers(2) as pool: print(pool.submit(os.getpid).result(), flush=True); input()"
+    )
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+        try:
+            parent.communicate(timeout=PATIENCE)  # the pipes close once the worker is gone too
+        except subprocess.TimeoutExpired:
+            worker.kill()
+            raise
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        local_directory=tmp_path,
-    ) as cluster:
-        monkeypatch.chdir(tmp_path)  # the worker stays behind, where mine.py is not
-        shutil.copy(TEACHERS, "mine.py")
-        shipped = ["sweep", "--teacher", "mine.py:Declared", "--examples", 2]
-        for command in [*COMMANDS, shipped]:
-            alone = printed(*command)
-            assert printed(*command, "--scheduler", cluster.scheduler_address) == alone
-        raising = "sweep", "--teacher", "mine.py:Raises", "--examples", 2
-        assert cli(*raising, "--scheduler", cluster.scheduler_address).exit_code == 2
-        with parallel.workers(scheduler=cluster.scheduler_address) as executor:
-            monkeypatch.setattr(methods.Classes, "run", None)  # so none can be done here
-            assert sweep("mine.py:lowest", 1, executor=executor).verdict == "proved"
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            processes=True,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            local_directory=tmp_path_factory.mktemp("dask"),
+        ) as local,
+    ):
+        patch.setattr(cluster, "SECONDS_TO_CONNECT", PATIENCE)
+        yield local.scheduler_address
+
+
+def test_a_dask_cluster_changes_no_output_and_needs_no_copy_of_the_teacher(
+    scheduler, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)  # the worker stays behind, where mine.py is not
+    shutil.copy(TEACHERS, "mine.py")
+    shipped = ["sweep", "--teacher", "mine.py:Declared", "--examples", 2]
+    for command in [*COMMANDS, shipped]:
+        assert printed(*command, "--scheduler", scheduler) == printed(*command)
+    raising = cli("sweep", "--teacher", "mine.py:Raises", "--examples", 2, "--scheduler", scheduler)
+    assert (raising.exit_code, "ZeroDivisionError" in raising.stderr) == (2, True)
+    with parallel.workers(scheduler=scheduler) as executor:
+        monkeypatch.setattr(one_by_one.Classes, "run", None)  # so none can be done here
+        assert sweep("mine.py:lowest", 1, executor=executor).verdict == "proved"
+
+
+def test_dask_draws_no_random_numbers_behind_a_teachers_back(scheduler):
+    with parallel.workers(scheduler=scheduler) as executor:
+        future, before = executor.submit(abs, -1), random.getstate()
+        while not future.done():
+            time.sleep(0.01)
+        assert random.getstate() == before
+        assert future.result() == 1
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(parallel, "SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"
@@ -67,7 +112,7 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
 
 @pytest.mark.parametrize("method", ["enumeration", "bounding", "random"])
 def test_a_stopped_sweep_resumes_where_it_was(method, tmp_path, monkeypatch):
-    done, stop_at, work = [], [], methods._run
+    done, stop_at, work = [], [], sweeper._run
 
     def counted(terms, piece):
         if len(done) in stop_at:
@@ -75,7 +120,7 @@ def test_a_stopped_sweep_resumes_where_it_was(method, tmp_path, monkeypatch):
         done.append(piece)
         return work(terms, piece)
 
-    monkeypatch.setattr(methods, "_run", counted)
+    monkeypatch.setattr(sweeper, "_run", counted)
     command = "sweep", "--teacher", f"{TEACHERS}:Declared", "--examples", 2, "--method", method
     command += "--claim", "max_examples <= 2*TS"
     whole, pieces = printed(*command), done[:]
@@ -85,6 +130,17 @@ def test_a_stopped_sweep_resumes_where_it_was(method, tmp_path, monkeypatch):
     stop_at.clear()
     assert printed(*command, "--resume", tmp_path / "state.json") == whole
     assert done == pieces
+
+
+def test_resuming_tries_again_what_a_limit_left_unknown(tmp_path, monkeypatch):
+    def out_of_time(*_, **__):
+        raise LimitReached("no time")
+
+    options = {"like": "base", "resume": tmp_path / "state.json"}
+    with monkeypatch.context() as patch:
+        patch.setattr("teachcert.checks.conformance.explore", out_of_time)
+        assert sweep("base", 1, **options).verdict == "unknown"
+    assert sweep("base", 1, **options).verdict == "proved"
 
 
 def test_a_resume_file_is_tied_to_the_question_and_the_source(tmp_path, monkeypatch):

@@ -1,0 +1,107 @@
+"""Sweeping all classes on m examples at once: which bounding classes are explored, and for what."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
+
+from teachcert.checks.sweeps import families
+from teachcert.checks.sweeps.bounding import Bounded, BoundingClass, Goal
+from teachcert.checks.sweeps.cases import Case
+from teachcert.checks.sweeps.ceilings import possible_runs
+from teachcert.checks.sweeps.results import Size, add_tallies
+from teachcert.checks.sweeps.sweeper import Sweeper
+from teachcert.reference import WorstCase
+
+MAX_BOUNDED = 13
+
+
+def bound(sweeper: Sweeper, m: int) -> Size:
+    """Try the class of all subsets on every goal, then smaller bounding classes on the rest."""
+    terms, names, least_N = sweeper.terms, list(sweeper.terms.tallies()), sweeper.terms.least_N
+    if obstacle := obstacle_to_bounding(sweeper, m):
+        return Size(m, "bounding", undecided=dict.fromkeys(names, obstacle))
+    size = Size(m, "bounding", tallies=terms.tallies())
+    if m <= families.MAX_ENUMERATED:
+        sweeper.renaming(m)  # a false declaration is best found here, where that is cheap
+    cases = [Case.of_all(m, N, not terms.N_is_set) for N in sweeper.spans_of_N(m)]
+    all_subsets = partial(BoundingClass, m, (tuple(range(m)),), m, sweeper.symmetry)
+    goals = _settle(sweeper, size, [all_subsets(tuple(Goal(n, c) for n in names)) for c in cases])
+    final = [goal for goal in goals if not _has_smaller_class(goal)]
+    lost = {goal.claim for goal in final if goal.case.has_default_N(least_N)}
+    retry = [goal for goal in goals if _has_smaller_class(goal) and goal.claim not in lost]
+    if retry and not sweeper.bounding_limit:
+        final += _settle(sweeper, size, _smaller_classes(sweeper, size, retry))
+    for goal in final:
+        if goal.case.has_default_N(least_N):
+            size.undecided.setdefault(goal.claim, goal.reason)
+    if sweeper.bounding_limit:
+        size.undecided = dict.fromkeys(names, sweeper.bounding_limit)
+    size.tallies = {n: t for n, t in size.tallies.items() if n not in size.undecided}
+    if not size.undecided:
+        size.classes, size.every_N = 1 << (1 << m) - 1, not final and not terms.N_is_set
+    return size
+
+
+def obstacle_to_bounding(sweeper: Sweeper, m: int) -> str | None:
+    """Why the argument does not apply, if it does not."""
+    if sweeper.terms.without_target:
+        return "bounding needs the target in the class"
+    if m > MAX_BOUNDED:
+        return f"bounding goes up to m = {MAX_BOUNDED}"
+    if sweeper.bounding_limit:
+        return sweeper.bounding_limit
+    for N, _ in sweeper.spans_of_N(m):
+        if (model := sweeper.terms.started(m, N)[1].model) != WorstCase():
+            return f"bounding needs the worst-case learner, not a {model} one"
+    return None
+
+
+def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> list[BoundingClass]:
+    """For each goal, the least bounding class that holds its case."""
+    m = size.m
+    renaming = sweeper.renaming(m)
+    if size.renaming != "assumed":
+        size.renaming = renaming
+    first_N = {N: low for low, high in sweeper.spans_of_N(m) for N in range(low, high + 1)}
+    runs_of = cache(lambda N: possible_runs(sweeper.terms.started(m, N)[0], m))
+    shared: dict[tuple[int, int, Hashable], list[Goal]] = defaultdict(list)
+    for goal in goals:
+        N = first_N[goal.case.N[0]]
+        shared[*_corner(goal), (goal.on_every_run and runs_of(N)) or N].append(
+            replace(goal, reason="")
+        )
+    return [
+        BoundingClass(
+            m,
+            tuple(families.teaching_sets(m, TS, symmetric=renaming != "unused")),
+            most_errors,
+            sweeper.symmetry,
+            tuple(alike),
+        )
+        for (TS, most_errors, _), alike in shared.items()
+    ]
+
+
+def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[BoundingClass]) -> list[Goal]:
+    goals = []
+    with closing(sweeper.do(pieces, Bounded, f"m = {size.m}, bounding classes")) as findings:
+        for found in findings:
+            if found.limit:
+                sweeper.bounding_limit = found.limit
+                break
+            add_tallies(size.tallies, found.tallies.values())
+            goals += found.open
+            sweeper.suspects[size.m] += found.suspects
+            if found.assumed_symmetry:
+                size.renaming = "assumed"
+    return goals
+
+
+def _corner(goal: Goal) -> tuple[int, int]:
+    return goal.case.TS[1], goal.case.most_errors[1]
+
+
+def _has_smaller_class(goal: Goal) -> bool:
+    return not goal.hopeless and min(_corner(goal)) < goal.case.m
