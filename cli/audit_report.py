@@ -41,7 +41,7 @@ def show_audits(report: Report[Audit]) -> None:
         say("A run can rightly end without a teaching set, if a best hypothesis is offered early.")
     say()
     places = {id(run): at for at, run, _ in rows}
-    show_findings(report, lambda run: f"at {places[id(run)]}")
+    show_findings(report, lambda run: f"the run at {places[id(run)]}")
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:

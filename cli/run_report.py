@@ -23,7 +23,7 @@ from teachcert.reference.numbers import short_text
 def show_samples(report: Report[Sample]) -> None:
     show_spread(report.results)
     numbers = {id(run): n for sample in report.results for n, run in enumerate(sample.runs, 1)}
-    show_findings(report, lambda run: f"number {numbers[id(run)]:,}")
+    show_findings(report, lambda run: f"run number {numbers[id(run)]:,}")
 
 
 def show_spread(samples: Sequence[Sample]) -> None:
@@ -40,7 +40,7 @@ def show_spread(samples: Sequence[Sample]) -> None:
 
 
 def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
-    """The claims and the verdict. `which` says where a run is to be found."""
+    """The claims and the verdict. `which` names a run, so that it can be found."""
     samples = report.results
     show_claims(samples, "observed")
     say(f"Each test refutes a true claim with probability ≤ {short_text(samples[0].level)}.")
@@ -57,9 +57,7 @@ def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
 def _placed(verdict: Verdict, which: Callable[[Run], str]) -> Verdict:
     if verdict.run is None:
         return verdict
-    return replace(
-        verdict, detail=f"This is the run {which(verdict.run)}. {verdict.detail}".strip()
-    )
+    return replace(verdict, detail=f"This is {which(verdict.run)}. {verdict.detail}".strip())
 
 
 def _spread(sample: Sample) -> list[object]:

@@ -106,7 +106,7 @@ def _show_claims(swept: Sweep) -> None:
         if name in swept.verdicts and tally.statement != name:
             say(f"  {name}: {tally.statement} ({tally.source})")
         if tally.left_out:
-            where = f" {counted(tally.left_out, 'time')}, the first since" if tally.judged else ":"
+            where = f" {counted(tally.left_out, 'time')}, at first because" if tally.judged else ":"
             say(f"  {name} is left out{where} {tally.reason}.")
     if any(tally.vacuous_classes or tally.vacuous_cases for tally in swept.tallies.values()):
         say("A vacuous claim is one that no teacher could violate there, so it is no evidence.")
@@ -175,11 +175,13 @@ def _conclusion(swept: Sweep) -> str:
     if swept.verdict == "unknown":
         proved = next(size.m for size in swept.sizes if size.verdict != "proved") - 1
         below = f" Every class on up to {counted(proved, 'example')} is proved." if proved else ""
-        return (f": at m = {last.m}, {swept.limit}." if swept.limit else ".") + below
+        where = "" if f"m = {last.m}" in str(swept.limit) else f"at m = {last.m}, "
+        return (f": {where}{swept.limit}." if swept.limit else ".") + below
     scope = f"every class on up to {counted(last.m, 'example')}"
     if all(size.method == "enumeration" for size in swept.sizes):
         scope += f" ({swept.classes:,} checked)"
     if swept.every_N:
         scope += f", and every N from {_N_text(swept, last).partition(' to ')[0]} to 2^m"
     but = f", except with probability {short_text(swept.epsilon)}" if swept.epsilon else ""
-    return f" for {scope}{but}."
+    partly = ", ".join(name for name, tally in swept.tallies.items() if tally.left_out)
+    return f" for {scope}{but}." + (f" Left out on some or all: {partly}." if partly else "")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from teachcert.checks.sweeps import families
-from teachcert.checks.sweeps.bounding import Bounded, BoundingClass, Goal
+from teachcert.checks.sweeps.bounding import Bounded, Bounding, BoundingClass, Goal, ListedClasses
 from teachcert.checks.sweeps.cases import Case
 from teachcert.checks.sweeps.ceilings import possible_runs
 from teachcert.checks.sweeps.results import Size, add_tallies
@@ -26,8 +26,9 @@ def bound(sweeper: Sweeper, m: int) -> Size:
     if m <= families.MAX_ENUMERATED:
         sweeper.renaming(m)  # a false declaration is best found here, where that is cheap
     cases = [Case.of_all(m, N, not terms.N_is_set) for N in sweeper.spans_of_N(m)]
-    all_subsets = partial(BoundingClass, m, (tuple(range(m)),), m, sweeper.symmetry)
-    goals = _settle(sweeper, size, [all_subsets(tuple(Goal(n, c) for n in names)) for c in cases])
+    first = [tuple(Goal(name, case) for name in names) for case in cases]
+    all_subsets = [BoundingClass(m, sweeper.symmetry, one, (tuple(range(m)),), m) for one in first]
+    goals = _settle(sweeper, size, all_subsets)
     final = [goal for goal in goals if not _has_smaller_class(goal)]
     lost = {goal.claim for goal in final if goal.case.has_default_N(least_N)}
     retry = [goal for goal in goals if _has_smaller_class(goal) and goal.claim not in lost]
@@ -58,33 +59,31 @@ def obstacle_to_bounding(sweeper: Sweeper, m: int) -> str | None:
     return None
 
 
-def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> list[BoundingClass]:
-    """For each goal, the least bounding class that holds its case."""
+def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> list[Bounding]:
+    """For each goal, the least bounding class that holds its case, or the case's own classes."""
     m = size.m
     renaming = sweeper.renaming(m)
     if size.renaming != "assumed":
         size.renaming = renaming
+    symmetric = renaming != "unused"
     first_N = {N: low for low, high in sweeper.spans_of_N(m) for N in range(low, high + 1)}
     runs_of = cache(lambda N: possible_runs(sweeper.terms.started(m, N)[0], m))
     shared: dict[tuple[int, int, Hashable], list[Goal]] = defaultdict(list)
-    for goal in goals:
+    listed: dict[Case, list[Goal]] = defaultdict(list)
+    for goal in (replace(goal, reason="") for goal in goals):
         N = first_N[goal.case.N[0]]
-        shared[*_corner(goal), (goal.on_every_run and runs_of(N)) or N].append(
-            replace(goal, reason="")
-        )
-    return [
-        BoundingClass(
-            m,
-            tuple(families.teaching_sets(m, TS, symmetric=renaming != "unused")),
-            most_errors,
-            sweeper.symmetry,
-            tuple(alike),
-        )
-        for (TS, most_errors, _), alike in shared.items()
-    ]
+        if symmetric and _is_worth_listing(goal):
+            listed[replace(goal.case, N=(N, N))].append(goal)
+        else:
+            shared[*_corner(goal), (goal.on_every_run and runs_of(N)) or N].append(goal)
+    pieces: list[Bounding] = []
+    for (TS, most_errors, _), alike in shared.items():
+        choices = tuple(families.teaching_sets(m, TS, symmetric=symmetric))
+        pieces.append(BoundingClass(m, sweeper.symmetry, tuple(alike), choices, most_errors))
+    return pieces + [ListedClasses(m, sweeper.symmetry, tuple(alike)) for alike in listed.values()]
 
 
-def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[BoundingClass]) -> list[Goal]:
+def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[Bounding]) -> list[Goal]:
     goals = []
     with closing(sweeper.do(pieces, Bounded, f"m = {size.m}, bounding classes")) as findings:
         for found in findings:
@@ -104,4 +103,9 @@ def _corner(goal: Goal) -> tuple[int, int]:
 
 
 def _has_smaller_class(goal: Goal) -> bool:
-    return not goal.hopeless and min(_corner(goal)) < goal.case.m
+    return not goal.hopeless and (min(_corner(goal)) < goal.case.m or _is_worth_listing(goal))
+
+
+def _is_worth_listing(goal: Goal) -> bool:
+    """On a single run, a learner gains nothing by picking its answers late."""
+    return goal.case.n[1] <= families.MAX_LISTED and not goal.on_every_run

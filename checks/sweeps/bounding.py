@@ -1,34 +1,35 @@
-"""A piece of a sweep that settles cases by one bounding class. docs/sweeps.md has the argument.
+"""A piece of a sweep that settles cases by bounding classes. docs/sweeps.md has the argument.
 
 It can prove a claim or leave it open. A bounding class that fails is no counterexample.
 """
 
-from collections.abc import Sequence
+import gc
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cache, partial
-from math import inf
-from typing import NamedTuple
 
 from teachcert.checks.checking import Checker
-from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.conformance import conformance
-from teachcert.checks.context import Context
-from teachcert.checks.formulas import Formula, UndefinedClaim
-from teachcert.checks.sweeps.cases import Case, LooksCloser, by_case
+from teachcert.checks.sweeps.case_judging import Answer, Judge
+from teachcert.checks.sweeps.cases import Case, by_case
 from teachcert.checks.sweeps.ceilings import Ceilings
-from teachcert.checks.sweeps.families import Family, bounding_family, task_of
+from teachcert.checks.sweeps.families import (
+    Family,
+    bounding_family,
+    small_families,
+    small_TS,
+    task_of,
+)
 from teachcert.checks.sweeps.results import Tallies
-from teachcert.checks.sweeps.terms import Finding, Terms
+from teachcert.checks.sweeps.terms import Finding, Span, Terms
 from teachcert.checks.verdicts import Verdict, title_of
-from teachcert.exact.explorer import Most, Worst, explore
+from teachcert.exact.explorer import explore
 from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.limits import Budget, LimitReached
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of, figure_of
+from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import InputError, Setting, WorstCase
-from teachcert.reference.intervals import Interval
 
-MAX_SUSPECTS = 8
+MAX_UNCOLLECTED = 7
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,16 @@ class Bounded(Finding):
 
 
 @dataclass(frozen=True)
-class BoundingClass:
-    """The target, and the sets of at most `most_errors` errors that meet a teaching set."""
+class Bounding(ABC):
+    """Goals, and classes such that each class of each goal's case lies inside one of them."""
 
     m: int
-    teaching_sets: tuple[tuple[int, ...], ...]
-    most_errors: int
     symmetry: SymmetryUse
     goals: tuple[Goal, ...]
     """All have the first one's teacher, or are on every run and have its possible runs."""
+
+    @abstractmethod
+    def families(self) -> Iterable[Family]: ...
 
     def run(self, terms: Terms) -> Bounded:
         found = Bounded(tallies=terms.tallies())
@@ -77,6 +79,9 @@ class BoundingClass:
             reason = " ".join(["on a bounding class,", lines[0], *lines[1:][-1:]])
             goals = [replace(goal, reason=reason) for goal in self.goals]
             return Bounded(tallies=terms.tallies(), open=goals)
+        finally:
+            if self.m > MAX_UNCOLLECTED:  # an exploration refers to itself, and may be gigabytes
+                gc.collect()
         return found
 
     def _settle(self, terms: Terms, found: Bounded) -> None:
@@ -85,7 +90,9 @@ class BoundingClass:
         context = context_for(N := self.goals[0].case.N[0])
         checker = Checker(question)
         oracle = checker.oracle(Setting(m, N))
-        tasks = [task_of(bounding_family(m, T, self.most_errors), m) for T in self.teaching_sets]
+        tasks = [task_of(family, m) for family in self.families()]
+        if not tasks:  # no class has the numbers of these cases
+            return
         explorations = []
         for task in tasks:
             one = explore(oracle, task, WorstCase(), limits=budget, symmetry=self.symmetry)
@@ -93,7 +100,7 @@ class BoundingClass:
                 raise LimitReached(one.limit)
             found.assumed_symmetry |= one.symmetry_tests is not None and not oracle.trusted
             explorations.append(one)
-        judge = _Judge(Ceilings(explorations), budget, found.suspects)
+        judge = Judge(Ceilings(explorations), budget, found.suspects)
         for goal in self.goals:
             if goal.claim == "like" and question.liked:
                 theirs = checker.oracle(Setting(m, N), question.liked)
@@ -106,7 +113,7 @@ class BoundingClass:
                     for case, answer in by_case(goal.case, *known, partial(judge.judge, claim)):
                         self._count(goal, case, answer, found)
 
-    def _count(self, goal: Goal, case: Case, answer: "Answer", found: Bounded) -> None:
+    def _count(self, goal: Goal, case: Case, answer: Answer, found: Bounded) -> None:
         if isinstance(answer, Verdict):
             found.tallies[goal.claim].count(answer, self.m, str(case))
         elif isinstance(answer, str):
@@ -115,102 +122,32 @@ class BoundingClass:
             found.open.append(Goal(goal.claim, case, *answer))
 
 
-class _Open(NamedTuple):
-    reason: str
-    on_every_run: bool = False
-    hopeless: bool = False
+@dataclass(frozen=True)
+class BoundingClass(Bounding):
+    """The target, and the sets of at most `most_errors` errors that meet a teaching set."""
+
+    teaching_sets: tuple[tuple[int, ...], ...]
+    most_errors: int
+
+    def families(self) -> Iterable[Family]:
+        return (bounding_family(self.m, T, self.most_errors) for T in self.teaching_sets)
 
 
-Answer = Verdict | _Open | str
-"""A proof, or none, or the reason why the claim is left out."""
+@dataclass(frozen=True)
+class ListedClasses(Bounding):
+    """The very classes of the goals' one case, which has few hypotheses, up to renaming.
+
+    In a larger class, a learner picks its few answers after seeing the coins. That can be too much.
+    """
+
+    def families(self) -> Iterable[Family]:
+        case = self.goals[0].case
+        for n in range(case.n[0], case.n[1] + 1):
+            for family in small_families(self.m, n):
+                errors = max(map(int.bit_count, family))
+                if _within(errors, case.most_errors) and _within(small_TS(family), case.TS):
+                    yield family
 
 
-class _Unbounded(Exception):
-    pass
-
-
-@dataclass
-class _Judge:
-    ceilings: Ceilings
-    budget: Budget
-    suspects: list[Family]
-    _suspected: set[tuple[Quantity, int | None]] = field(default_factory=set)
-
-    def judge(self, claim: Claim | Formula, case: Case, context: Context) -> Answer:
-        self.budget.poll()
-        try:
-            if isinstance(claim, Formula):
-                quantities = claim.quantities(context)
-                return self._unreported(quantities) or self._formula(claim, case, context)
-            if reason := claim.reason_to_leave_out(context):
-                return reason
-            bounds = claim.bounds(context)
-            unreported = self._unreported([bound.quantity for bound in bounds])
-            return unreported or self._bounds(claim, bounds, case)
-        except UndefinedClaim as undefined:
-            return str(undefined)
-        except LooksCloser:
-            reason = "it depends on more of the class than m, n, TS and the most errors"
-            return _Open(reason, hopeless=True)
-
-    def likeness(self, verdicts: Sequence[Verdict]) -> Answer:
-        for verdict in verdicts:
-            if verdict.verdict == "unknown":
-                raise LimitReached(verdict.detail)
-            if verdict.verdict == "violated":
-                return _Open("the two teachers differ on a bounding class")
-        return max(verdicts, key=lambda verdict: verdict.epsilon)
-
-    def _unreported(self, quantities: Sequence[Quantity]) -> str | None:
-        missing = {name for name in map(figure_of, quantities) if name} - self.ceilings.figures
-        return f"the teacher reports no figure named {min(missing)}" if missing else None
-
-    def _bounds(self, claim: Claim, bounds: Sequence[Bound], case: Case) -> Answer:
-        vacuous = all(bound.is_vacuous(case.m) for bound in bounds)
-        verdicts = []
-        for bound in bounds:
-            cap, rivals = None, case.n[1] - 1
-            worst = self.ceilings.worst(bound.quantity, cap)
-            if not bound.admits(max(worst.low, 0)) and self.ceilings.can_cap(rivals):
-                worst = self.ceilings.worst(bound.quantity, cap := rivals)
-            # A class with no step to measure has a peak of 0, even if the bounding class's is less.
-            if not bound.admits(max(worst.low, 0)):
-                self._suspect(bound.quantity, cap, worst)
-                on_every_run = all(isinstance(one.quantity, Most) for one in bounds)
-                return _Open(f"the bounding class exceeds the bound for {case}", on_every_run)
-            epsilon = Fraction(0) if bound.admits(worst.high) else self.ceilings.epsilon
-            verdicts.append(Verdict(*title_of(claim), "proved", vacuous, bound, worst, epsilon))
-        if len(verdicts) == 1:
-            return verdicts[0]
-        return max(verdicts, key=lambda verdict: (verdict.epsilon, verdict.tightness))
-
-    def _formula(self, formula: Formula, case: Case, context: Context) -> Answer:
-        """A smaller class may have any smaller worst cases, so it must hold from 0 up."""
-
-        def up_to(top: Fraction | float | None) -> Interval:
-            if top is None or top == inf:
-                raise _Unbounded
-            return Interval(Fraction(0), Fraction(top))
-
-        def holds(cap: int | None, for_any_teacher: bool = False) -> bool:
-            def values(quantity: Quantity) -> Interval:
-                if for_any_teacher:
-                    return up_to(ceiling_of(quantity, case.m))
-                return up_to(self.ceilings.worst(quantity, cap).high)
-
-            try:
-                return formula.holds(context, values) is True
-            except _Unbounded:
-                return False
-
-        rivals = case.n[1] - 1
-        if holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):
-            return Verdict(*title_of(formula), "proved", holds(None, for_any_teacher=True))
-        return _Open(f"upper bounds on the worst cases do not imply it for {case}")
-
-    def _suspect(self, quantity: Quantity, cap: int | None, worst: Worst) -> None:
-        if (quantity, cap) not in self._suspected and len(self._suspected) < MAX_SUSPECTS:
-            self._suspected.add((quantity, cap))
-            run = worst.strategy.run()
-            offered = {run.task.masks[h] for step in run.steps for h in step.offered}
-            self.suspects.append(tuple(sorted({0, *offered})))
+def _within(value: int, span: Span) -> bool:
+    return span[0] <= value <= span[1]

@@ -1,7 +1,8 @@
 """The classes that a sweep visits. A family is a class's error sets, each as a bit set."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, permutations
+from functools import lru_cache
+from itertools import combinations, combinations_with_replacement, permutations
 
 import numpy as np
 
@@ -12,6 +13,8 @@ Family = tuple[int, ...]
 """It holds 0, the empty set, if the target is in the class."""
 
 MAX_ENUMERATED = 4
+MAX_LISTED = 4
+"""On 10 examples there are thousands of classes of 4 hypotheses, and over 100,000 of 5."""
 MAX_RANDOM_ERRORS = 6
 
 
@@ -44,6 +47,35 @@ def bounding_family(m: int, teaching_set: Iterable[int], most_errors: int) -> Fa
 def teaching_sets(m: int, size: int, *, symmetric: bool) -> list[tuple[int, ...]]:
     """Every choice of `size` examples. For a symmetric teacher, one stands for all."""
     return [tuple(range(size))] if symmetric else list(combinations(range(m), size))
+
+
+@lru_cache(maxsize=MAX_LISTED)
+def small_families(m: int, n: int) -> list[Family]:
+    """Every class of n hypotheses with its target, up to renaming.
+
+    An example is known by the rivals that get it wrong, so such a class is a multiset of m columns.
+    """
+    rivals, columns = range(n - 1), range(1 << n - 1)
+    reorderings = [
+        [mask_of(new[h] for h in members(column)) for column in columns]
+        for new in permutations(rivals)
+    ]
+    found = []
+    for chosen in combinations_with_replacement(columns, m):
+        if all(list(chosen) <= sorted(new[column] for column in chosen) for new in reorderings):
+            masks = {mask_of(e for e in range(m) if chosen[e] >> h & 1) for h in rivals}
+            if len(family := tuple(sorted({0, *masks}))) == n:
+                found.append(family)
+    return found
+
+
+def small_TS(family: Family) -> int:
+    """TS, by trying each mistake of the first rival. For a class of a few hypotheses."""
+    rivals = [mask for mask in family if mask]
+    if not rivals:
+        return 0
+    rests = {tuple(mask for mask in rivals if not mask >> e & 1) for e in members(rivals[0])}
+    return 1 + min(map(small_TS, rests))
 
 
 def random_families(m: int, count: int, seed: int, *, without_target: bool) -> Iterator[Family]:

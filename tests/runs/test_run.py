@@ -145,7 +145,7 @@ def test_a_violation_exits_with_1_and_names_its_run():
     result = cli("run", *WARMUTH, "--teacher=base", "--runs=5", "--claim=max_examples < TS")
     assert result.exit_code == 1
     assert "Round 1: the learner offers" in result.stdout
-    assert "This is the run number" in result.stdout
+    assert "This is run number" in result.stdout
 
 
 def test_a_stopped_run_is_unknown():

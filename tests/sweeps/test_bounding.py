@@ -1,7 +1,8 @@
 """The bounding argument against brute force, and each of its conditions."""
 
+from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from support import class_of, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
 from teachcert.checks.checking import Checker
-from teachcert.checks.sweeps import sweep
+from teachcert.checks.sweeps import families, sweep
 from teachcert.checks.sweeps.cases import Case, by_case
 from teachcert.checks.sweeps.ceilings import possible_runs
 from teachcert.checks.sweeps.families import every_family, task_of
@@ -17,7 +18,7 @@ from teachcert.checks.sweeps.terms import Terms
 from teachcert.exact.explorer import Most
 from teachcert.exact.explorer.oracle import Oracle
 from teachcert.reference import Setting
-from teachcert.reference.task import members
+from teachcert.reference.task import mask_of, members
 from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.threshold import threshold
 
@@ -120,6 +121,40 @@ def test_wrong_answers_are_capped_only_if_each_is_ruled_out():
     assert bounded(MINE + "OneMistake", claim).verdict == "proved"
     assert bounded(MINE + "dawdler", claim).verdicts[claim] == "unknown"
     assert sweep(MINE + "dawdler", 5, claims=[claim]).counterexample.error_sets == [[], [0]]
+
+
+@pytest.mark.parametrize("m", [1, 2, 3, 4])
+def test_the_listed_classes_are_those_that_enumeration_finds(m):
+    def orbit(family):
+        return min(
+            sorted(mask_of(new[e] for e in members(mask)) for mask in family)
+            for new in permutations(range(m))
+        )
+
+    every = families.every_family(m, without_target=False, up_to_renaming=True)
+    for n in range(1, families.MAX_LISTED + 1):
+        listed = families.small_families(m, n)
+        assert sorted(map(orbit, listed)) == sorted(orbit(one) for one in every if len(one) == n)
+        for family in listed:
+            sets = (T for T in range(1 << m) if all(mask & T for mask in family if mask))
+            assert families.small_TS(family) == min(map(int.bit_count, sets))
+
+
+def test_listing_is_exact_where_a_cap_is_too_generous(monkeypatch):
+    def verdict(bound):
+        claim = f"fail_probability <= {bound} + (n - 3)**2"  # it bites only where n = 3
+        return bounded("base", claim, examples=4, parameters={"N": 2}).verdicts[claim]
+
+    checker = Checker(Question("base", {"N": 2}))
+    worst = max(
+        checker.check(families.task_of(family, m)).fail_probability.high
+        for m in (2, 3, 4)
+        for family in families.every_family(m, without_target=False, up_to_renaming=True)
+        if len(family) == 3
+    )
+    assert (verdict(worst), verdict(worst - Fraction(1, 10**9))) == ("proved", "unknown")
+    monkeypatch.setattr(families, "MAX_LISTED", 0)
+    assert verdict(worst) == "unknown"
 
 
 def test_a_bounding_class_that_fails_is_no_counterexample():

@@ -119,6 +119,11 @@ def test_a_claim_that_some_classes_leave_out_is_counted():
     assert "is left out 2 times" in output
 
 
+def test_the_verdict_names_a_claim_that_was_left_out():
+    text = cli("sweep", "--teacher", "base", "--examples", 2, "--set", "omega=1").stdout
+    assert text.endswith("Left out on some or all: fail_probability.\n")
+
+
 def test_a_random_search_never_proves_and_says_what_it_is():
     arguments = "sweep", "--teacher", "base", "--examples", 2, "--method", "random", "--samples", 5
     answer = cli_json(*arguments, status=3)

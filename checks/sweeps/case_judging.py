@@ -1,0 +1,126 @@
+"""Judging a claim on a case, from worst cases that none of its classes can exceed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import inf
+from typing import NamedTuple
+
+from teachcert.checks.claims import Bound, Claim
+from teachcert.checks.context import Context
+from teachcert.checks.formulas import Formula, UndefinedClaim
+from teachcert.checks.sweeps.cases import Case, LooksCloser
+from teachcert.checks.sweeps.ceilings import Ceilings
+from teachcert.checks.sweeps.families import (
+    MAX_LISTED,
+    Family,
+)
+from teachcert.checks.verdicts import Verdict, title_of
+from teachcert.exact.explorer import Most, Worst
+from teachcert.exact.explorer.limits import Budget, LimitReached
+from teachcert.exact.explorer.quantities import Quantity, ceiling_of, figure_of
+from teachcert.reference.intervals import Interval
+
+MAX_SUSPECTS = 8
+
+
+class Open(NamedTuple):
+    reason: str
+    on_every_run: bool = False
+    hopeless: bool = False
+
+
+Answer = Verdict | Open | str
+"""A proof, or none, or the reason why the claim is left out."""
+
+
+class _Unbounded(Exception):
+    pass
+
+
+@dataclass
+class Judge:
+    ceilings: Ceilings
+    budget: Budget
+    suspects: list[Family]
+    _suspected: set[tuple[Quantity, int | None]] = field(default_factory=set)
+
+    def judge(self, claim: Claim | Formula, case: Case, context: Context) -> Answer:
+        self.budget.poll()
+        try:
+            if isinstance(claim, Formula):
+                quantities = claim.quantities(context)
+                return self._unreported(quantities) or self._formula(claim, case, context)
+            if reason := claim.reason_to_leave_out(context):
+                return reason
+            bounds = claim.bounds(context)
+            unreported = self._unreported([bound.quantity for bound in bounds])
+            return unreported or self._bounds(claim, bounds, case)
+        except UndefinedClaim as undefined:
+            return str(undefined)
+        except LooksCloser:
+            reason = "it depends on more of the class than m, n, TS and the most errors"
+            return Open(reason, hopeless=True)
+
+    def likeness(self, verdicts: Sequence[Verdict]) -> Answer:
+        for verdict in verdicts:
+            if verdict.verdict == "unknown":
+                raise LimitReached(verdict.detail)
+            if verdict.verdict == "violated":
+                return Open("the two teachers differ on a bounding class")
+        return max(verdicts, key=lambda verdict: verdict.epsilon)
+
+    def _unreported(self, quantities: Sequence[Quantity]) -> str | None:
+        missing = {name for name in map(figure_of, quantities) if name} - self.ceilings.figures
+        return f"the teacher reports no figure named {min(missing)}" if missing else None
+
+    def _bounds(self, claim: Claim, bounds: Sequence[Bound], case: Case) -> Answer:
+        vacuous = all(bound.is_vacuous(case.m) for bound in bounds)
+        verdicts = []
+        for bound in bounds:
+            cap, rivals = None, case.n[1] - 1
+            worst = self.ceilings.worst(bound.quantity, cap)
+            if not bound.admits(max(worst.low, 0)) and self.ceilings.can_cap(rivals):
+                worst = self.ceilings.worst(bound.quantity, cap := rivals)
+            # A class with no step to measure has a peak of 0, even if the bounding class's is less.
+            if not bound.admits(max(worst.low, 0)):
+                self._suspect(bound.quantity, cap, worst)
+                on_every_run = all(isinstance(one.quantity, Most) for one in bounds)
+                return Open(f"the bounding class exceeds the bound for {case}", on_every_run)
+            epsilon = Fraction(0) if bound.admits(worst.high) else self.ceilings.epsilon
+            verdicts.append(Verdict(*title_of(claim), "proved", vacuous, bound, worst, epsilon))
+        if len(verdicts) == 1:
+            return verdicts[0]
+        return max(verdicts, key=lambda verdict: (verdict.epsilon, verdict.tightness))
+
+    def _formula(self, formula: Formula, case: Case, context: Context) -> Answer:
+        """A smaller class may have any smaller worst cases, so it must hold from 0 up."""
+
+        def up_to(top: Fraction | float | None) -> Interval:
+            if top is None or top == inf:
+                raise _Unbounded
+            return Interval(Fraction(0), Fraction(top))
+
+        def holds(cap: int | None, for_any_teacher: bool = False) -> bool:
+            def values(quantity: Quantity) -> Interval:
+                if for_any_teacher:
+                    return up_to(ceiling_of(quantity, case.m))
+                return up_to(self.ceilings.worst(quantity, cap).high)
+
+            try:
+                return formula.holds(context, values) is True
+            except _Unbounded:
+                return False
+
+        rivals = case.n[1] - 1
+        if holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):
+            return Verdict(*title_of(formula), "proved", holds(None, for_any_teacher=True))
+        return Open(f"upper bounds on the worst cases do not imply it for {case}")
+
+    def _suspect(self, quantity: Quantity, cap: int | None, worst: Worst) -> None:
+        if (quantity, cap) not in self._suspected and len(self._suspected) < MAX_SUSPECTS:
+            self._suspected.add((quantity, cap))
+            run = worst.strategy.run()
+            offered = {run.task.masks[h] for step in run.steps for h in step.offered}
+            whole = run.task.masks if run.task.n <= MAX_LISTED else ()
+            self.suspects.append(tuple(sorted({0, *offered, *whole})))
