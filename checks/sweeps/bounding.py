@@ -29,7 +29,7 @@ from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import InputError, Setting, WorstCase
 
-MAX_UNCOLLECTED = 7
+MAX_UNCOLLECTED = 8
 
 
 @dataclass(frozen=True)
