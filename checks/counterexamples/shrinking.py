@@ -23,6 +23,7 @@ from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.graph import shortest_path
 from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.maxima import Witness
+from teachcert.exact.explorer.strategy import Strategy
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step
 
@@ -108,7 +109,8 @@ def briefest(exploration: Exploration, verdict: Verdict) -> Verdict:
         return verdict
     if not path:
         return verdict
-    return replace(verdict, run=exploration.strategy(Witness(graph, {}, path)).run())
+    learner = Strategy(exploration.arena, exploration.positions, Witness(graph, {}, path))
+    return replace(verdict, run=learner.run())
 
 
 def _likeliest_failure(strategy: Strategy) -> Run | None:

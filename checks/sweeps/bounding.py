@@ -3,7 +3,6 @@
 It can prove a claim or leave it open. A bounding class that fails is no counterexample.
 """
 
-import gc
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -28,8 +27,6 @@ from teachcert.exact.explorer import explore
 from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import InputError, Setting, WorstCase
-
-MAX_UNCOLLECTED = 8
 
 
 @dataclass(frozen=True)
@@ -79,9 +76,6 @@ class Bounding(ABC):
             reason = " ".join(["on a bounding class,", lines[0], *lines[1:][-1:]])
             goals = [replace(goal, reason=reason) for goal in self.goals]
             return Bounded(tallies=terms.tallies(), open=goals)
-        finally:
-            if self.m > MAX_UNCOLLECTED:  # an exploration refers to itself, and may be gigabytes
-                gc.collect()
         return found
 
     def _settle(self, terms: Terms, found: Bounded) -> None:

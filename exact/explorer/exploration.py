@@ -13,7 +13,7 @@ from teachcert.exact.explorer.arena import Arena
 from teachcert.exact.explorer.expectation import greatest_expectation
 from teachcert.exact.explorer.graph import Graph
 from teachcert.exact.explorer.limits import Budget, LimitReached, Limits
-from teachcert.exact.explorer.maxima import Value, Witness, maximum
+from teachcert.exact.explorer.maxima import Value, maximum
 from teachcert.exact.explorer.oracle import Oracle
 from teachcert.exact.explorer.position import Position
 from teachcert.exact.explorer.quantities import Most, Peak, Quantity, ceiling_of
@@ -98,10 +98,8 @@ class Exploration:
             high = low
         elif not self.limit and not isinstance(quantity, Most | Peak):
             high = min(high, low + self.epsilon * high)
-        return Worst(low, high, lambda: self.strategy(witness()))
-
-    def strategy(self, witness: Witness) -> Strategy:
-        return Strategy(self.arena, self.positions, witness)
+        arena, positions = self.arena, self.positions  # not self: a cycle would keep it in memory
+        return Worst(low, high, lambda: Strategy(arena, positions, witness()))
 
 
 def explore(

@@ -1,5 +1,6 @@
 """Chains of `Again` are enclosed, and a limit gives "unknown" and never a proof."""
 
+import weakref
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
@@ -151,3 +152,11 @@ def test_a_reply_with_too_many_outcomes_ends_at_once():
     (result,) = check("base", families.planted(5_000, 20, 300)).results
     assert result.verdict == "unknown"
     assert "too many outcomes" in result.limit
+
+
+def test_a_game_is_freed_without_the_garbage_collector():
+    game = explore(agno(Setting(1, 2)), task_of("- 0"))
+    assert game.worst(Probability("fail")).strategy.run().ending == "accept"
+    graph = weakref.ref(game.graph)
+    del game
+    assert graph() is None
