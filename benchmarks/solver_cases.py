@@ -18,6 +18,7 @@ FAMILIES = {
     "random 1000 60": lambda: families.random_class(1000, 60),
     "random 5000 30 --labels 3": lambda: families.random_class(5000, 30, labels=3),
     "planted 2000": lambda: families.planted(2000, 2000, 50, 5),
+    "planted 4000": lambda: families.planted(4000, 8000, 20, 40),
 }
 WITHOUT_TARGET = {
     "random 200 30": lambda: families.random_class(200, 30),

@@ -14,6 +14,7 @@ from teachcert.reference import InputError
 
 _FEW_ENTRIES, _MANY_ENTRIES = 400, 4_000_000
 _WIDE, _MANY_CELLS = 4096, 2**25
+_WIDE_IF_SPARSE, _SPARSE = 1024, 0.25
 _BIT = {e: 1 << e for e in range(_WIDE)}
 
 
@@ -59,8 +60,9 @@ def _narrow_masks(rows: Rows) -> list[int] | None:
         return None
     row_numbers, examples = entries_of(rows)
     m = int(examples.max()) + 1
-    if m > _WIDE or len(rows) * m > _MANY_CELLS:
+    cells = len(rows) * m
+    if m > (_WIDE_IF_SPARSE if entries < _SPARSE * cells else _WIDE) or cells > _MANY_CELLS:
         return None
-    flags = np.zeros(len(rows) * m, bool)
+    flags = np.zeros(cells, bool)
     flags[row_numbers * m + examples] = True
     return packed(flags.reshape(-1, m))
