@@ -28,6 +28,12 @@ def test_json_has_the_promised_keys():
     assert "cs" not in result
 
 
+def test_an_example_listed_twice_in_a_line_counts_once():
+    twice = "p hs 3 2\n1 1 2\n3 3\n"
+    [result] = cli_json("solve", "-", "--without-target", stdin=twice)["results"]
+    assert (result["k"], result["teaching_set"]) == (1, ["1", "2"])
+
+
 def test_without_the_target_three_optima_differ():
     [result] = cli_json("solve", "-", "--without-target", stdin="p hs 3 2\n1\n2 3\n")["results"]
     assert [result[key] for key in ("k", "opt", "ts", "cs")] == [1, 1, 2, 3]
