@@ -23,7 +23,6 @@ from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.graph import shortest_path
 from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.explorer.strategy import Strategy
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step
 

@@ -115,7 +115,7 @@ def _captured(function: FunctionType) -> dict[str, Any]:
     return found
 
 
-def _library_state(value: Any) -> Hashable:
+def _library_state(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
     if isinstance(value, np.random.Generator):
