@@ -23,6 +23,7 @@ from teachcert.reference.task import mask_of
 
 REPEATED_BRANCHES = 20_000
 """About how many branches are run again after an exploration, to see that they repeat."""
+OPENING_QUESTIONS = 16
 
 State = Hashable
 """A teacher in one state: one of ours as it is, a user's inside a `Held`."""
@@ -108,11 +109,22 @@ class Oracle:
         asked = list(self._laws)
         new = asked[self._repeated :]
         stride = 1 + sum(len(self._laws[key].branches) for key in new) // REPEATED_BRANCHES
+        keys = new[::-stride] + asked[:3]
+
+        def repeats(key: tuple[State, Offer]) -> bool:
+            return _told(self._ask(*key, poll)) == _told(self._laws[key])
+
+        old = asked[: min(3, self._repeated)]
+        same = all(map(repeats, old))  # this refills a cache, which was emptied the last time
         with repeating(self._table.kinds):
             # A teacher with few questions is asked each several times, for a rare difference.
-            for key in (new[::-stride] + asked[:3]) * (4 if len(asked) < 50 else 1):
-                if _told(self._ask(*key, poll)) != _told(self._laws[key]):
-                    raise TeacherError(NOT_REPEATABLE)
+            if not (all(map(repeats, keys * (4 if len(asked) < 50 else 1))) and same):
+                raise TeacherError(NOT_REPEATABLE)
+        # With caches emptied, each of a few questions has its turn to come first.
+        few = list(dict.fromkeys(asked[:OPENING_QUESTIONS] + keys[:: 1 + len(keys) // 8]))
+        turns = 1 + REPEATED_BRANCHES // sum(len(self._laws[key].branches) for key in few)
+        orders = [keys, *(few[i:] + few[:i] for i in range(min(turns, len(few))))]
+        self._table.require_only_caches(map(repeats, order) for order in orders)
         self._repeated = len(asked)
 
     def _ask(

@@ -4,12 +4,13 @@ import dataclasses
 import os
 import random
 import sys
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from teachcert.exact.explorer.rewinding import Rewind, rewinds_of
 from teachcert.exact.explorer.snapshots import attributes, shared_state, snapshot
 from teachcert.reference import TeacherError
 
@@ -51,6 +52,7 @@ class StateTable:
         self._held: dict[Hashable, Held] = {}
         self._first_equal: dict[Any, Any] = {}
         self.kinds: set[type] = set()
+        self._rewinds: list[Rewind] = []
 
     def hold(self, teacher: Any) -> Held:
         contents = snapshot(teacher)
@@ -58,9 +60,35 @@ class StateTable:
             if type(teacher) not in self.kinds:
                 _require_all_fields_compared(teacher)
                 self.kinds.add(type(teacher))
+                self._rewinds[:0] = rewinds_of(type(teacher))  # the oldest has the last word
             _require_alike(self._first_equal.setdefault(teacher, teacher), teacher)
             self._held[contents] = Held(teacher, contents)
         return self._held[contents]
+
+    def require_only_caches(self, passes: Iterable[Iterator[bool]]) -> None:
+        """If replies have changed a global, they must repeat in passes that start without that.
+
+        Each pass asks as it is read. The change stays undone, so that the next check finds the
+        teacher as this one did.
+        """
+        if not (changed := self._rewind()):
+            return
+        for repeats in passes:
+            try:
+                same = all(repeats)
+            except TeacherError:
+                same = False
+            finally:
+                self._rewind()
+            if not same:
+                raise TeacherError(
+                    f"the teacher has hidden state: it remembers other runs in `{changed[0]}`, "
+                    "which is outside its value. Keep state in its fields, and let the key of a "
+                    "cache hold all that the result depends on."
+                )
+
+    def _rewind(self) -> list[str]:
+        return sorted(filter(None, [rewind() for rewind in self._rewinds]))
 
 
 @contextmanager

@@ -12,17 +12,23 @@ from typing import Any
 
 import numpy as np
 
-_PLAIN = {int, bool, float, str, bytes, Fraction, type(None), type, range}
+_PLAIN = {int, str, bytes, type(None), type, range}
+_NUMBERS = {bool, float, Fraction}
 _SEQUENCES = tuple, list, deque, bytearray
 _ATOMS = int, float, str, bytes, type, ModuleType
 _LIBRARIES = {*sys.stdlib_module_names, "gmpy2", "hypothesis", "numpy", "pytest", "_pytest"}
 
 
 def snapshot(value: Any, ordered: bool = True, inside: tuple[int, ...] = ()) -> Any:
-    """A hashable copy of `value`. If `ordered`, it shows how its sets and mappings iterate."""
+    """A hashable copy of `value`.
+
+    If `ordered`, it shows how its sets and mappings iterate, and tells 0 from False and 0.0.
+    """
     kind: Any = type(value)
     if kind in _PLAIN:
         return value
+    if kind in _NUMBERS:
+        return (kind, value) if ordered else value
     if id(value) in inside:
         return "cycle", inside.index(id(value))
     inside = (*inside, id(value))
@@ -63,7 +69,11 @@ def attributes(value: Any) -> dict[str, Any]:
 
 def shared_state(kinds: Set[type]) -> dict[str, Hashable]:
     """By name, all else that the methods of these classes can reach: globals, class attributes."""
-    found: dict[str, Hashable] = {}
+    return {name: snapshot(value) for _, values in reachable(kinds) for name, value in values}
+
+
+def reachable(kinds: Set[type]) -> Iterator[tuple[type | FunctionType, list[tuple[str, Any]]]]:
+    """Each class and function of the user's that these lead to, with the data that it names."""
     seen: set[int] = set()
     todo: list[Any] = [base for kind in kinds for base in kind.__mro__]
     while todo:
@@ -71,6 +81,7 @@ def shared_state(kinds: Set[type]) -> dict[str, Hashable]:
         if id(owner) in seen or not _is_users(owner):
             continue
         seen.add(id(owner))
+        values = []
         for name, value in _reachable_from(owner):
             if isinstance(value, property | cached_property | staticmethod | classmethod):
                 value = getattr(value, "fget", None) or getattr(value, "func", None) or value
@@ -78,9 +89,9 @@ def shared_state(kinds: Set[type]) -> dict[str, Hashable]:
             if isinstance(value, type | FunctionType):
                 todo.append(value)
             else:
-                found[name] = snapshot(value)
+                values.append((name, value))
                 todo.append(type(value))
-    return found
+        yield owner, values
 
 
 def _reachable_from(owner: type | FunctionType) -> Iterator[tuple[str, Any]]:
@@ -90,7 +101,7 @@ def _reachable_from(owner: type | FunctionType) -> Iterator[tuple[str, Any]]:
     if isinstance(owner, FunctionType):
         for name, value in _captured(owner).items():
             yield f"{name} in {owner.__qualname__}", value
-        names = set(_names_in(owner.__code__))
+        names = set(names_in(owner.__code__))
         for name in names & owner.__globals__.keys():
             value = owner.__globals__[name]
             yield name, value
@@ -98,11 +109,11 @@ def _reachable_from(owner: type | FunctionType) -> Iterator[tuple[str, Any]]:
                 yield from ((f"{name}.{x}", vars(value)[x]) for x in names & vars(value).keys())
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 def _captured(function: FunctionType) -> dict[str, Any]:

@@ -104,9 +104,12 @@ class Symmetry:
         self._frames: dict[int, tuple[Shape, list[list[list[int]]]]] = {}
         self._hypothesis = {mask: h for h, mask in reversed(list(enumerate(task.masks)))}
         self._examples = range(task.m)
+        self._whole: set[State] = set()
 
     def representative(self, position: Position) -> tuple[Position, list[int]]:
         """The position that stands for this one, and the name that each example has there."""
+        if not self._oracle.trusted:
+            self._require_nothing_lost(position.state)
         shape, alternatives = self._frame(position.sent)
         colour = self._colours(position).__getitem__
         sources = [sorted(block, key=colour) for block in alternatives[0]]
@@ -153,6 +156,19 @@ class Symmetry:
 
     def renamed_answer(self, hypothesis: int, new: Sequence[int]) -> int:
         return self._hypothesis[mask_of([new[e] for e in self._task.errors[hypothesis]])]
+
+    def _require_nothing_lost(self, state: State) -> None:
+        """Only renamed states are explored, so no later test would miss a field that is dropped."""
+        if state not in self._whole:
+            oracle = self._oracle
+            same = renamed_state(oracle, state, self._examples)
+            if same is not state and likeness(oracle, same) != likeness(oracle, state):
+                raise TeacherError(
+                    f"the teacher's `renamed` changes more than names: with every name kept, it "
+                    f"turns {oracle.teacher(state)!r} into {oracle.teacher(same)!r}. Mend "
+                    "`renamed`, for example with dataclasses.replace, or remove it."
+                )
+            self._whole.add(state)
 
     def _fixes(self, position: Position, new: Sequence[int]) -> bool:
         image = self._renamed(position, new, position.sent)

@@ -1,6 +1,7 @@
 """A teacher that breaks the protocol gets its cause named: no pass, and no false counterexample."""
 
 import cProfile
+from fractions import Fraction
 from textwrap import indent
 
 import pytest
@@ -105,6 +106,48 @@ def test_the_cause_is_named(fault, tmp_path):
 def test_a_cache_is_not_hidden_state(tmp_path):
     teacher = write(tmp_path, "self.known[wrong] = min(wrong)" + SEND, "known = {}")
     assert cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["verdict"] == "proved"
+
+
+LATCHES = {
+    "omega": "global omega\nif 'omega' not in globals(): omega = len(wrong)\nmost = omega",
+    "Mine.omega": "Mine.omega = most = getattr(Mine, 'omega', len(wrong))",
+    "calls": "calls[:] = calls or [len(wrong)]\nmost = calls[0]",
+    "Mine.known": "most = self.known['inner'].setdefault('omega', len(wrong))",
+}
+
+
+@pytest.mark.parametrize("place", LATCHES)
+@pytest.mark.parametrize("command", [["check", "-"], ["sweep", "--examples", 2]])
+def test_a_global_that_is_set_once_is_no_cache(place, command, tmp_path):
+    # In a new process, a learner that offers one error and then two makes it fail.
+    body = LATCHES[place] + f"\nif len(wrong) > most: return Fail()  # {command[0]}" + SEND
+    teacher = write(tmp_path, body, "known = {'inner': {}}")
+    result = cli(*command, "--teacher", teacher, stdin="p hs 3 2\n2 3\n1\n")
+    assert result.exit_code == 2, result.output
+    assert f"remembers other runs in `{place}`" in result.stderr
+
+
+def test_a_cache_whose_key_is_too_short_is_refused(tmp_path):
+    body = """\
+if self.known.setdefault(wrong, self.count): return Fail()
+return Send(wrong, replace(self, count=1))"""
+    teacher = write(tmp_path, body, "count: int = 0\n    known = {}")
+    result = cli("check", "-", "--teacher", teacher, stdin=CLASS)
+    assert "the key of a cache" in result.stderr
+
+
+def test_a_cache_serves_a_whole_sweep(tmp_path):
+    teacher = write(tmp_path, "self.known[wrong] = max(wrong)" + SEND, "known = {}")
+    assert cli_json("sweep", "--examples", 3, "--teacher", teacher)["verdict"] == "proved"
+
+
+def test_states_that_hold_false_and_zero_stay_apart(tmp_path):
+    body = """\
+if self.last is not False and self.last == 0: return Fail()
+return Send(wrong, replace(self, last=min(wrong)))"""
+    teacher = write(tmp_path, body, "last: int = False")
+    (result,) = cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["results"]
+    assert Fraction(result["fail_probability"]["low"]) == 1
 
 
 def test_a_teacher_that_raises_gets_its_traceback_and_the_run(tmp_path):

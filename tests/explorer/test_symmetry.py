@@ -136,6 +136,21 @@ def test_a_false_declaration_is_refused(teacher):
         explore(teacher, families.powerset(4).task("empty"), symmetry="on")
 
 
+def test_a_renaming_that_drops_a_field_is_refused():
+    @dataclass(frozen=True)
+    class Drops:
+        p: Fraction = Fraction(1)
+
+        def respond(self, wrong, chance):
+            return Send(wrong, self) if wrong and chance.coin(self.p) else Accept()
+
+        def renamed(self, new):
+            return Drops()
+
+    with pytest.raises(TeacherError, match="changes more than names"):
+        explore(Drops(Fraction(1, 2)), task_of("- 0 1"), symmetry="on")
+
+
 def test_a_small_game_of_a_users_teacher_relies_on_no_declaration():
     game = explore(Lowest(), task_of("- 01 1"))
     assert (game.symmetry_tests, game.worst(Most("examples")).low) == (None, 2)
