@@ -3,6 +3,7 @@
 import json
 import time
 from hashlib import sha256
+from importlib.machinery import PathFinder
 from importlib.metadata import version
 from modulefinder import ModuleFinder
 from pathlib import Path
@@ -89,11 +90,23 @@ def _sources(teacher: str) -> list[bytes]:
     files = sorted(Path(teachers.__file__).parent.glob("*.py"))
     if loading.is_file_reference(teacher):
         path = Path(teacher.rpartition(":")[0]).resolve()
-        finder = ModuleFinder([str(path.parent)])
+        finder = _Finder([str(path.parent)])
         finder.run_script(str(path))  # it only reads the imports
         found = (getattr(module, "__file__", None) for module in finder.modules.values())
         files += sorted(map(Path, filter(None, found)))
     return [file.read_bytes() for file in files]
+
+
+class _Finder(ModuleFinder):
+    """It also enters a folder without `__init__.py`, as `import` does."""
+
+    def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
+        spec = PathFinder.find_spec(partname, (parent.__path__ or []) if parent else self.path)
+        if spec is None or spec.origin:
+            return super().import_module(partname, fqname, parent)
+        module: Any = self.add_module(fqname)
+        module.__path__ = list(spec.submodule_search_locations or ())
+        return module
 
 
 def _seal(key: str, data: object) -> str:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
+from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.parallel import in_order
 from teachcert.checks.sweeps.families import Family
 from teachcert.checks.sweeps.journal import Journal
@@ -15,7 +16,6 @@ from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
 from teachcert.checks.sweeps.terms import Found, Piece, Span, Terms
 from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.purity import is_reference
 from teachcert.exact.explorer.symmetry import declares_symmetry
 from teachcert.reference import Setting
 from teachcert.reference.replies import takes_batches
@@ -57,7 +57,8 @@ class Sweeper:
             return "unused"
         if not all(isinstance(claim, str) for claim in question.claims):
             return "unused"  # a claim written in Python can tell examples apart
-        if all(map(is_reference, teachers)):
+        # A user's function may start one of our teachers with weights that are not all alike.
+        if any(question.maker is entry.maker for entry in TEACHERS.values()):
             return "reference"
         tests = [SymmetryTest(m, N, REPLIES_TO_COMPARE // len(spans)) for N, _ in spans]
         complete = True

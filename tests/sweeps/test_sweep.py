@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from teachcert.checks.sweeps.families import every_family, random_families
 from teachcert.exact.explorer import Limits, Most
 from teachcert.reference import InputError
 from teachcert.reference.task import members
+from teachcert.reference.teachers.base import base
+from teachcert.reference.teachers.weights import NO_WEIGHTS
 
 MINE = f"{Path(__file__).parent / 'sweep_teachers.py'}:"
 
@@ -167,3 +170,10 @@ def test_bad_input(arguments, message):
     result = cli("sweep", *arguments)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_a_reference_teacher_that_a_user_starts_askew_gets_every_class():
+    def askew(setting):
+        return replace(base(setting), weights=NO_WEIGHTS.updated({setting.m - 1: 2 * setting.m}))
+
+    assert [size.classes for size in sweep(askew, 2).sizes] == [2, 8]

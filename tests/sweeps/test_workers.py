@@ -143,6 +143,17 @@ def test_resuming_tries_again_what_a_limit_left_unknown(tmp_path, monkeypatch):
     assert sweep("base", 1, **options).verdict == "proved"
 
 
+def test_a_resume_file_sees_into_a_folder_that_is_no_package(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("parts_of_mine").mkdir()
+    part = Path(shutil.copy(TEACHERS, "parts_of_mine/all.py"))
+    Path("mine.py").write_text("from parts_of_mine.all import OneMistake\n")
+    command = "sweep", "--teacher", "mine.py:OneMistake", "--resume", "state.json", "--examples", 1
+    assert cli_json(*command)["classes"] == 2
+    part.write_text(part.read_text() + "\n")
+    assert "from another sweep" in cli(*command).output
+
+
 def test_a_resume_file_is_tied_to_the_question_and_the_source(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(TEACHERS, "beside_mine.py")
