@@ -199,9 +199,7 @@ def check(
 
     Once a target reaches a limit, those that would need an exploration of their own are not tried.
     """
-    question = teacher
-    if not isinstance(question, Question):
-        question = Question(question, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
     cls = as_class(cls)
     checker, budget = Checker(question, symmetry), Budget(limits)
     names = cls.targets if target is None else [target]
@@ -231,7 +229,7 @@ def as_class(cls: ClassOrPath) -> HypothesisClass:
 def reported(question: Question, results: Sequence[Found], best: Outcome) -> Report[Found]:
     require_own_claims_judged(
         question.all_claims,
-        (claim.name for result in results for claim in result.claims),
+        (c.name for r in results for c in r.claims if c.name not in dict(r.left_out)),
         (claim for result in results for claim in result.left_out),
     )
     return Report(overall((result.verdict for result in results), best), results)

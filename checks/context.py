@@ -59,6 +59,12 @@ class Context:
         return self._size(self.ts_name, self.teaching_optimum())
 
     @property
+    def TS_k(self) -> int:
+        if self.task.k == 0:
+            return self.TS
+        return self._size("TS_k", self._optimum("TS_k", partial(teaching_size, self.task)))
+
+    @property
     def CS(self) -> int:
         if self.task.k == 0:
             return self.TS

@@ -77,6 +77,8 @@ def _judge(
     bounds: Sequence[Bound],
 ) -> Verdict:
     by_opening = {bound.quantity.opening: bound for bound in bounds}
+    if len(bounds) > (1 if None in by_opening else len(by_opening)):
+        raise InputError(f"sampled runs cannot judge {claim.name!r}: give each bound its own claim")
     seen = []
     for run, events in played:
         opening = events[0].answer.errors if events and events[0].answer else None

@@ -134,6 +134,8 @@ def _bits(x: Interval) -> int:
 
 
 def _power(base: Interval, exponent: Interval) -> Interval:
+    if base.low == base.high == 0 < exponent.low:
+        return base
     if not exponent.exact or exponent.low.denominator != 1:
         return _exp(exponent * intervals.ln(base))
     power = int(exponent.low)

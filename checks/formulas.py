@@ -22,12 +22,13 @@ CONSTANTS: dict[str, Callable[[Context], int]] = {
     "N": lambda c: c.setting.N,
     "k": lambda c: c.task.k,
     "TS": lambda c: c.TS,
-    "TS_k": lambda c: c.TS,
+    "TS_k": lambda c: c.TS_k,
     "CS": lambda c: c.CS,
     "OPT": lambda c: c.OPT,
 }
+WORST_CASES = "fail_probability", "expected_examples", "max_examples", "max_rounds"
 KNOWN_NAMES = (
-    "fail_probability, expected_examples, max_examples, max_rounds, P(examples > ...), "
+    f"{', '.join(WORST_CASES)}, P(examples > ...), "
     f"{', '.join(CONSTANTS)}, a parameter that was set, and a figure that the teacher reports"
 )
 _RELATIONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
@@ -99,7 +100,10 @@ class Formula:
         def leaf(node: ast.expr) -> Interval:
             nonlocal inexact
             if isinstance(node, ast.Name) and node.id in CONSTANTS:
-                return Interval.of(CONSTANTS[node.id](context))
+                constant = CONSTANTS[node.id](context)
+                if node.id in self.parameters and context.parameters[node.id] != constant:
+                    raise _ambiguous(self.text, node.id, f"a constant, here {constant}")
+                return Interval.of(constant)
             if isinstance(node, ast.Name) and node.id in self.parameters:
                 if not is_exact(parameter := context.parameters[node.id]):
                     raise InputError(f"the parameter {node.id} is not an exact number")
@@ -116,8 +120,10 @@ class Formula:
         except (ArithmeticError, ValueError) as error:
             if inexact:
                 raise _Undecided from error
-            cause = "a number in it is too large" if isinstance(error, OverflowError) else error
-            raise UndefinedClaim(f"cannot evaluate the claim {self.text!r}: {cause}") from error
+            cannot = f"cannot evaluate the claim {self.text!r}"
+            if isinstance(error, OverflowError):  # it has a value, so it may not be left out
+                raise InputError(f"{cannot}: a number in it is too large") from error
+            raise UndefinedClaim(f"{cannot}: {error}") from error
 
 
 class UndefinedClaim(InputError):
@@ -133,6 +139,9 @@ def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | 
     tree = parse(text)
     if not isinstance(tree, ast.Compare) or not all(isinstance(op, _RELATIONS) for op in tree.ops):
         raise InputError(f"the claim {text!r} is no comparison: write it like max_examples <= 2*TS")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in parameters.intersection(WORST_CASES):
+            raise _ambiguous(text, node.id, "a worst case")
     formula = Formula(text, tree, parameters)
     leaves = list(formula.leaves(tree))
     for leaf in filter(is_tail, leaves):
@@ -151,6 +160,10 @@ def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | 
         SOURCE,
         lambda c: [Bound(formula.quantity(small, c), formula.value(large, c), strict)],
     )
+
+
+def _ambiguous(text: str, name: str, other: str) -> InputError:
+    return InputError(f"in {text!r}, {name} is both a parameter and {other}: rename the parameter")
 
 
 def _compare(left: Interval, op: ast.cmpop, right: Interval) -> bool | None:

@@ -49,8 +49,8 @@ class Question:
     """By default the one that the teacher names, or else that of the reference that is borrowed."""
 
     def __post_init__(self) -> None:
-        if isinstance(self.claims, str):
-            object.__setattr__(self, "claims", [self.claims])
+        claims = [self.claims] if isinstance(self.claims, str) else list(self.claims)
+        object.__setattr__(self, "claims", claims)
         makers = [self.maker, *(entry.maker for entry in (self.borrowed, self.liked) if entry)]
         for name in self.parameters.keys() - {"N"}:
             if not any(_takes(maker, name) for maker in makers):
@@ -61,6 +61,17 @@ class Question:
         if whole("N", self.parameters.get("N", 1)).bit_length() > MAX_N_BITS:
             raise InputError(f"N may have at most {MAX_N_BITS:,} bits")
         self.all_claims  # noqa: B018 (a claim that cannot be read is refused before any work)
+
+    @staticmethod
+    def of(teacher: "str | TeacherMaker | Question", *fields: Any) -> "Question":
+        """The question with these fields, unless `teacher` is a whole question already."""
+        if not isinstance(teacher, Question):
+            return Question(teacher, *fields)
+        if any(fields):
+            raise InputError(
+                "a Question has its own parameters and claims: give no others beside it"
+            )
+        return teacher
 
     def __reduce__(self) -> tuple[Any, ...]:
         in_file = isinstance(self.teacher, str) and loading.is_file_reference(self.teacher)

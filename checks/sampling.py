@@ -71,9 +71,7 @@ def run(
 
     The learner defaults to a demanding one of the teacher's model. An `executor` changes no result.
     """
-    question = teacher
-    if not isinstance(question, Question):
-        question = Question(question, parameters or {}, claims, claims_of, None, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, None, model)
     if question.like:
         raise InputError("sampled runs cannot judge conformance: use check")
     if not 1 <= runs <= MAX_RUNS:

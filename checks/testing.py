@@ -43,7 +43,7 @@ def assert_proved(
     or else those of `claims`, `claims_of` and `like`.
     """
     __tracebackhide__ = True
-    question = _question(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
     cls = as_class(cls)
     report = check(question, cls, **options)
     if found := counterexample_in(report, question, cls, options.get("without_target", False)):
@@ -71,7 +71,7 @@ def assert_sweep_proved(
 ) -> Sweep:
     """As `assert_proved`, for `sweep`. A failure also prints a test for the one class."""
     __tracebackhide__ = True
-    question = _question(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
     swept = sweep(question, examples, **options)
     if found := swept.counterexample:
         raise AssertionError(f"{_told(found)}\n\nAs a test:\n\n{pytest_source(found)}")
@@ -122,14 +122,6 @@ class ScriptedLearner:
         answers = sorted(view.allowed, key=lambda h: -len(view.task.errors[h]))
         done = sum(step.reply != "again" for step in view.steps)
         return answers[self.choices[done] % len(answers) if done < len(self.choices) else -1]
-
-
-def _question(teacher: str | TeacherMaker | Question, *rest: Any) -> Question:
-    if not isinstance(teacher, Question):
-        return Question(teacher, *rest)
-    if any(rest):
-        raise InputError("a Question has its own parameters and claims: give no others beside it")
-    return teacher
 
 
 def _told(found: Counterexample) -> str:

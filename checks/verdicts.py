@@ -16,6 +16,8 @@ from teachcert.reference import InputError, Run
 
 Outcome = Literal["proved", "consistent", "violated", "unknown"]
 
+NOT_WITH_ZERO = ", and taking it as 0 does not prove the claim"
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -71,31 +73,40 @@ def judge_all(
     judge_bounds: Callable[[Claim, Sequence[Bound]], Verdict],
     judge_formula: Callable[[Formula], Verdict],
 ) -> tuple[list[Verdict], list[LeftOut]]:
-    """Judge the claims that apply, and say why the others do not."""
+    """Judge the claims that apply, and say why the others do not.
 
-    def unreported(quantities: Iterable[Quantity]) -> str | None:
-        missing = [name for name in map(figure_of, quantities) if name and not reports(name)]
-        return f"the teacher reports no figure named {missing[0]}" if missing else None
-
+    A figure that is not reported is 0, or is misspelt. A claim about it is left out, and is also
+    unknown if it fails with 0.
+    """
     verdicts, left_out = [], []
     for claim in claims:
-        title = title_of(claim)
+        title, verdict, reason = title_of(claim), None, None
         try:
             if isinstance(claim, Formula):
-                if not (reason := unreported(claim.quantities(context))):
-                    verdicts.append(judge_formula(claim))
+                reason = unreported(claim.quantities(context), reports)
+                verdict = judge_formula(claim)
             elif not (reason := claim.reason_to_leave_out(context)):
                 bounds = claim.bounds(context)
-                if not (reason := unreported(bound.quantity for bound in bounds)):
-                    verdicts.append(judge_bounds(claim, bounds))
+                reason = unreported((bound.quantity for bound in bounds), reports)
+                verdict = judge_bounds(claim, bounds)
         except LimitReached as reached:
-            reason = None
-            verdicts.append(Verdict(*title, "unknown", detail=str(reached)))
+            verdict, reason = Verdict(*title, "unknown", detail=str(reached)), None
         except UndefinedClaim as undefined:
-            reason = str(undefined)
+            reason = reason or str(undefined)
         if reason:
             left_out.append(LeftOut(title[0], reason))
+            failing = ("violated", "unknown") if isinstance(claim, Formula) else ("violated",)
+            if verdict and verdict.verdict in failing:
+                verdicts.append(Verdict(*title, "unknown", detail=reason + NOT_WITH_ZERO))
+        elif verdict:
+            verdicts.append(verdict)
     return verdicts, left_out
+
+
+def unreported(quantities: Iterable[Quantity], reports: Callable[[str], bool]) -> str | None:
+    """Names the first figure that they need and the teacher does not report."""
+    missing = [name for name in map(figure_of, quantities) if name and not reports(name)]
+    return f"the teacher reports no figure named {missing[0]}" if missing else None
 
 
 def title_of(claim: Claim | Formula) -> tuple[str, str, str]:

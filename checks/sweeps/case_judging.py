@@ -15,10 +15,10 @@ from teachcert.checks.sweeps.families import (
     MAX_LISTED,
     Family,
 )
-from teachcert.checks.verdicts import Verdict, title_of
+from teachcert.checks.verdicts import NOT_WITH_ZERO, Verdict, title_of, unreported
 from teachcert.exact.explorer import Most, Worst
 from teachcert.exact.explorer.limits import Budget, LimitReached
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of, figure_of
+from teachcert.exact.explorer.quantities import Quantity, ceiling_of
 from teachcert.reference.intervals import Interval
 
 MAX_SUSPECTS = 8
@@ -47,20 +47,25 @@ class Judge:
 
     def judge(self, claim: Claim | Formula, case: Case, context: Context) -> Answer:
         self.budget.poll()
+        reports, missing = self.ceilings.figures.__contains__, None
         try:
             if isinstance(claim, Formula):
-                quantities = claim.quantities(context)
-                return self._unreported(quantities) or self._formula(claim, case, context)
-            if reason := claim.reason_to_leave_out(context):
+                missing = unreported(claim.quantities(context), reports)
+                answer = self._formula(claim, case, context)
+            elif reason := claim.reason_to_leave_out(context):
                 return reason
-            bounds = claim.bounds(context)
-            unreported = self._unreported([bound.quantity for bound in bounds])
-            return unreported or self._bounds(claim, bounds, case)
+            else:
+                bounds = claim.bounds(context)
+                missing = unreported((bound.quantity for bound in bounds), reports)
+                answer = self._bounds(claim, bounds, case)
         except UndefinedClaim as undefined:
-            return str(undefined)
+            return missing or str(undefined)
         except LooksCloser:
             reason = "it depends on more of the class than m, n, TS and the most errors"
             return Open(reason, hopeless=True)
+        if missing and isinstance(answer, Open):
+            return answer._replace(reason=missing + NOT_WITH_ZERO)
+        return missing or answer
 
     def likeness(self, verdicts: Sequence[Verdict]) -> Answer:
         for verdict in verdicts:
@@ -69,10 +74,6 @@ class Judge:
             if verdict.verdict == "violated":
                 return Open("the two teachers differ on a bounding class")
         return max(verdicts, key=lambda verdict: verdict.epsilon)
-
-    def _unreported(self, quantities: Sequence[Quantity]) -> str | None:
-        missing = {name for name in map(figure_of, quantities) if name} - self.ceilings.figures
-        return f"the teacher reports no figure named {min(missing)}" if missing else None
 
     def _bounds(self, claim: Claim, bounds: Sequence[Bound], case: Case) -> Answer:
         vacuous = all(bound.is_vacuous(case.m) for bound in bounds)

@@ -135,4 +135,4 @@ class _AnyContext(_StandIn):
     rivals = property(lambda self: _AnyRivals(self._case))
     setting = property(lambda self: Setting(self.m, self._read("N")))
     most_errors = property(lambda self: self._read("most_errors"))
-    TS = CS = OPT = property(lambda self: self._read("TS"))
+    TS = TS_k = CS = OPT = property(lambda self: self._read("TS"))

@@ -60,7 +60,8 @@ class Classes:
             for name, reason in result.left_out:
                 found.tallies[name].leave_out(reason)
             for verdict in result.claims:
-                found.tallies[verdict.name].count(verdict, self.m, task.errors)
+                if verdict.name not in dict(result.left_out):
+                    found.tallies[verdict.name].count(verdict, self.m, task.errors)
                 if verdict.verdict == "violated":
                     run = briefest(exploration, verdict).run
                     found.note(Violation(run.rounds if run else 0, verdict.name, family))

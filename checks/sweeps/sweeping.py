@@ -55,9 +55,7 @@ def sweep(
     It stops at the first violation, and at the first class that reaches a limit. `limits` are for
     each class and `seconds` for all. Neither `executor` nor `resume` changes a result.
     """
-    question = teacher
-    if not isinstance(question, Question):
-        question = Question(question, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
     _require_sense(examples, method, samples)
     deadline = inf if seconds is None else time.time() + seconds
     terms = Terms(question, without_target, limits or Limits(), deadline)

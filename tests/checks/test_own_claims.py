@@ -1,5 +1,6 @@
 """Users' claims: exact at the boundary, marked when vacuous, and never run as code."""
 
+from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -8,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import class_of
 
-from teachcert.checks import Bound, Claim, check
+from teachcert.checks import Bound, Claim, Question, check
+from teachcert.checks.sampling import run
+from teachcert.checks.sweeps import sweep
 from teachcert.exact.explorer import Most
-from teachcert.reference import InputError, intervals
+from teachcert.reference import Accept, HypothesisClass, InputError, Send, Setting, intervals
 
 
 def judged(claim):
@@ -143,6 +146,85 @@ def test_a_claim_as_a_value_is_left_out_with_its_reason():
     assert judged(claim(2)).verdict == "violated"
     (result,) = check("base", class_of("0 1"), claims=[claim(3)]).results
     assert result.left_out == [("one", "m is too small")]
+
+
+@dataclass(frozen=True)
+class Everything:
+    """Sends every mistake, and reports a figure only when there is just one."""
+
+    setting: Setting
+    max_examples: int = 0
+    k: int = 0
+
+    def respond(self, wrong, chance):
+        return Send(wrong, self, {"singles": 1} if len(wrong) == 1 else {}) if wrong else Accept()
+
+
+@pytest.mark.parametrize("method", ["enumeration", "bounding"])
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("max_examples <= 3*singles", "unknown"),  # false on {0,1}
+        ("singles < TS + m - 1", "violated"),
+        ("singles <= m*TS - 1 + min(TS, 1)", "unknown"),  # false on the target alone
+        ("singles <= TS*m", "proved"),
+    ],
+)
+def test_a_figure_that_some_classes_lack_hides_no_violation(claim, verdict, method):
+    found = sweep(Everything, 2, claims=[claim], method=method).verdict
+    assert found == ("unknown" if (verdict, method) == ("violated", "bounding") else verdict)
+
+
+def test_a_figure_that_some_targets_lack_hides_no_violation():
+    cls = HypothesisClass.from_array([[0, 0, 0], [0, 0, 1], [1, 1, 1]])
+    report = check(Everything, cls, claims=["singles >= 1"])
+    assert [result.verdict for result in report.results] == ["proved", "proved", "unknown"]
+
+
+@pytest.mark.parametrize("claim", ["max_examples <= 2*ts", "max_exampels >= 1"])
+def test_a_misspelt_name_is_bad_input_whatever_zero_would_give(claim):
+    with pytest.raises(InputError, match="no figure named"):
+        judged(claim)
+    with pytest.raises(InputError, match="no figure named"):
+        sweep("base", 1, claims=[claim])
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"), [("max_examples", "max_examples <= TS"), ("k", "max_examples >= 3*k")]
+)
+def test_a_parameter_may_not_pass_for_another_name(name, claim):
+    with pytest.raises(InputError, match="both a parameter and"):
+        check(Everything, class_of("01"), parameters={name: 1}, claims=[claim])
+
+
+@pytest.mark.parametrize(("model", "TS"), [("consistent", 2), ("worst-case", 0)])
+def test_TS_k_does_not_depend_on_the_learner(model, TS):
+    # Both hypotheses are best, so none has to be shown.
+    claims = ["TS_k == 0", f"TS == {TS}"]
+    options = {"without_target": True, "model": model, "claims": claims}
+    (result,) = check(Everything, class_of("0 1"), **options).results
+    assert [result.claim(claim).verdict for claim in claims] == ["proved", "proved"]
+    assert result.ts == TS
+
+
+def test_a_claim_is_left_out_only_where_it_has_no_value():
+    assert sweep(Everything, 1, claims=["max_rounds <= 5*TS**0.5"]).verdict == "violated"
+    with pytest.raises(InputError, match="too large"):
+        sweep(Everything, 2, claims=["max_examples <= 2/2**(n//4*10**7)"])
+
+
+@pytest.mark.parametrize(
+    ("ask", "where"), [(check, class_of("0")), (run, class_of("0")), (sweep, 1)]
+)
+def test_claims_beside_a_question_are_not_dropped(ask, where):
+    with pytest.raises(InputError, match="has its own"):
+        ask(Question("base"), where, claims=["max_examples < 0"])
+
+
+def test_sampled_runs_drop_no_bound_of_a_claim():
+    both = Claim("both", "", "", lambda c: [Bound(Most("examples"), 0), Bound(Most("rounds"), 9)])
+    with pytest.raises(InputError, match="its own claim"):
+        run("base", class_of("0"), claims=[both], runs=1)
 
 
 @pytest.mark.parametrize("name", ["exp", "ln", "sqrt"])
