@@ -14,6 +14,8 @@ MAX_OUTCOMES = 1 << 18
 MAX_GROUPS = 250
 MAX_BITS = 1 << 31
 """For all the probabilities of one call together."""
+MAX_BITS_EACH = 1 << 20
+"""Past this, single sums and products take so long that no time limit could be kept."""
 
 Groups = tuple[tuple[Any, ...], ...]
 
@@ -33,7 +35,8 @@ def seen_sets(
         outcomes = sum(comb(items, seen) for seen in range(min(times, items, 64) + 1))
     if outcomes > MAX_OUTCOMES or len(groups) > MAX_GROUPS:
         raise LimitReached(f"{times:,} draws from {items:,} items have too many outcomes to list")
-    if outcomes * times * total.bit_length() > MAX_BITS:
+    bits = times * total.bit_length()
+    if outcomes * bits > MAX_BITS or (bits > MAX_BITS_EACH and total > 1):
         raise LimitReached(f"the probabilities of {times:,} draws are too long to compute")
     idle = total - sum(size * weight for size, weight in zip(sizes, weights, strict=True))
     room = min(times, items)

@@ -13,6 +13,9 @@ from teachcert.exact.explorer.loops import best_in_component
 
 Policy = dict[int, Move]
 
+LONG_BITS = 1 << 14
+"""From this length of the values on, a single node can take long."""
+
 
 def greatest_expectation(
     graph: Graph, rewards: Sequence[int], prizes: Mapping[int, int], poll: Callable[[], None]
@@ -32,7 +35,7 @@ def greatest_expectation(
         elif part in prizes:
             values.of[part] = prizes[part] * values.scale
         elif moves := graph.moves.get(part):
-            results = values.of_moves(moves, reward)
+            results = values.of_moves(moves, reward, poll)
             values.of[part] = best = max(results)
             policy[part] = moves[results.index(best)]
     return Fraction(int(values.of[graph.start]), int(values.scale)), policy
@@ -46,10 +49,14 @@ class _Scaled:
         self.scale = mpz(1)
         self._grown: Counter[int] = Counter()
 
-    def of_moves(self, moves: Sequence[Move], reward: Callable[[int], int]) -> list[Any]:
+    def of_moves(
+        self, moves: Sequence[Move], reward: Callable[[int], int], poll: Callable[[], None]
+    ) -> list[Any]:
         results: list[Any] = []
         value = self.of.__getitem__
         for _, total, weights, events, targets in moves:
+            if self.scale.bit_length() > LONG_BITS:
+                poll()
             earned = sum(map(mul, weights, map(reward, events))) * self.scale
             result, rest = divmod(earned + sum(map(mul, weights, map(value, targets))), total)
             if rest:

@@ -154,6 +154,12 @@ def test_a_reply_with_too_many_outcomes_ends_at_once():
     assert "too many outcomes" in result.limit
 
 
+def test_probabilities_too_long_for_any_time_limit_end_at_once():
+    (result,) = check("threshold", class_of("0 1 01"), parameters={"omega": 10**6}).results
+    assert result.verdict == "unknown"
+    assert "too long to compute" in result.limit
+
+
 def test_a_game_is_freed_without_the_garbage_collector():
     game = explore(agno(Setting(1, 2)), task_of("- 0"))
     assert game.worst(Probability("fail")).strategy.run().ending == "accept"
