@@ -19,6 +19,8 @@ from teachcert.reference.replies import own_traceback
 
 Matrix = NDArray[np.integer[Any]]
 
+_OPENINGS = 8  # states that each get a turn to come first, with a pruner's caches emptied
+
 Dialogue = tuple[int, ...]
 """A learner's answers, as rows of the matrix. They fix the whole run, since a pruner is pure."""
 
@@ -99,6 +101,11 @@ class _Search:
                 )
             if not repeats:
                 raise TeacherError("the pruner has hidden state: one state acted in two ways")
+            orders = (replies[i:] + replies[:i] for i in range(min(len(replies), _OPENINGS)))
+            self._table.require_only_caches(
+                (self._reply(state) == reply for state, reply in order)
+                for order in [replies[::-1], *orders]
+            )
 
     def dialogue_to(self, state: int) -> Dialogue:
         return self.answers_along(nx.shortest_path(self.graph, 0, state))

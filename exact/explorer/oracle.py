@@ -95,12 +95,18 @@ class Oracle:
 
     @contextmanager
     def watched(self) -> Iterator[None]:
-        """Refuse a user's teacher if it draws from a global generator during the block."""
+        """Refuse a user's teacher if it draws from a global generator during the block.
+
+        What it does to its own globals is undone afterwards, so that no later check starts there.
+        """
         if self.trusted:
             yield
-        else:
+            return
+        try:
             with global_generators_untouched():
                 yield
+        finally:
+            self._table.rewind()
 
     def require_repeatable(self, poll: Callable[[], None]) -> None:
         """Ask a user's teacher again, in another order, what it was asked since the last time."""
@@ -114,8 +120,7 @@ class Oracle:
         def repeats(key: tuple[State, Offer]) -> bool:
             return _told(self._ask(*key, poll)) == _told(self._laws[key])
 
-        old = asked[: min(3, self._repeated)]
-        same = all(map(repeats, old))  # this refills a cache, which was emptied the last time
+        same = all(map(repeats, keys))  # this refills a cache that was emptied meanwhile
         with repeating(self._table.kinds):
             # A teacher with few questions is asked each several times, for a rare difference.
             if not (all(map(repeats, keys * (4 if len(asked) < 50 else 1))) and same):

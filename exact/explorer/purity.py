@@ -68,10 +68,9 @@ class StateTable:
     def require_only_caches(self, passes: Iterable[Iterator[bool]]) -> None:
         """If replies have changed a global, they must repeat in passes that start without that.
 
-        Each pass asks as it is read. The change stays undone, so that the next check finds the
-        teacher as this one did.
+        Each pass asks as it is read. The change stays undone.
         """
-        if not (changed := self._rewind()):
+        if not (changed := self.rewind()):
             return
         for repeats in passes:
             try:
@@ -79,7 +78,7 @@ class StateTable:
             except TeacherError:
                 same = False
             finally:
-                self._rewind()
+                self.rewind()
             if not same:
                 raise TeacherError(
                     f"the teacher has hidden state: it remembers other runs in `{changed[0]}`, "
@@ -87,7 +86,8 @@ class StateTable:
                     "cache hold all that the result depends on."
                 )
 
-    def _rewind(self) -> list[str]:
+    def rewind(self) -> list[str]:
+        """Put the globals back as they were at first. Give the names of those that had changed."""
         return sorted(filter(None, [rewind() for rewind in self._rewinds]))
 
 

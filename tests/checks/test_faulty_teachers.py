@@ -5,7 +5,11 @@ from fractions import Fraction
 from textwrap import indent
 
 import pytest
-from support import cli, cli_json
+from support import class_of, cli, cli_json
+
+from teachcert.checks.pruning import check_pruning
+from teachcert.reference import TeacherError
+from teachcert.reference.pruning import Prune
 
 CLASS = "p hs 2 2\n1\n2\n"
 TEMPLATE = """
@@ -125,6 +129,25 @@ def test_a_global_that_is_set_once_is_no_cache(place, command, tmp_path):
     result = cli(*command, "--teacher", teacher, stdin="p hs 3 2\n2 3\n1\n")
     assert result.exit_code == 2, result.output
     assert f"remembers other runs in `{place}`" in result.stderr
+
+
+def test_the_test_of_symmetry_leaves_no_global_set(tmp_path):
+    body = LATCHES["calls"] + "\nif len(wrong) < most: return Fail()" + SEND
+    teacher = write(tmp_path, body, "renamed = lambda self, new: self")
+    result = cli("sweep", "--examples", 2, "--teacher", teacher)
+    assert "hidden state" in result.stderr
+
+
+def test_a_pruner_may_not_remember_other_runs_either():
+    first = []
+
+    class Stale(Prune):
+        def hear(self, answer):
+            first[:] = first or [answer]
+            return super().hear(first[0])
+
+    with pytest.raises(TeacherError, match="remembers other runs"):
+        check_pruning(class_of("0 12"), pruner=Stale)
 
 
 def test_a_cache_whose_key_is_too_short_is_refused(tmp_path):
