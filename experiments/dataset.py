@@ -19,6 +19,8 @@ MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 """What stands for a missing number. Among text, only an empty cell is missing."""
 FEW_VALUES = 20
 """A column with no more distinct values than this can pass for categories, whatever they are."""
+_NUMBERLIKE = r"[-+−(']?[$€£]? ?\d[\d.,'’ \xa0\u202f]*[%$€£)]?"
+_DATE = r"(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d{1,2}|[A-Za-z]{3,9}),?[-/. ]\d{2,4}([ T]\d\d?:.*)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class Dataset:
             notes.append(f"rows with no label left out: {np.sum(~labelled):,}, first at {first}")
             table = table[labelled]
         codes, classes = _classes(table[label])
-        numbers = {c: None if c in categorical else _numbers(table[c]) for c in columns}
+        numbers = {c: None if c in categorical else _numbers(table[c], notes) for c in columns}
         numeric = [values for values in numbers.values() if values is not None]
         categories = {c: _categories(table[c]) for c in columns if numbers[c] is None}
         _check_size(len(table), len(numeric), {c: len(v) for c, (_, v) in categories.items()})
@@ -128,17 +130,20 @@ def _parsed(text: Any) -> NDArray[np.float64]:
     return np.asarray(pd.to_numeric(text.astype(object), errors="coerce"), np.float64)
 
 
-def _numbers(column: Any) -> NDArray[np.float64] | None:
+def _numbers(column: Any, notes: list[str]) -> NDArray[np.float64] | None:
     """The column as numbers, or None if it holds categories."""
     values: NDArray[np.float64]
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
         text = _text(column)
+        given = ~text.str.lower().isin(MISSING).to_numpy()
+        if _has_decimal_commas(text[given].drop_duplicates()):
+            notes.append(f"the commas in column {column.name!r} were read as decimal points")
+            text = text.str.replace(",", ".")
         values = _parsed(text)
-        odd = np.isnan(values) & ~text.str.lower().isin(MISSING).to_numpy()
-        if odd.any():
-            _refuse_spoilt_numbers(text, int(odd.argmax()))
+        if (odd := np.isnan(values) & given).any():
+            _doubt_categories(text, int(odd.argmax()), notes)
             return None
     # Trees work in single precision.
     if (huge := np.abs(values) > np.finfo(np.float32).max).any():
@@ -147,15 +152,27 @@ def _numbers(column: Any) -> NDArray[np.float64] | None:
     return values
 
 
-def _refuse_spoilt_numbers(text: Any, position: int) -> None:
+def _has_decimal_commas(cells: Any) -> bool:
+    """Whether all are numbers like 2,07, and one at least cannot be thousands, as 2,070 can."""
+    if not cells.str.fullmatch(r"[-+]?[0-9]+(,[0-9]+)?([eE][-+]?[0-9]+)?").all():
+        return False
+    thousands = cells.str.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+    return bool((cells.str.contains(",") & ~thousands).any())
+
+
+def _doubt_categories(text: Any, position: int, notes: list[str]) -> None:
     """Encoding a column of measurements as categories would quietly give wrong figures."""
     distinct = text.drop_duplicates()
-    numberlike = distinct.str.fullmatch(r"[-+−(']?[$€£]? ?\d[\d.,'’ \xa0\u202f]*[%$€£)]?")
-    if len(distinct) > FEW_VALUES and numberlike.mean() > 0.5:
-        raise InputError(
+    if distinct.str.fullmatch(_DATE).mean() > 0.5:
+        notes.append(f"column {text.name!r} seems to hold dates, which are categories in no order")
+    elif distinct.str.fullmatch(_NUMBERLIKE).mean() > 0.5:
+        cause = (
             f"{_place(text, position)}: {text.iloc[position]!r} in column {text.name!r} is not a "
-            "plain number such as -1234.5; mend it, or name the column in --categorical or --ignore"
+            "plain number such as -1234.5"
         )
+        if len(distinct) > FEW_VALUES:
+            raise InputError(f"{cause}; mend it, or name the column in --categorical or --ignore")
+        notes.append(f"{cause}, so the column was read as categories")
 
 
 def _categories(column: Any) -> tuple[NDArray[np.intp], list[str]]:

@@ -5,12 +5,10 @@ import gzip
 import io
 import os
 import re
-import sys
 import zlib
 from array import array
 from collections import Counter
 from collections.abc import Collection
-from contextlib import nullcontext
 from itertools import islice, takewhile
 from typing import Any
 
@@ -20,6 +18,7 @@ import pandas as pd
 from teachcert.experiments.dataset import Dataset
 from teachcert.reference import InputError, limits
 from teachcert.reference.cells import Row, Texts
+from teachcert.reference.files import read_bytes, refuse_workbook
 from teachcert.reference.labels import is_number
 from teachcert.reference.layout import counts
 
@@ -56,24 +55,27 @@ def read_dataset(
 
 
 def _lines(path: str) -> list[str]:
-    opener: Any = gzip.open if path.lower().endswith(".gz") else open
-    with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
-        data = file.read(BYTES.most + 1)
-    BYTES.check(len(data))
+    refuse_workbook(path)
+    data = read_bytes(path, BYTES, gzip.open if path.lower().endswith(".gz") else open)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(_NOT_TEXT) from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: {_NOT_TEXT}") from error
     if "\0" in text:
-        raise InputError(_NOT_TEXT)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL byte, so {_NOT_TEXT}")
     if not text or text.isspace():
         raise InputError("the file is empty")
-    return io.StringIO(text, newline="").readlines()
+    lines = io.StringIO(text, newline="").readlines()
+    if lines[0].startswith("```") and lines[-1].strip() == "```":  # pasted from Markdown
+        lines[0] = lines[-1] = "\n"
+    return lines
 
 
 def _rows(lines: list[str], texts: Texts) -> list[Row]:
     """The rows that are not blank. Unlike a class, a data set may hold any number of values."""
-    sample = list(islice(filter(str.strip, lines), 50))
+    sample = list(islice(filter(str.strip, lines), 50)) or [""]
     separator = max("\t;,", key=lambda mark: _regular_rows(sample, mark))
     if not _regular_rows(sample, separator):
         separator, lines = " ", [line.strip() + "\n" for line in lines]
@@ -156,5 +158,5 @@ def _is_header(first: list[str], cells: Any) -> bool:
         return True
     same = cells[1:] == cells[0]
     found_below = same[~same.all(axis=1)].any(axis=0)
-    like_data = found_below | np.array([is_number(cell) for cell in first])
+    like_data = found_below | np.array([is_number(cell.replace(",", ".")) for cell in first])
     return not (like_data.all() or (found_below[-1] and like_data.mean() > 0.5))

@@ -1,9 +1,11 @@
-"""Reading a class from a file."""
+"""Reading a class from a file, and any file within a limit of size."""
 
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
+from typing import Any
 
 from teachcert.reference import limits
 from teachcert.reference.classes import HypothesisClass
@@ -12,6 +14,7 @@ from teachcert.reference.hgr import looks_like_hgr, parse_hgr
 from teachcert.reference.tables import parse_table
 
 _NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', or unpack it if it is compressed"
+_WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"
 
 
 def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> HypothesisClass:
@@ -23,7 +26,9 @@ def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> Hypo
     path = os.fspath(path)
     source = "standard input" if path == "-" else path
     try:
-        return parse_class(_read_text(path), transpose=transpose, hgr=path.lower().endswith(".hgr"))
+        refuse_workbook(path)
+        text = _read_text(path)
+        return parse_class(text, transpose=transpose, hgr=path.lower().endswith(".hgr"))
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror or error}") from error
     except InputError as error:
@@ -45,16 +50,31 @@ def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> Hyp
     return parse_hgr(lines)
 
 
-def _read_text(path: str) -> str:
+def refuse_workbook(path: str) -> None:
+    """Tell someone with a spreadsheet what to do, rather than that it is not text."""
+    if path.lower().endswith(_WORKBOOKS):
+        raise InputError(
+            "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
+            "with commas or semicolons"
+        )
+
+
+def read_bytes(path: str, limit: limits.Limit, opener: Callable[..., Any] = open) -> bytearray:
+    """A file, or standard input if `path` is `-`. Reading stops as soon as `limit` is passed."""
     if path != "-":
-        limits.BYTES.check(os.stat(path).st_size)
+        limit.check(os.stat(path).st_size)
     elif sys.stdin is None:
         raise InputError("it is closed")
     data = bytearray()
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+    with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
         while block := file.read(2**20):  # a pipe's size is known only by reading it
             data += block
-            limits.BYTES.check(len(data))
+            limit.check(len(data))
+    return data
+
+
+def _read_text(path: str) -> str:
+    data = read_bytes(path, limits.BYTES)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -15,6 +15,8 @@ from teachcert.reference.names import quoted
 
 Codes = NDArray[np.integer[Any]]
 
+EMPTY_CELL = "the cell is empty; every label is needed, so write 0 if a blank means no"
+
 _NUMBER = re.compile(r"[-+−]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})([eE][-+]?\d{1,4})?")
 _MISSING = re.compile(r"[-+]?nan|#?n/a|<na>|#(div/0!|value!|ref!|name\?|num!|null!)", re.IGNORECASE)
 _MISSING_AMONG_NUMBERS = {"na", "null"}
@@ -65,7 +67,7 @@ def encode(
 
     for word in words:
         if not word:
-            raise InputError(f"{first(word)}: the cell is empty, and every label is needed")
+            raise InputError(f"{first(word)}: {EMPTY_CELL}")
         alone = bool(numbers) and len(words) == 1
         if _MISSING.fullmatch(word) or (alone and word.casefold() in _MISSING_AMONG_NUMBERS):
             raise InputError(f"{first(word)}: {quoted(word)} is a missing value, not a label")

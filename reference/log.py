@@ -5,9 +5,7 @@ docs/sampling.md defines the format. This module knows its syntax, and nothing o
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -16,6 +14,7 @@ from typing import Any, NamedTuple, get_args
 import gmpy2
 
 from teachcert.reference.errors import InputError
+from teachcert.reference.files import read_bytes
 from teachcert.reference.limits import Limit
 from teachcert.reference.names import quoted, tidy
 from teachcert.reference.numbers import exact_text, fraction
@@ -99,9 +98,7 @@ def read_log(path: str) -> Log:
     """Read a log, or standard input if `path` is `-`."""
     source = "standard input" if path == "-" else path
     try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            data = file.read(BYTES.most + 1)
-        BYTES.check(len(data))
+        data = read_bytes(path, BYTES)
         LINES.check(data.count(b"\n"))
         return parse_log(data.decode("utf-8-sig"), source)
     except OSError as error:

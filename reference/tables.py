@@ -9,10 +9,12 @@ from teachcert.reference import layout, limits
 from teachcert.reference.cells import Row, Sheet, split
 from teachcert.reference.classes import Table
 from teachcert.reference.errors import InputError
-from teachcert.reference.labels import Codes, encode, is_number, label_of, used
+from teachcert.reference.labels import EMPTY_CELL, Codes, encode, is_number, label_of, used
 from teachcert.reference.names import check_names, heads_names, numbered, quoted, tidy
 
 _MOST_TITLE_ROWS = 20
+_TOTALS = "total", "totals", "grand total", "sum"
+_EXAMPLE_HEADINGS = "example", "examples", "instance", "instances"
 
 
 def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
@@ -23,10 +25,16 @@ def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
     titles = _take_titles(sheet)
     grid = _grid(sheet)
     _take_header(grid, sheet)
+    corner = grid.header[0] if grid.header else ""
     _take_names(grid)
+    if corner.casefold() in _EXAMPLE_HEADINGS and grid.names and not transpose:
+        grid.notes.append(
+            f"The first column is headed {quoted(corner)}, but each row was read as a hypothesis. "
+            "If the rows are examples, add --transpose."
+        )
     if not lines[-1].endswith(("\n", "\r")) and grid.lines[-1] == len(lines):
         _refuse_cut_label(grid)
-    _refuse_totals(grid)
+    _doubt_totals(grid)
     labels, codes, doubts = encode(grid.texts, grid.cells, grid.place)
 
     names, examples = grid.names, grid.header
@@ -130,8 +138,14 @@ def _grid(sheet: Sheet) -> _Grid:
 def _ragged(row: Row, rows: Sequence[Row]) -> InputError:
     first = rows[0]
     short, long = sorted((first, row), key=lambda r: len(r.cells))
-    if short.written >= len(long.cells) and short.written == long.written:
-        return InputError(f"line {short.line}, column {len(short.cells) + 1}: the cell is empty")
+    padded = short.written >= len(long.cells) and short.written == long.written
+    if padded and short is rows[-1] and len(short.cells) == 1:
+        return InputError(
+            f"line {short.line}, column 2: the cell is empty; if this line is a note below the "
+            "table, remove it or start it with '# '"
+        )
+    if padded:
+        return InputError(f"line {short.line}, column {len(short.cells) + 1}: {EMPTY_CELL}")
     advice = ""
     if row is rows[-1] and row is short:
         advice = "; is the file cut short?"
@@ -226,15 +240,27 @@ def _refuse_cut_label(grid: _Grid) -> None:
         )
 
 
-def _refuse_totals(grid: _Grid) -> None:
-    if not grid.names or grid.names[-1].casefold() not in ("total", "totals", "grand total", "sum"):
-        return
-    above, last = grid.labels(grid.cells[:-1]), grid.labels(grid.cells[-1])
-    if len(grid.names) > 2 and not last <= above and all(map(is_number, last)):
-        raise InputError(
-            f"line {grid.lines[-1]} looks like a row of totals: remove it, or if it is a "
-            f"hypothesis, give it another name than {quoted(grid.names[-1])}"
-        )
+def _doubt_totals(grid: _Grid) -> None:
+    """A last row or column of sums would pass for labels, and change TS."""
+    edges = (
+        (f"line {grid.lines[-1]}", "row", grid.names, grid.cells),
+        (f"column {grid.columns[-1]}", "column", grid.header, grid.cells.T),
+    )
+    for place, kind, names, cells in edges:
+        if len(cells) <= 2:
+            continue
+        others, last = grid.labels(cells[:-1]), grid.labels(cells[-1])
+        if last <= others or not all(map(is_number, last)):
+            continue
+        if names and names[-1].casefold() in _TOTALS:
+            raise InputError(
+                f"{place} looks like a {kind} of totals: remove it, or if it holds labels, "
+                f"give it another name than {quoted(names[-1])}"
+            )
+        if others == {"0", "1"}:
+            grid.notes.append(
+                f"Only {place} has labels other than 0 and 1. If it holds totals, remove it."
+            )
 
 
 def _skipped(lines: Sequence[int], reason: str) -> list[str]:

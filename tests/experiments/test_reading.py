@@ -35,7 +35,9 @@ def test_categories_are_one_hot_and_text_labels_stay_text(read):
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("\n", "\n,,\n\n"),
@@ -77,6 +79,11 @@ def test_equal_numbers_are_one_label(read):
     assert read("x,y\n1,1\n2,1.0\n3,1e0\n4,0\n").labels.tolist() == [1, 1, 1, 0]
 
 
+def test_commas_stay_in_labels_and_categories(read):
+    data = read("x;y\n1,1;1,1\n1,10;1,10\n", categorical=["x"])
+    assert (data.features.tolist(), data.classes) == ([[1, 0], [0, 1]], ["1,1", "1,10"])
+
+
 def test_columns_can_be_ignored_or_made_categories(read):
     data = read("id,code,y\n1,7,a\n2,9,b\n", ignore=["id"], categorical=["code"])
     assert data.features.tolist() == [[1, 0], [0, 1]]
@@ -89,6 +96,10 @@ def test_columns_can_be_ignored_or_made_categories(read):
         (CLEAN + "5,Red,NA\n", "'Red' and 'red' differ only in case"),
         (CLEAN + "5,ｒｅｄ,NA\n", "are two categories"),
         ("1,2,a\n3,4,b\n5,6,a\n", "line 1 was read as data"),
+        ("1,5;2,5;a\n3,5;4,5;b\n5,5;6,5;a\n", "line 1 was read as data"),
+        ("x;y\n1,5;a\n2;b\n", "commas in column 'x' were read as decimal points"),
+        ("x;y\n1,500;a\n2;b\n", "'1,500' in column 'x' is not a plain number"),
+        ("x,y\n05.01.2024,a\n14.01.2024,b\n", "column 'x' seems to hold dates"),
         ("Title\n" + CLEAN, "rows skipped as a title: 1"),
         ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "nearly every value of 'id'"),
     ],
@@ -116,7 +127,9 @@ MEASURED = "x;y\n" + "".join(f"{i}.5;{i % 2}\n" for i in range(30))
         (CLEAN.replace("NA", "café"), "one value"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (gzip.compress(CLEAN.encode()), "in .gz if gzipped"),
-        (MEASURED.replace(".", ","), "line 2: '0,5' in column 'x' is not a plain number"),
+        (MEASURED.replace(".5", "1,500").replace("\n0", "\n"), "line 2: '1,500' in column 'x'"),
+        (CLEAN.replace("blue", "bl\0ue"), "line 3 holds a NUL byte"),
+        ("```\n```\n", "no table"),
         (MEASURED + "oops;1\n", "line 32: 'oops'"),
         ("x,y\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "30 different values"),
         ("y\na\nb\na\n", "at least one other"),

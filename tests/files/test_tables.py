@@ -176,6 +176,8 @@ def test_what_was_decided_is_noted(text, note):
         ("h,x1/a,0/b,#REF!", "missing value"),
         ('h,x1/a,"0/b,1', "line 2: a quote is never closed"),
         ("h,x1/a,1/b,1/Total,2", "line 4 looks like a row of totals"),
+        ("h,x1,x2,Total/a,1,1,2/b,1,0,1", "column 4 looks like a column of totals"),
+        ("h;x1;x2/a;0;1/b;1;0/Source: a book;;", "line 4.*a note below the table"),
         ("id,name,x1/p,a,0/q,b,1", "remove one"),
         ("cat,dog,emu/cat,cat,dog/dog,dog,cat", "either a header or a hypothesis"),
         ("a|0|1/b|1|1", "separate cells"),
@@ -204,6 +206,24 @@ def test_a_file_cut_inside_a_row_is_refused():
 def test_numbers_are_never_rounded():
     cls = parse(f"name,x1/a,{10**40}/b,{10**40 + 1}/c,1e40/d,0.1/e,0.10000000000000001/f,.10/g,10")
     assert cls.matrix()[:, 0].tolist() == [3, 4, 3, 0, 1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("h,x1,x2,Summe/a,1,1,2/b,1,0,1", "Only column 4 has labels other than 0 and 1"),
+        ("h,x1,x2/a,1,1/b,1,0/Summe,2,1", "Only line 4 has labels other than 0 and 1"),
+        ("Instance,a,b/p,0,1/q,1,1", "add --transpose"),
+    ],
+)
+def test_what_would_change_ts_unseen_is_noted(text, note):
+    assert any(note in said for said in parse(text).notes)
+
+
+def test_a_workbook_is_refused_with_the_way_out(tmp_path):
+    (tmp_path / "class.XLSX").write_bytes(b"PK\3\4\xff")
+    with pytest.raises(InputError, match=r"workbook.*CSV UTF-8"):
+        read_class(tmp_path / "class.XLSX")
 
 
 def test_transpose():
