@@ -6,6 +6,7 @@ from teachcert.checks import Report, Result
 from teachcert.cli.reports import (
     say_certification,
     say_constants,
+    say_if_little_was_asked,
     say_verdict,
     say_violations,
     show_claims,
@@ -30,6 +31,8 @@ def show_check(
     _show_worst_cases(alike)
     say()
     show_claims([result for result, _ in alike], "worst")
+    if report.verdict == "proved":
+        say_if_little_was_asked(claim.name for result in results for claim in result.claims)
     say_violations(result for result, _ in alike)
     say_more()
     if tests := [r.symmetry_tests for r, _ in alike if r.symmetry_tests is not None]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from teachcert.cli.terminal import counted, say, show_table
+from teachcert.cli.terminal import counted, listed, say, show_table
 from teachcert.experiments import Dataset, Study, paper
 from teachcert.experiments.figures import share_records, table_records
 from teachcert.experiments.pruning import Pruning
@@ -17,12 +17,11 @@ from teachcert.experiments.trial import LEVELS, TEACHERS
 
 def say_dataset(name: str, data: Dataset) -> None:
     """What was read."""
-    classes = ", ".join(data.classes[:8]) + (", ..." if len(data.classes) > 8 else "")
     encoded = counted(len(data.categorical), "column")
     say(
         f"Read {name}: {counted(len(data), 'row')}, {counted(data.features.shape[1], 'feature')}"
         f"{f' after one-hot encoding {encoded}' if data.categorical else ''}, "
-        f"label {data.label!r} with {len(data.classes):,} classes ({classes})."
+        f"label {data.label!r} with {len(data.classes):,} classes ({listed(data.classes)})."
     )
     for note in data.notes:
         say(f"Note: {note}.")

@@ -12,6 +12,8 @@ from teachcert.checks.counterexamples import (
     write_counterexample,
 )
 from teachcert.checks.counterexamples.files import counterexample_json
+from teachcert.cli.outputs import require_writable, source_file
+from teachcert.cli.reports import say_story
 from teachcert.cli.terminal import counted, say
 from teachcert.reference import InputError
 from teachcert.reference.output import write_text
@@ -28,11 +30,9 @@ class Exports:
     def from_options(options: dict[str, Any], *inputs: str | None) -> "Exports":
         """Pops its options. A path is refused before any work, so that none is lost."""
         exports = Exports(options.pop("save"), options.pop("pytest"), options.pop("graph"))
-        teacher = (options.get("teacher") or "").rpartition(":")[0]
-        for number, path in enumerate(exports.files):
-            require_writable(path, [*inputs, teacher, *exports.files[:number]])
-            if path == exports.pytest and os.path.isfile(path):
-                raise InputError(f"{path} exists, and --pytest does not overwrite tests")
+        require_writable(exports.files, [*inputs, source_file(options.get("teacher"))])
+        if exports.pytest in exports.files and os.path.isfile(exports.pytest):
+            raise InputError(f"{exports.pytest} exists, and --pytest does not overwrite tests")
         return exports
 
     @property
@@ -67,22 +67,12 @@ class Exports:
             say("To keep it: --save FILE.json, --pytest [FILE.py] or --graph FILE.dot.")
 
 
-def require_writable(path: str, taken: Iterable[str | None]) -> None:
-    """Refuse an output that could not be written, or that would replace a file in use."""
-    final = os.path.realpath(path)
-    if final in map(os.path.realpath, filter(None, taken)):
-        raise InputError(f"cannot write {path}: this command has another use for it")
-    if path == "-" or os.path.isdir(final) or not os.path.isdir(os.path.dirname(final)):
-        raise InputError(f"cannot write {path}: name a file in a folder that exists")
-
-
 def say_counterexample(headline: str, counterexample: Counterexample) -> None:
     m, hypotheses, rounds = counterexample.size
     parts = counted(m, "example"), counted(hypotheses, "hypothesis", "hypotheses")
     say()
     say(f"{headline} {_and([*parts, counted(rounds, 'round')])}:", "bold red")
-    for line in counterexample.story():
-        say(f"  {line}")
+    say_story(counterexample.story())
     if counterexample.cut_short:
         say("Shrinking reached a limit, so a smaller part of this class may do as well.")
 

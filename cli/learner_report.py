@@ -64,7 +64,7 @@ def say_learner(learner: WorstLearner) -> None:
     if len(lines) > MAX_LINES:
         say("  ... --graph FILE and --json have all of it.")
     say("One of its runs:")
-    say_story(strategy.run())
+    say_story(strategy.run().story())
 
 
 def learner_json(learner: WorstLearner) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from teachcert.checks.lower_bound import ExactCount, LowerBound, SampledCount, closed_forms
 from teachcert.cli.encoding import enclosure
 from teachcert.cli.reports import optimum_text, worst_text
-from teachcert.cli.terminal import counted, say, show_table
+from teachcert.cli.terminal import counted, say, show_table, source_name
 from teachcert.reference.intervals import Interval
 from teachcert.reference.numbers import short_text
 
@@ -15,7 +15,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
     tree, game = found.tree, found.game
     padded = f", padded to {tree.items:,}" if tree.items > len(tree.holders) else ""
     say(
-        f"Read {'standard input' if path == '-' else path}: "
+        f"Read {source_name(path)}: "
         f"{counted(len(tree.holders), 'item')}{padded}, {counted(tree.sets, 'set')}."
     )
     say(

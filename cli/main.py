@@ -1,6 +1,7 @@
 """The entry point: finds the commands, and turns errors into a line and an exit status."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Any
@@ -23,6 +24,11 @@ class Commands(click.Group):
         module = importlib.import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal has ≤ and ω
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

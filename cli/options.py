@@ -30,6 +30,13 @@ class Seconds(click.FloatRange):
 
 
 SECONDS = Seconds(min=0, min_open=True)
+COUNT = click.IntRange(min=1)
+
+
+def assignments(help: str) -> Decorator:
+    """The option `--set`."""
+    return click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help=help)
+
 
 class_file = together(
     click.argument("path", metavar="CLASS"),
@@ -52,13 +59,7 @@ teacher = together(
         help="base, agno, err, nonrealizable, nonrealizable-agno, close, close-agno, rand, "
         "threshold, residual, or your own as FILE.py:NAME.",
     ),
-    click.option(
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="NAME=VALUE",
-        help="A parameter of the teacher, such as N=16 or alpha=1/4.",
-    ),
+    assignments("A parameter of the teacher, such as N=16 or alpha=1/4."),
 )
 model = click.option(
     "--model",
@@ -66,14 +67,22 @@ model = click.option(
     help="The learners: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
     "[default: the teacher's own]",
 )
+claim = click.option(
+    "--claim",
+    "claims",
+    multiple=True,
+    metavar="TEXT",
+    help='A claim of your own, such as "fail_probability <= 1/N".',
+)
+level = click.option(
+    "--level",
+    default="1e-6",
+    show_default=True,
+    metavar="P",
+    help="How often a test of a true claim may say violated.",
+)
 claims = together(
-    click.option(
-        "--claim",
-        "claims",
-        multiple=True,
-        metavar="TEXT",
-        help='A claim of your own, such as "fail_probability <= 1/N".',
-    ),
+    claim,
     click.option("--claims-of", metavar="NAME", help="Borrow a reference teacher's claims."),
     model,
 )
@@ -81,13 +90,13 @@ like = click.option("--like", metavar="NAME", help="Require a reference teacher'
 limits = together(
     click.option(
         "--max-states",
-        type=click.IntRange(min=1),
+        type=COUNT,
         help="Give up past this many states.  [default: 200000]",
     ),
     click.option("--time-limit", type=SECONDS, help="Give up after this long.  [default: 300]"),
     click.option(
         "--max-memory",
-        type=click.IntRange(min=1),
+        type=COUNT,
         metavar="MB",
         help="Give up after growing by this much.  [default: 3500]",
     ),

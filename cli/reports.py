@@ -9,7 +9,6 @@ from teachcert.checks.judging import value_text
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.explorer import Worst
 from teachcert.exact.optima import Optimum
-from teachcert.reference import Run
 from teachcert.reference.numbers import short_text
 
 MAX_STORY_LINES = 60
@@ -108,18 +107,26 @@ def say_violations(results: Iterable[Findings]) -> None:
         say()
         say(f"{verdict.name} is violated with target {target}{_by_how_much(verdict)}", "bold red")
         if verdict.run:
-            say_story(verdict.run)
+            say_story(verdict.run.story())
         if verdict.detail:
             say(f"  {verdict.detail}")
 
 
-def say_story(run: Run) -> None:
-    lines = run.story()
+def say_story(lines: Sequence[str]) -> None:
     if len(lines) > MAX_STORY_LINES:
         half = MAX_STORY_LINES // 2
         lines = [*lines[:half], f"... {len(lines) - 2 * half:,} lines ...", *lines[-half:]]
     for line in lines:
         say(f"  {line}")
+
+
+def say_if_little_was_asked(claims: Iterable[str]) -> None:
+    """A newcomer's first "proved" could be taken for more than it is."""
+    if set(claims) == {"correct", "terminates"}:
+        say(
+            "Only these two were asked, and a teacher that always fails meets them. "
+            'Add --claims-of base, or a claim such as --claim "max_examples <= 2*TS".'
+        )
 
 
 def say_verdict(verdict: str, rest: str) -> None:

@@ -7,7 +7,7 @@ from teachcert.checks.sweeps import Size, Sweep, Tally
 from teachcert.checks.sweeps.one_by_one import error_sets_text
 from teachcert.cli.encoding import number
 from teachcert.cli.exports import Exports, say_counterexample, summary_json
-from teachcert.cli.reports import say_verdict
+from teachcert.cli.reports import say_if_little_was_asked, say_verdict
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference.numbers import short_text
 
@@ -30,6 +30,8 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
     else:
         say()
         _show_claims(swept)
+        if teacher.lower().startswith("nonrealizable") and not options["without_target"]:
+            say("All these classes have k = 0. --without-target sweeps those with k > 0.")
     exports.say_outcome(found)
     _say_notes(swept, options["seed"])
     say_verdict(swept.verdict, _conclusion(swept))
@@ -110,8 +112,14 @@ def _show_claims(swept: Sweep) -> None:
             say(f"  {name} is left out{where} {tally.reason}.")
     if any(tally.vacuous_classes or tally.vacuous_cases for tally in swept.tallies.values()):
         say("A vacuous claim is one that no teacher could violate there, so it is no evidence.")
+    if empty := [name for name in swept.verdicts if _vacuous(swept.tallies[name]) == "all"]:
+        say(f"Vacuous on every class, and so not tested by this sweep: {', '.join(empty)}.")
+    if any(t.closest and t.closest.error_sets is not None for t in swept.tallies.values()):
+        say("A class is shown as its error sets: {0,1} is a hypothesis wrong on examples 0 and 1.")
     if any(tally.cases for tally in swept.tallies.values()):
         say("A case is a set of classes and values of N for which a claim has the same bound.")
+    if swept.verdict == "proved":
+        say_if_little_was_asked(swept.verdicts)
 
 
 def _vacuous(tally: Tally) -> str:

@@ -1,18 +1,18 @@
 """Printing. Text is never read as markup, and pipes get no colour and no progress."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-if TYPE_CHECKING:
-    from teachcert.reference import HypothesisClass
+from teachcert.reference import HypothesisClass, InputError
 
 VERDICT_STYLES = {
     "proved": "green",
@@ -27,13 +27,35 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+@contextmanager
+def printing() -> Iterator[None]:
+    """Write to standard output. Once `head` has had enough, the rest is dropped.
+
+    The command goes on, so that its files are written and its exit status is still the verdict.
+    """
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        # Later writes would fail too, and so would Python's own flush on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means "violated"
+
+
 def _console() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 200)
+    return _Console(highlight=False, width=None if sys.stdout.isatty() else 200)
 
 
 def say(line: str = "", style: str = "") -> None:
     """Print one line."""
-    _console().print(Text(printable(line), style), soft_wrap=True)
+    with printing():
+        _console().print(Text(printable(line), style), soft_wrap=True)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -48,12 +70,14 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for segments in console.render_lines(table, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
-        console.print(line)
+        with printing():
+            console.print(line)
 
 
 def show_json(value: dict[str, Any]) -> None:
     """Print the one object that `--json` promises."""
-    print(json.dumps(value, indent=2))
+    with printing():
+        print(json.dumps(value, indent=2))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -61,20 +85,29 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def say_what_was_read(path: str, cls: "HypothesisClass") -> None:
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """The first few names."""
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
+def source_name(path: str) -> str:
+    """What to call an input file."""
+    return "standard input" if path == "-" else path
+
+
+def say_what_was_read(path: str, cls: HypothesisClass) -> None:
     """The lines that open every report."""
-    labels = ", ".join(cls.labels[:8]) + (", ..." if len(cls.labels) > 8 else "")
     say(
-        f"Read {'standard input' if path == '-' else path}: "
+        f"Read {source_name(path)}: "
         f"{counted(len(cls.names), 'hypothesis', 'hypotheses')}, "
-        f"{counted(len(cls.examples), 'example')}, {counted(len(cls.labels), 'label')} ({labels}), "
-        f"{counted(cls.duplicates, 'duplicate')}."
+        f"{counted(len(cls.examples), 'example')}, {counted(len(cls.labels), 'label')} "
+        f"({listed(cls.labels)}), {counted(cls.duplicates, 'duplicate')}."
     )
     for note in cls.notes:
         say(f"Note: {note}")
 
 
-def what_was_read(cls: "HypothesisClass") -> dict[str, Any]:
+def what_was_read(cls: HypothesisClass) -> dict[str, Any]:
     """The same for JSON, where it goes under the key `class`."""
     return {
         "hypotheses": len(cls.names),

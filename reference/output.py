@@ -1,6 +1,7 @@
 """Writing files whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         with TemporaryDirectory(dir=final.parent, prefix=".teachcert-") as folder:
             draft = Path(folder, final.name)
             yield draft
+            if final.exists():
+                shutil.copymode(final, draft)  # a private file stays private
             draft.replace(final)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -17,35 +17,17 @@ from teachcert.cli.status import status_of
     metavar="NAME",
     help="The reference teacher whose claims apply.  [default: the one that the log names]",
 )
-@click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A parameter of that teacher, such as N=16.",
-)
+@options.assignments("A parameter of that teacher, such as N=16.")
 @click.option("--target", metavar="NAME", help="The target, if the log does not name it.")
 @options.without_target
-@click.option(
-    "--claim",
-    "claims",
-    multiple=True,
-    metavar="TEXT",
-    help='A claim of your own, such as "max_examples <= 3*TS".',
-)
+@options.claim
 @click.option(
     "--model",
     metavar="NAME",
     help="The learner's rule: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
     "[default: the log's, or the teacher's]",
 )
-@click.option(
-    "--level",
-    default="1e-6",
-    show_default=True,
-    metavar="P",
-    help="How often a test of a true claim may say violated.",
-)
+@options.level
 @click.option(
     "--time-limit", "seconds", type=options.SECONDS, help="For the optima.  [default: 300]"
 )
@@ -78,8 +60,10 @@ def command(
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
     from teachcert.cli.audit_report import audit_json, show_audits
-    from teachcert.reference import read_class
+    from teachcert.reference import InputError, read_class
 
+    if [path, *logs].count("-") > 1:
+        raise InputError("only one file can come from standard input")
     cls = read_class(path, transpose=transpose)
     with terminal.progress() as progress:
         report = audit(

@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from teachcert.cli import options
+from teachcert.cli.options import COUNT
 from teachcert.cli.status import status_of
-
-COUNT = click.IntRange(min=1)
 
 
 @click.command("compare")
@@ -20,13 +19,7 @@ COUNT = click.IntRange(min=1)
     metavar="NAME",
     help="A reference teacher or FILE.py:NAME. Repeat it.  [default: the reference teachers]",
 )
-@click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A parameter, for each teacher that takes it.",
-)
+@options.assignments("A parameter, for each teacher that takes it.")
 @options.targets
 @click.option(
     "--model",

@@ -60,9 +60,23 @@ def command(
         )
     else:
         _report(cls, found, witnesses)
+        _say_orientation(cls, transpose)
         if not known:
             terminal.say("Undecided: time ran out. A longer --time-limit may help.", "yellow")
     sys.exit(DONE if known else UNDECIDED)
+
+
+def _say_orientation(cls: "HypothesisClass", transpose: bool) -> None:
+    """A matrix read the wrong way round has dimensions too, and nothing in them looks wrong."""
+    from teachcert.cli.terminal import listed, say
+    from teachcert.reference.classes import Table
+
+    if isinstance(cls, Table):
+        lines, other = ("columns", "Drop") if transpose else ("rows", "Add")
+        say(
+            f"The hypotheses are the {lines} ({listed(cls.names, 3)}). "
+            f"{other} --transpose if those are the examples."
+        )
 
 
 def _json(cls: "HypothesisClass", found: "Dimensions") -> dict[str, Any]:

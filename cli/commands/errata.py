@@ -12,9 +12,9 @@ from teachcert.cli.status import DONE, VIOLATED
 @click.argument("names", nargs=-1, metavar="[ERRATUM]...")
 @options.as_json
 def command(names: tuple[str, ...], as_json: bool) -> None:
-    """Recompute the witness of each correction to the paper, E1 to E9.
+    """Recompute a witness for each correction to the paper.
 
-    The exit status is 0 when every witness reproduces, and 1 otherwise.
+    They are E1 to E9. The exit status is 0 when every witness reproduces, and 1 otherwise.
 
     \b
     Example:

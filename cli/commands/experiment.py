@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from teachcert.cli import options
+from teachcert.cli.options import COUNT
 
-COUNT = click.IntRange(min=1)
 LEARNER = click.Choice(["forest", "lgbm"])
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
@@ -49,7 +49,12 @@ def command() -> None:
 @command.command()
 @click.argument("path", metavar="FILE")
 @click.option("--learner", type=LEARNER, default="forest", show_default=True)
-@click.option("--trees", type=COUNT, metavar="N", help="[default: 10 for forest, 100 for lgbm]")
+@click.option(
+    "--trees",
+    type=click.IntRange(1, 10**5),
+    metavar="N",
+    help="[default: 10 for forest, 100 for lgbm]",
+)
 @click.option("--label", metavar="COLUMN", help="The label.  [default: the last column]")
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Hide a column from the learner.")
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="Its numbers are categories.")
@@ -88,16 +93,17 @@ def dataset(
       teachcert experiment dataset car.csv --runs 5 --plot car.png --save-rows few.csv
     """
     from teachcert.cli import experiment_reports as reports
-    from teachcert.cli.terminal import progress, show_json
+    from teachcert.cli.outputs import require_writable
+    from teachcert.cli.terminal import progress, show_json, source_name
     from teachcert.experiments import plots, read_dataset, teach_model
     from teachcert.experiments.figures import curve_records, share_records, write_csv
 
-    _check_outputs(path, [plot, figures, curves, save_rows])
+    require_writable([plot, figures, curves, save_rows], [path])
     if plot:
         plots.check_format(plot)
     data = read_dataset(path, label, ignore=ignore, categorical=categorical, first_rows=first_rows)
     if not as_json:
-        reports.say_dataset("standard input" if path == "-" else path, data)
+        reports.say_dataset(source_name(path), data)
     with progress() as show:
         study = teach_model(
             data,
@@ -123,17 +129,6 @@ def dataset(
         write_csv(save_rows, study.chosen_rows().to_dict("records"))
         if not as_json:
             reports.say_saved_rows(study, save_rows)
-
-
-def _check_outputs(source: str, outputs: list[Path | None]) -> None:
-    """A mistake in a name should cost neither the runs nor the data."""
-    taken = {Path(source).resolve()}
-    for path in filter(None, outputs):
-        if not path.parent.is_dir():
-            raise click.UsageError(f"cannot write {path}: there is no folder {path.parent}")
-        if path.resolve() in taken:
-            raise click.UsageError(f"{path} is named twice, and would be overwritten")
-        taken.add(path.resolve())
 
 
 @command.command()

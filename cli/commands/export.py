@@ -29,6 +29,7 @@ def command(
     """
     from teachcert.checks.checking import Checker
     from teachcert.cli import terminal
+    from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.exact.explorer.drn import drn_lines
     from teachcert.exact.explorer.limits import Budget
@@ -36,6 +37,7 @@ def command(
     from teachcert.reference.numbers import short_text
     from teachcert.reference.output import replacing
 
+    require_writable([output], [path, source_file(rest["teacher"])])
     cls = read_class(path, transpose=transpose)
     task = cls.task(target, without_target=without_target)
     with terminal.progress() as progress:

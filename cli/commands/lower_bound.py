@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from teachcert.cli import options
+from teachcert.cli.options import COUNT
 from teachcert.cli.status import status_of
-
-COUNT = click.IntRange(min=1)
 
 
 @click.command("lower-bound")
@@ -18,13 +17,7 @@ COUNT = click.IntRange(min=1)
     "--teacher", "own", multiple=True, metavar="FILE.py:NAME", help="Count your teacher too."
 )
 @click.option("--no-reference", is_flag=True, help="Leave the reference teachers out.")
-@click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A parameter, for each teacher that takes it.",
-)
+@options.assignments("A parameter, for each teacher that takes it.")
 @click.option(
     "--max-states",
     type=COUNT,

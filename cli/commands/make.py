@@ -1,6 +1,5 @@
 """`teachcert make`: write a named class."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -33,20 +32,14 @@ def command() -> None:
 
 
 def _write(cls: "HypothesisClass", output: str, format: str | None) -> None:
-    from teachcert.reference import InputError
+    from teachcert.cli.terminal import printing
     from teachcert.reference.writing import print_class, write_class
 
     if output != "-":
         write_class(cls, output, format=format)
         return
-    try:
+    with printing():
         print_class(cls, sys.stdout, format=format)
-        sys.stdout.flush()
-    except OSError as error:
-        # Python flushes once more on exit, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # `head` has had all that it wants
-            raise InputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def _family(
@@ -72,8 +65,10 @@ def _family(
         help="[default: that of FILE's extension, or else the family's own]",
     )
     def make(output: str, format: str | None, **arguments: Any) -> None:
+        from teachcert.cli.outputs import require_writable
         from teachcert.reference import families
 
+        require_writable([None if output == "-" else output], [arguments.get("cover")])
         maker = build if callable(build) else getattr(families, build or name.replace("-", "_"))
         _write(maker(**arguments), output, format)
 

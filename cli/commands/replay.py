@@ -19,7 +19,7 @@ from teachcert.cli.status import status_of
 @options.exports
 @options.as_json
 def command(path: str, as_json: bool, **rest: Any) -> None:
-    """Run a saved counterexample again, against the teacher as it is now.
+    """Try a saved counterexample on the teacher as it is now.
 
     The exit status is 1 while a claim fails on the saved class, and 0 once all are proved there.
     Code is loaded only from --teacher, never because the file names it.
@@ -52,7 +52,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
             }
         )
         sys.exit(status_of(again.verdict))
-    terminal.say(f"Read {path}: {again.stored.teacher} violated {claim}.")
+    terminal.say(f"Read {terminal.source_name(path)}: {again.stored.teacher} violated {claim}.")
     terminal.say(f"Teacher {again.question.teacher_name}, against every {result.model} learner.")
     if again.departure:
         terminal.say(f"It leaves the recorded run: {again.departure}")

@@ -20,13 +20,7 @@ from teachcert.cli.status import status_of
 @options.seed
 @options.targets
 @options.claims
-@click.option(
-    "--level",
-    default="1e-6",
-    show_default=True,
-    metavar="P",
-    help="How often a test of a true claim may say violated.",
-)
+@options.level
 @click.option(
     "--time-limit",
     "seconds",
@@ -60,14 +54,12 @@ def command(
     from teachcert.checks.recorded import write_log
     from teachcert.cli import terminal
     from teachcert.cli.encoding import sample_json
-    from teachcert.cli.exports import require_writable
+    from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import question_from
     from teachcert.cli.run_report import show_samples
     from teachcert.reference import read_class
 
-    if log is not None:
-        code = (str(rest[name]).rpartition(":")[0] for name in ("teacher", "learner"))
-        require_writable(log, [path, *code])
+    require_writable([log], [path, source_file(rest["teacher"]), source_file(rest["learner"])])
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
         question = question_from(rest)

@@ -10,10 +10,10 @@ from teachcert.cli import options
 @click.command("separation")
 @click.argument("path", metavar="[COVER.hgr]", required=False)
 @click.option(
-    "--depth", type=click.IntRange(min=1), default=10, show_default=True, help="The deepest tree."
+    "--depth", type=options.COUNT, default=10, show_default=True, help="The deepest tree."
 )
 @click.option(
-    "--runs", type=click.IntRange(min=2), default=100, show_default=True, help="For each depth."
+    "--runs", type=click.IntRange(2, 10**6), default=100, show_default=True, help="For each depth."
 )
 @options.seed
 @click.option(
@@ -36,6 +36,7 @@ def command(
     """
     from dataclasses import asdict
 
+    from teachcert.cli.outputs import require_writable
     from teachcert.cli.terminal import progress, say, show_json, show_table
     from teachcert.experiments.plots import check_format
     from teachcert.experiments.separation import PAIRS, TWO_SETS, plot_separation, separation
@@ -43,6 +44,7 @@ def command(
     from teachcert.reference.numbers import exact_text
     from teachcert.reference.tree import Tree
 
+    require_writable([plot], [path])
     if plot:
         check_format(plot)
     tree = TWO_SETS if path is None else Tree.from_cover(read_class(path))

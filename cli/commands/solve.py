@@ -64,6 +64,7 @@ def command(
       teachcert make warmuth | teachcert solve - --certificate proof.json
     """
     from teachcert.cli import solve_report, terminal
+    from teachcert.cli.outputs import require_writable
     from teachcert.exact.certificate import write_certificate
     from teachcert.exact.solving import solve_class
     from teachcert.exact.vipr import write_vipr
@@ -75,7 +76,7 @@ def command(
     if vipr is not None and len(targets) > 1:
         raise InputError("a VIPR file holds one problem: name its target with --target")
     outputs = [file for file in (certificate, vipr) if file is not None]
-    _check_outputs(path, outputs)
+    require_writable(outputs, [path])
     given = None if test is None else _numbers(test, cls.examples)
     if not as_json:
         terminal.say_what_was_read(path, cls)
@@ -106,24 +107,6 @@ def command(
             terminal.say(f"Wrote {file}.")
     listed = all(one.listing in (None, "complete") for one in found.results)
     sys.exit(DONE if found.complete and listed else UNDECIDED)
-
-
-def _check_outputs(source: str, files: list[str]) -> None:
-    """Refuse now what would lose a file, or would fail only after the work is done."""
-    import os
-
-    from teachcert.reference import InputError
-
-    taken = {os.path.realpath(source)}
-    for file in files:
-        real = os.path.realpath(file)
-        if file == "-":
-            raise InputError("a certificate needs a file: the report is on standard output")
-        if real in taken:
-            raise InputError(f"cannot write {file}: this command uses that file for something else")
-        if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
-            raise InputError(f"cannot write {file!r}: it is not a file in a folder that exists")
-        taken.add(real)
 
 
 def _numbers(text: str, examples: Sequence[str]) -> list[int]:

@@ -62,6 +62,9 @@ def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **re
     one. Beyond that, bounding classes settle them all at once, or else a random search looks for a
     violation.
 
+    The paper's Theorems 1 to 7 are about the teachers base, agno, err, nonrealizable-agno (with
+    --without-target), close, close-agno and rand, in that order.
+
     \b
     Example:
       teachcert sweep --teacher base --examples 3

@@ -69,8 +69,7 @@ def command(
             }
         )
     elif reason:
-        source = "standard input" if certificate == "-" else certificate
-        terminal.say(f"Rejected {source}: {reason}.", "bold red")
+        terminal.say(f"Rejected {terminal.source_name(certificate)}: {reason}.", "bold red")
     else:
         terminal.say()
         terminal.show_table(

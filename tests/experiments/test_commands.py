@@ -62,8 +62,8 @@ def test_two_workers_give_what_one_gives():
     ("arguments", "cause"),
     [
         (["dataset", "none.csv"], "cannot read none.csv"),
-        (["dataset", "data/car.csv", "--save-rows", "data/car.csv"], "would be overwritten"),
-        (["dataset", "data/car.csv", "--csv", "no/f.csv"], "no folder"),
+        (["dataset", "data/car.csv", "--save-rows", "data/car.csv"], "uses that file"),
+        (["dataset", "data/car.csv", "--csv", "no/f.csv"], "a folder that exists"),
         (["dataset", "data/car.csv", "--plot", "p.doc"], ".png"),
         (["dataset", "data/car.csv", "--runs", 10**9], "too large"),
         (["tables", "."], "holds no .csv"),
