@@ -104,7 +104,7 @@ def conformance(mine: Oracle, theirs: Oracle, name: str, context: Context) -> Ve
                 Oracle(pair, task.m, trusted=True), task, context.model, limits=budget
             )
         differences = exploration.worst(Most("differences"))
-        with budget.alarm():
+        with mine.watched(), budget.alarm():
             mine.require_repeatable(exploration.budget.poll)
     except LimitReached as reached:
         return Verdict(*title, "unknown", detail=str(reached))

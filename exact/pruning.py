@@ -50,7 +50,7 @@ def explore_pruner(
     search = _Search(brief, matrix, budget)
     limit = None
     try:
-        with budget.alarm(), purity.global_generators_untouched():
+        with search.table.undoing(), budget.alarm(), purity.global_generators_untouched():
             search.explore(maker)
     except LimitReached as reached:
         limit = str(reached)
@@ -79,7 +79,7 @@ class _Search:
         self.kept: dict[frozenset[int], int] = {}
         self._states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
-        self._table = purity.StateTable()
+        self.table = purity.StateTable()
         self._labels = cache(lambda row: tuple(matrix[row].tolist()))
 
     def explore(self, maker: Callable[[Brief], Any]) -> None:
@@ -94,15 +94,15 @@ class _Search:
                 self.graph.add_edge(number, successor, answer=answer)
             if type(state) is not Prune:
                 replies.append((state, reply))
-        if self._table.kinds:
-            with purity.repeating(self._table.kinds):
+        if self.table.kinds:
+            with purity.repeating(self.table.kinds):
                 repeats = self._number(_guarded(maker, self.brief)) == 0 and all(
                     self._reply(state) == reply for state, reply in replies
                 )
             if not repeats:
                 raise TeacherError("the pruner has hidden state: one state acted in two ways")
             orders = (replies[i:] + replies[:i] for i in range(min(len(replies), _OPENINGS)))
-            self._table.require_only_caches(
+            self.table.require_only_caches(
                 (self._reply(state) == reply for state, reply in order)
                 for order in [replies[::-1], *orders]
             )
@@ -115,7 +115,8 @@ class _Search:
 
     def _reply(self, state: Any) -> tuple[Ask | Keep, dict[int, int]]:
         """The state's move, and the state that follows each legal answer."""
-        held = None if type(state) is Prune else self._table.hold(state)
+        held = None if type(state) is Prune else self.table.hold(state)
+        self.table.note_globals()
         move = _lawful(_guarded(state.move), self.brief)
         successors = {}
         for answer in legal_answers(self.matrix, move.query) if isinstance(move, Ask) else ():
@@ -131,7 +132,7 @@ class _Search:
         if isinstance(state, type) or not (hasattr(state, "move") and hasattr(state, "hear")):
             raise TeacherError(f"{state!r} is no pruner: that has the methods move and hear")
         _guarded(partial(hash, state))
-        key = state if type(state) is Prune else self._table.hold(state)
+        key = state if type(state) is Prune else self.table.hold(state)
         if key not in self._numbers:
             self._numbers[key] = len(self._states)
             self.graph.add_node(len(self._states))

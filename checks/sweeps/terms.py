@@ -13,7 +13,7 @@ from teachcert.checks.sweeps.families import task_of
 from teachcert.checks.sweeps.results import Tallies, Tally
 from teachcert.checks.verdicts import title_of
 from teachcert.exact.explorer.limits import Budget, Limits
-from teachcert.exact.explorer.snapshots import shared_state, snapshot
+from teachcert.exact.explorer.snapshots import code_in, shared_state, snapshot
 from teachcert.reference import Setting
 from teachcert.reference.protocol import AnyTeacher
 
@@ -67,7 +67,7 @@ class Terms:
             teacher, context = self.started(m, N)
             liked = question.liked and question.start(Setting(m, N), question.liked)
             # A teacher may have put N in a global or a class attribute.
-            outside = tuple(sorted(shared_state({type(teacher)}).items()))
+            outside = tuple(sorted(shared_state(code_in(teacher)).items()))
             return snapshot(teacher), outside, context.reference, liked
 
         runs = (list(run) for _, run in groupby(range(least, most + 1), teachers))

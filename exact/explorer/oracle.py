@@ -102,14 +102,14 @@ class Oracle:
         if self.trusted:
             yield
             return
-        try:
-            with global_generators_untouched():
-                yield
-        finally:
-            self._table.rewind()
+        with self._table.undoing(), global_generators_untouched():
+            yield
 
     def require_repeatable(self, poll: Callable[[], None]) -> None:
-        """Ask a user's teacher again, in another order, what it was asked since the last time."""
+        """Ask a user's teacher again, in another order, what it was asked since the last time.
+
+        This belongs inside `watched`.
+        """
         if self.trusted or self._repeated == len(self._laws):
             return
         asked = list(self._laws)
@@ -135,6 +135,7 @@ class Oracle:
     def _ask(
         self, state: Any, offer: Offer, poll: Callable[[], None], twins: Groups = ()
     ) -> ReplyLaw:
+        self._table.note_globals()
         chance = Branching(twins, suspicious=not self.trusted)
         teacher, wrong = self.teacher(state), [frozenset(errors) for errors in offer]
         respond: Callable[[], Reply]

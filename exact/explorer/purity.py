@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from teachcert.exact.explorer.rewinding import Rewind, rewinds_of
-from teachcert.exact.explorer.snapshots import attributes, shared_state, snapshot
+from teachcert.exact.explorer.snapshots import Code, attributes, code_in, shared_state, snapshot
 from teachcert.reference import TeacherError
 
 OUTSIDE_RANDOMNESS = (
@@ -51,26 +51,44 @@ class StateTable:
     def __init__(self) -> None:
         self._held: dict[Hashable, Held] = {}
         self._first_equal: dict[Any, Any] = {}
-        self.kinds: set[type] = set()
+        self.kinds: set[Code] = set()
+        self._classes: set[type] = set()
         self._rewinds: list[Rewind] = []
+        self._noted: int | None = None  # how many of the kinds; None outside `undoing`
 
     def hold(self, teacher: Any) -> Held:
         contents = snapshot(teacher)
         if contents not in self._held:
-            if type(teacher) not in self.kinds:
+            if type(teacher) not in self._classes:
                 _require_all_fields_compared(teacher)
-                self.kinds.add(type(teacher))
-                self._rewinds[:0] = rewinds_of(type(teacher))  # the oldest has the last word
+                self._classes.add(type(teacher))
+                self.kinds |= code_in(teacher)
             _require_alike(self._first_equal.setdefault(teacher, teacher), teacher)
             self._held[contents] = Held(teacher, contents)
         return self._held[contents]
+
+    @contextmanager
+    def undoing(self) -> Iterator[None]:
+        """Undo what the block does to the teacher's globals, and nothing that came before it."""
+        self._noted = 0
+        try:
+            yield
+        finally:
+            self._rewind()
+            self._rewinds, self._noted = [], None
+
+    def note_globals(self) -> None:
+        """To be called before each question, so that a block which asks none costs nothing."""
+        if self._noted is not None and self._noted < len(self.kinds):
+            self._rewinds[:0] = rewinds_of(self.kinds)  # the oldest has the last word
+            self._noted = len(self.kinds)
 
     def require_only_caches(self, passes: Iterable[Iterator[bool]]) -> None:
         """If replies have changed a global, they must repeat in passes that start without that.
 
         Each pass asks as it is read. The change stays undone.
         """
-        if not (changed := self.rewind()):
+        if not (changed := self._rewind()):
             return
         for repeats in passes:
             try:
@@ -78,7 +96,7 @@ class StateTable:
             except TeacherError:
                 same = False
             finally:
-                self.rewind()
+                self._rewind()
             if not same:
                 raise TeacherError(
                     f"the teacher has hidden state: it remembers other runs in `{changed[0]}`, "
@@ -86,7 +104,7 @@ class StateTable:
                     "cache hold all that the result depends on."
                 )
 
-    def rewind(self) -> list[str]:
+    def _rewind(self) -> list[str]:
         """Put the globals back as they were at first. Give the names of those that had changed."""
         return sorted(filter(None, [rewind() for rewind in self._rewinds]))
 
@@ -109,7 +127,7 @@ def global_generators_untouched() -> Iterator[None]:
 
 
 @contextmanager
-def repeating(kinds: Set[type]) -> Iterator[None]:
+def repeating(kinds: Set[Code]) -> Iterator[None]:
     """Watch a block that only repeats earlier calls: it may change nothing, and use no generator.
 
     A cache passes, since it is already full. A counter or a generator does not.
@@ -135,7 +153,7 @@ def repeating(kinds: Set[type]) -> Iterator[None]:
     _explain(drew, before, kinds)
 
 
-def _explain(drew: bool, before: dict[str, Hashable], kinds: Set[type]) -> None:
+def _explain(drew: bool, before: dict[str, Hashable], kinds: Set[Code]) -> None:
     if drew:
         raise TeacherError(OUTSIDE_RANDOMNESS)
     after = shared_state(kinds)

@@ -1,11 +1,12 @@
 """What a value really holds, whatever its own `==` says."""
 
+import dis
 import random
 import sys
 from collections import deque
 from collections.abc import Collection, Hashable, Iterator, Mapping, Set
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count
 from types import CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
@@ -17,6 +18,8 @@ _NUMBERS = {bool, float, Fraction}
 _SEQUENCES = tuple, list, deque, bytearray
 _ATOMS = int, float, str, bytes, type, ModuleType
 _LIBRARIES = {*sys.stdlib_module_names, "gmpy2", "hypothesis", "numpy", "pytest", "_pytest"}
+
+Code = type | FunctionType
 
 
 def snapshot(value: Any, ordered: bool = True, inside: tuple[int, ...] = ()) -> Any:
@@ -67,15 +70,36 @@ def attributes(value: Any) -> dict[str, Any]:
     return {name: found[name] for name in sorted(found) if name not in cached}
 
 
-def shared_state(kinds: Set[type]) -> dict[str, Hashable]:
+def code_in(teacher: object) -> set[Code]:
+    """Its class, those of teachers in its fields, and what else of their modules these hold."""
+    found: set[Code] = {type(teacher)}
+    parts, seen = [teacher], set()
+    for part in parts:  # grows meanwhile
+        if type(part) in _PLAIN or id(part) in seen:
+            continue
+        seen.add(id(part))
+        code: Any = part if isinstance(part, Code) else type(part)
+        is_teacher = hasattr(code, "respond") or hasattr(code, "respond_to_batch")
+        if is_teacher or any(code.__module__ == kind.__module__ for kind in found):
+            found.add(code)
+        if isinstance(part, tuple):
+            parts += part
+        elif isinstance(part, partial):
+            parts += part.func, *part.args, *part.keywords.values()
+        elif code is not part and _is_record(code):
+            parts += attributes(part).values()
+    return found
+
+
+def shared_state(kinds: Set[Code]) -> dict[str, Hashable]:
     """By name, all else that the methods of these classes can reach: globals, class attributes."""
     return {name: snapshot(value) for _, values in reachable(kinds) for name, value in values}
 
 
-def reachable(kinds: Set[type]) -> Iterator[tuple[type | FunctionType, list[tuple[str, Any]]]]:
+def reachable(kinds: Set[Code]) -> Iterator[tuple[Code, list[tuple[str, Any]]]]:
     """Each class and function of the user's that these lead to, with the data that it names."""
     seen: set[int] = set()
-    todo: list[Any] = [base for kind in kinds for base in kind.__mro__]
+    todo: list[Any] = [base for kind in kinds for base in getattr(kind, "__mro__", [kind])]
     while todo:
         owner = todo.pop()
         if id(owner) in seen or not _is_users(owner):
@@ -83,10 +107,13 @@ def reachable(kinds: Set[type]) -> Iterator[tuple[type | FunctionType, list[tupl
         seen.add(id(owner))
         values = []
         for name, value in _reachable_from(owner):
-            if isinstance(value, property | cached_property | staticmethod | classmethod):
+            if isinstance(value, staticmethod | classmethod):
+                value = value.__func__
+            elif isinstance(value, property | cached_property):
                 value = getattr(value, "fget", None) or getattr(value, "func", None) or value
-            value = getattr(value, "__wrapped__", value) if callable(value) else value
-            if isinstance(value, type | FunctionType):
+            if callable(value) and not _is_wrapped_at_home(value):
+                value = getattr(value, "__wrapped__", value)
+            if isinstance(value, Code):
                 todo.append(value)
             else:
                 values.append((name, value))
@@ -94,26 +121,43 @@ def reachable(kinds: Set[type]) -> Iterator[tuple[type | FunctionType, list[tupl
         yield owner, values
 
 
-def _reachable_from(owner: type | FunctionType) -> Iterator[tuple[str, Any]]:
+def _is_wrapped_at_home(value: Any) -> bool:
+    """Whether it is a wrapper from the module of the function inside, and so the user's own."""
+    inner = getattr(value, "__wrapped__", None)
+    return isinstance(value, FunctionType) and value.__globals__ is getattr(inner, "__globals__", 0)
+
+
+def _reachable_from(owner: Code) -> Iterator[tuple[str, Any]]:
     for name, value in vars(owner).items():
         if not name.startswith(("__", "_abc")):
             yield f"{owner.__name__}.{name}", value
     if isinstance(owner, FunctionType):
         for name, value in _captured(owner).items():
             yield f"{name} in {owner.__qualname__}", value
-        names = set(names_in(owner.__code__))
-        for name in names & owner.__globals__.keys():
+        names = set(_names_in(owner.__code__))
+        for name in globals_in(owner.__code__) & owner.__globals__.keys():
             value = owner.__globals__[name]
             yield name, value
             if isinstance(value, ModuleType) and _is_users(value):
                 yield from ((f"{name}.{x}", vars(value)[x]) for x in names & vars(value).keys())
 
 
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+@lru_cache(maxsize=4096)
+def globals_in(code: CodeType) -> frozenset[str]:
+    """Without the names of attributes, which a global of a notebook may well share."""
+    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
+    return frozenset(s.argval for s in steps if s.opname.endswith(("_GLOBAL", "LOAD_NAME")))
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    return (name for part in _nested(code) for name in part.co_names)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from names_in(constant)
+            yield from _nested(constant)
 
 
 def _captured(function: FunctionType) -> dict[str, Any]:
