@@ -77,11 +77,15 @@ class LowerBound:
 
     @property
     def verdict(self) -> Outcome:
-        """Whether TS = c + 1, and the game's values, if it was solved, are the closed forms."""
+        """Whether TS = c + 1, and the game's values are the closed forms."""
         if not (self.cover.optimal and self.teaching.optimal):
             return "unknown"
-        agrees = not self.game or (self.game.worst_case, self.game.expected) == self.closed_forms
-        return "proved" if agrees and self.teaching.size == self.cover.size + 1 else "violated"
+        if self.teaching.size != self.cover.size + 1:
+            return "violated"
+        if self.game is None:
+            return "unknown"
+        agrees = (self.game.worst_case, self.game.expected) == self.closed_forms
+        return "proved" if agrees else "violated"
 
 
 def closed_forms(c: int, depth: int) -> tuple[int, Fraction]:

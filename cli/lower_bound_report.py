@@ -56,7 +56,9 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
         "which no enumeration can check."
     )
     if found.verdict == "unknown":
-        say("Undecided: time ran out before c and TS were found.", "yellow")
+        optimal = found.cover.optimal and found.teaching.optimal
+        why = "the game was not solved" if optimal else "time ran out before c and TS were found"
+        say(f"Undecided: {why}.", "yellow")
     if found.verdict == "violated":
         say("Violated: TS is not c + 1, or the game's value is not the closed form.", "bold red")
 

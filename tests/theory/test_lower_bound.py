@@ -162,7 +162,8 @@ def test_a_game_that_is_too_large_gives_the_closed_forms_and_says_so():
         2,
     ]
     assert "too large to solve" in cli(*command).output
-    report = cli_json(*command)
+    report = cli_json(*command, status=3)
+    assert report["verdict"] == "unknown"
     assert (report["game_solved"], report["best_worst_case"]) == (False, 14)
     assert report["teachers"][0]["method"] == "sampled"
 
