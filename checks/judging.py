@@ -10,7 +10,7 @@ from teachcert.checks.context import Context
 from teachcert.checks.formulas import Formula
 from teachcert.checks.verdicts import Outcome, Verdict, title_of
 from teachcert.exact.explorer import Exploration, Most, Worst
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of
+from teachcert.exact.explorer.quantities import Quantity
 from teachcert.reference.intervals import Interval
 from teachcert.reference.numbers import short_text
 
@@ -65,8 +65,6 @@ def judge_formula(exploration: Exploration, context: Context, formula: Formula) 
         except _Infinite:
             return None
 
-    ceilings = {q: ceiling_of(q, context.m) for q in quantities}
-    vacuous = bool(holds({q: (0, inf if top is None else top) for q, top in ceilings.items()}))
     answer = holds({q: (worst.low, worst.high) for q, worst in worsts.items()})
     epsilon = Fraction(0)
     if answer is None and exploration.epsilon:
@@ -80,7 +78,7 @@ def judge_formula(exploration: Exploration, context: Context, formula: Formula) 
     verdict = Verdict(
         *title_of(formula),
         outcome,
-        vacuous,
+        formula.is_vacuous(context),
         epsilon=epsilon if outcome == "proved" else Fraction(0),
         detail=", ".join(values),
     )

@@ -18,7 +18,7 @@ from teachcert.checks.sweeps.families import (
 from teachcert.checks.verdicts import NOT_WITH_ZERO, Verdict, title_of, unreported
 from teachcert.exact.explorer import Most, Worst
 from teachcert.exact.explorer.limits import Budget, LimitReached
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of
+from teachcert.exact.explorer.quantities import Quantity
 from teachcert.reference.intervals import Interval
 
 MAX_SUSPECTS = 8
@@ -97,25 +97,20 @@ class Judge:
     def _formula(self, formula: Formula, case: Case, context: Context) -> Answer:
         """A smaller class may have any smaller worst cases, so it must hold from 0 up."""
 
-        def up_to(top: Fraction | float | None) -> Interval:
-            if top is None or top == inf:
-                raise _Unbounded
-            return Interval(Fraction(0), Fraction(top))
-
-        def holds(cap: int | None, for_any_teacher: bool = False) -> bool:
+        def holds(cap: int | None) -> bool:
             def values(quantity: Quantity) -> Interval:
-                if for_any_teacher:
-                    return up_to(ceiling_of(quantity, case.m))
-                return up_to(self.ceilings.worst(quantity, cap).high)
+                if (top := self.ceilings.worst(quantity, cap).high) == inf:
+                    raise _Unbounded
+                return Interval(Fraction(0), Fraction(top))
 
             try:
                 return formula.holds(context, values) is True
             except _Unbounded:
                 return False
 
-        rivals = case.n[1] - 1
-        if holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):
-            return Verdict(*title_of(formula), "proved", holds(None, for_any_teacher=True))
+        rivals, vacuous = case.n[1] - 1, formula.is_vacuous(context)
+        if vacuous or holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):
+            return Verdict(*title_of(formula), "proved", vacuous)
         return Open(f"upper bounds on the worst cases do not imply it for {case}")
 
     def _suspect(self, quantity: Quantity, cap: int | None, worst: Worst) -> None:
