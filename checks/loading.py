@@ -41,10 +41,16 @@ def load(reference: str) -> Any:
     """The object NAME of the file, which is run once for each text that it has."""
     path, _, name = reference.rpartition(":")
     module = _module(source_of(reference), str(Path(path).resolve()))
-    if not callable(getattr(module, name, None)):
-        own = [n for n, x in vars(module).items() if getattr(x, "__module__", 0) == module.__name__]
-        raise InputError(f"{path} has no class or function {name}; it defines {', '.join(own)}")
-    return getattr(module, name)
+    if not hasattr(module, name):
+        code = ((n, x) for n, x in vars(module).items() if callable(x))
+        own = [n for n, x in code if getattr(x, "__module__", None) == module.__name__]
+        defined = ", ".join(own) or "none"
+        raise InputError(f"{path} has no class or function {name}; it defines {defined}")
+    if not callable(found := getattr(module, name)):
+        raise InputError(
+            f"{name} in {path} is an instance of {type(found).__name__}: name a class or a function"
+        )
+    return found
 
 
 @lru_cache(maxsize=64)

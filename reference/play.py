@@ -1,5 +1,6 @@
 """One run of a teacher against a learner."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
@@ -106,8 +107,16 @@ def _shared(errors: Sequence[int], examples: set[int]) -> int:
 def in_run(error: TeacherError, run: Run, offered: tuple[int, ...]) -> TeacherError:
     """`error`, with the run that led to it."""
     names = ", ".join(run.task.names[h] for h in offered[:12])
+    if not run.steps:
+        return TeacherError(f"{error}\nIt happened on the first answer, {names}.")
     story = [*run.story()[-40:], f"It happened on the answer {names}."]
     return TeacherError("\n".join([str(error), "The run that led there:", *story]))
+
+
+def without_run(error: InputError) -> str:
+    """The message in one line, without its traceback and without what `in_run` adds."""
+    lines = re.split("\n(?:The run that led there|It happened on)", str(error))[0].splitlines()
+    return " ".join([lines[0], *lines[1:][-1:]])
 
 
 def _ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel) -> int:

@@ -27,6 +27,7 @@ from teachcert.exact.explorer import explore
 from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import InputError, Setting, WorstCase
+from teachcert.reference.play import without_run
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,7 @@ class Bounding(ABC):
             return Bounded(f"on a bounding class with m = {self.m}, {reached}")
         except InputError as error:
             # It may rightly refuse a class of more than N hypotheses, so only a real class counts.
-            lines = str(error).partition("\nThe run that led there")[0].splitlines()
-            reason = " ".join(["on a bounding class,", lines[0], *lines[1:][-1:]])
+            reason = f"on a bounding class, {without_run(error)}"
             goals = [replace(goal, reason=reason) for goal in self.goals]
             return Bounded(tallies=terms.tallies(), open=goals)
         return found

@@ -188,6 +188,19 @@ def test_a_teacher_that_raises_gets_its_traceback_and_the_run(tmp_path):
     assert "explorer" not in result.stderr
 
 
+def test_no_empty_run_is_announced(tmp_path):
+    result = cli("check", "-", "--teacher", write(tmp_path, "1 / 0"), stdin=CLASS)
+    assert "It happened on the first answer, h" in result.stderr
+    assert "led there" not in result.stderr
+
+
+def test_an_instance_is_not_offered_as_a_teacher(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text("class Mine: pass\ninst = Mine()\n")
+    for name, told in ("inst", "is an instance of Mine"), ("Typo", "it defines Mine\n"):
+        assert told in cli("check", "-", "--teacher", f"{path}:{name}", stdin=CLASS).stderr
+
+
 def test_a_loop_is_not_termination(tmp_path):
     teacher = write(tmp_path, "return Send(frozenset({0}), self)")
     (result,) = cli_json("check", "-", "--teacher", teacher, status=1, stdin=CLASS)["results"]
