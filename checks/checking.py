@@ -98,6 +98,7 @@ class Checker:
     def __init__(self, question: Question, symmetry: SymmetryUse = "auto") -> None:
         self.question, self.symmetry = question, symmetry
         self._oracles: dict[tuple[Setting, bool], Oracle] = {}
+        self._started: Setting | None = None
 
     def oracle(self, setting: Setting, entry: Entry | None = None) -> Oracle:
         key = setting, entry is None
@@ -105,6 +106,10 @@ class Checker:
             self._oracles[key] = Oracle.starting(
                 lambda: self.question.start(setting, entry), setting.m
             )
+        elif entry is None and setting != self._started:
+            self.question.start(setting)  # a start may put its N in a global
+        if entry is None:
+            self._started = setting
         return self._oracles[key]
 
     def explore(self, task: Task, budget: Budget) -> tuple[Exploration, Context]:

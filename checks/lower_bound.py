@@ -116,7 +116,8 @@ def lower_bound(
     questions = questions_for(list(TEACHERS) if teachers is None else teachers, parameters or {})
     tasks = lru_cache(maxsize=16)(lambda leaf: tree.leaf_class(leaf).task())
     task = tasks(tree.leaves[0])
-    starts = {name: _start(question, task) for name, question in questions.items()}
+    for question in questions.values():
+        _start(question, task)  # one that cannot start is refused before any work
 
     progress("solving the cover")
     cover = smallest_cover(tree.holders, time_limit=time_limit, certify=True)
@@ -126,9 +127,10 @@ def lower_bound(
     game = _game(tree, tasks, time_limit) if size <= MAX_GAME_SIZE else None
 
     counts: dict[str, ExactCount | SampledCount] = {}
-    for name, teacher in starts.items():
+    for name, question in questions.items():
         progress(f"playing {name}")
-        seconds = time_limit / len(starts)
+        # Started just now, since another teacher's start may have set the same global.
+        teacher, seconds = _start(question, task), time_limit / len(questions)
         exact = exact_count(teacher, tree, Limits(max_states, seconds), tasks)
         counts[name] = exact or _sampled_count(teacher, tree, tasks, runs, seed, seconds)
     return LowerBound(tree, cover, teaching, game, counts)

@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 from teachcert.checks.checking import Checker, check
+from teachcert.checks.lower_bound import lower_bound
 from teachcert.checks.question import Question
 from teachcert.checks.sweeps import sweep
 from teachcert.reference import Accept, Fail, HypothesisClass, Send, TeacherError
+from teachcert.reference.tree import Tree
 
 CLASS = HypothesisClass.from_error_sets([[1, 2], [0]], m=3)
 state = []  # named like a field
@@ -149,3 +151,30 @@ def test_a_sweep_sees_an_n_that_only_a_field_leads_to():
 
     swept = sweep(start, 2, claims=["fail_probability <= 0"], method="bounding")
     assert swept.verdict == "unknown"
+
+
+def test_each_target_has_the_n_that_its_start_put_in_a_global():
+    # With three labels, n and so N go back and forth between targets.
+    rows = [[0, 1, 2], [1, 0, 0], [1, 2, 2], [2, 0, 0]]
+    cls = HypothesisClass.from_array(rows, names=list("abcd"))
+
+    def start(setting):
+        chosen["N"] = setting.N
+        return Holding(lambda wrong: chosen["N"] == 3 and wrong == {0})
+
+    # From d, the error sets are {}, {0} and {0, 1, 2}, and b is wrong on example 0 alone.
+    assert check(start, cls).results[3].fail_probability.low == 1
+
+
+def test_two_teachers_that_set_one_global_are_counted_apart():
+    def teacher(fails):
+        def start(setting):
+            chosen["fails"] = fails
+            return Holding(lambda wrong: chosen["fails"])
+
+        start.__name__ = str(fails)
+        return start
+
+    tree = Tree.from_cover(HypothesisClass.from_error_sets([[0], [1]], m=2), None)
+    counts = lower_bound(tree, [teacher(True), teacher(False)]).teachers
+    assert [count.untaught.low for count in counts.values()] == [1, 0]
