@@ -54,7 +54,7 @@ class Question:
         makers = [self.maker, *(entry.maker for entry in (self.borrowed, self.liked) if entry)]
         for name in self.parameters.keys() - {"N"}:
             if not any(_takes(maker, name) for maker in makers):
-                known = ["N", *(p for maker in makers for p in _keywords(maker))]
+                known = dict.fromkeys(["N", *(p for maker in makers for p in _keywords(maker))])
                 raise InputError(
                     f"{self.teacher_name} has no parameter {name!r}; it takes {', '.join(known)}"
                 )

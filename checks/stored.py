@@ -4,19 +4,20 @@ import json
 import os
 import re
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, TypeVar
 
 import gmpy2
 import msgspec
 
 from teachcert.reference import InputError
+from teachcert.reference.files import read_bytes
+from teachcert.reference.limits import Limit
 from teachcert.reference.numbers import exact_text, fraction
 
 Value = TypeVar("Value")
 AnyPath = str | os.PathLike[str]
 
-MAX_BYTES = 200_000_000
+BYTES = Limit(200_000_000, "bytes")
 
 
 def plain(value: object) -> Any:
@@ -41,12 +42,11 @@ def rational(text: object) -> Fraction:
 def read_document(path: AnyPath, format_name: str, version: int) -> dict[str, Any]:
     """A JSON object that names this format, in a version up to this one."""
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        content = read_bytes(os.fspath(path), BYTES)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES // 10**6} MB")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

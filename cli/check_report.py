@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
 from teachcert.cli.reports import (
+    exception_text,
     say_certification,
     say_constants,
     say_if_little_was_asked,
+    say_if_symmetry_was_assumed,
     say_verdict,
     say_violations,
     show_claims,
@@ -14,7 +16,6 @@ from teachcert.cli.reports import (
     worst_text,
 )
 from teachcert.cli.terminal import counted, say, show_table
-from teachcert.reference.numbers import short_text
 
 
 def show_check(
@@ -35,8 +36,7 @@ def show_check(
         say_if_little_was_asked(claim.name for result in results for claim in result.claims)
     say_violations(result for result, _ in alike)
     say_more()
-    if tests := [r.symmetry_tests for r, _ in alike if r.symmetry_tests is not None]:
-        say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
+    say_if_symmetry_was_assumed(result for result, _ in alike)
     say_verdict(report.verdict, _conclusion(report))
 
 
@@ -80,9 +80,7 @@ def _conclusion(report: Report[Result]) -> str:
     results = report.results
     targets = f"all {len(results):,} targets" if len(results) > 1 else f"target {results[0].target}"
     if report.verdict == "proved":
-        epsilon = max(claim.epsilon for result in results for claim in result.claims)
-        but = f", except with probability {short_text(epsilon)}" if epsilon else ""
-        return f" for {targets}{but}."
+        return f" for {targets}{exception_text(results)}."
     count = sum(result.verdict == report.verdict for result in results)
     where = f" for {count:,} of {len(results):,} targets" if len(results) > 1 else ""
     stopped = next((result for result in results if result.limit), None)

@@ -8,7 +8,13 @@ from typing import Any
 from teachcert.checks import Result, Sample
 from teachcert.checks.compare import Comparison
 from teachcert.cli.encoding import result_json, sample_json
-from teachcert.cli.reports import optimum_text, say_verdict, worst_text
+from teachcert.cli.reports import (
+    exception_text,
+    optimum_text,
+    say_if_symmetry_was_assumed,
+    say_verdict,
+    worst_text,
+)
 from teachcert.cli.terminal import say, show_table
 from teachcert.exact.explorer import ExpectedExamples, Tail
 from teachcert.reference.numbers import short_text
@@ -27,7 +33,11 @@ def show_comparisons(comparisons: Sequence[Comparison], verdict: str) -> None:
         "a model, and a sampled one is what one learner got. No teacher could exceed a vacuous "
         "bound."
     )
-    say_verdict(verdict, ". A sample is no proof." if verdict == "consistent" else ".")
+    rows = [one for c in comparisons if c.same_as is None for one in c.teachers.values()]
+    exact = [one for one in rows if isinstance(one, Result)]
+    say_if_symmetry_was_assumed(exact)
+    endings = {"proved": f"{exception_text(exact)}.", "consistent": ". A sample is no proof."}
+    say_verdict(verdict, endings.get(verdict, "."))
 
 
 def _show(comparison: Comparison, alike: int) -> None:
@@ -50,8 +60,6 @@ def _row(name: str, found: Result | Sample) -> list[str]:
         how = ["stopped at a limit" if found.limit else "exact", str(found.model)]
         worsts = found.expected_examples, found.max_examples, found.fail_probability
         mean, most, fails = map(worst_text, worsts)
-        if found.epsilon and not found.fail_probability.low:
-            fails = "0"
     else:
         counts, failed = found.examples, sum(run.ending == "fail" for run in found.runs)
         how = ["sampled", found.learner]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from teachcert.checks import Verdict
+from teachcert.checks import Result, Verdict
 from teachcert.checks.checking import Findings
 from teachcert.checks.judging import value_text
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
@@ -17,7 +17,7 @@ MAX_STORY_LINES = 60
 def worst_text(worst: Worst) -> str:
     """A worst case, marked if only one end is known to the digits shown."""
     low = value_text(worst.low)
-    if worst.exact or low == value_text(worst.high):
+    if worst.exact or 10**6 * (worst.high - worst.low) < worst.low:
         return low
     return f"≤ {value_text(worst.high)}" if worst.low == 0 and worst.high < 1 else f"≥ {low}"
 
@@ -127,6 +127,17 @@ def say_if_little_was_asked(claims: Iterable[str]) -> None:
             "Only these two were asked, and a teacher that always fails meets them. "
             'Add --claims-of base, or a claim such as --claim "max_examples <= 2*TS".'
         )
+
+
+def say_if_symmetry_was_assumed(results: Iterable[Result]) -> None:
+    if tests := [r.symmetry_tests for r in results if r.symmetry_tests is not None]:
+        say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
+
+
+def exception_text(results: Iterable[Result]) -> str:
+    """What must follow "proved" if chains of `Again` were cut off."""
+    epsilon = max((claim.epsilon for result in results for claim in result.claims), default=0)
+    return f", except with probability {short_text(epsilon)}" if epsilon else ""
 
 
 def say_verdict(verdict: str, rest: str) -> None:

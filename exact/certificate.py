@@ -2,9 +2,7 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +13,7 @@ from teachcert.exact.cover.trees import renumbered
 from teachcert.exact.optima import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
+from teachcert.reference.files import read_bytes
 from teachcert.reference.limits import Limit
 from teachcert.reference.output import write_text
 
@@ -78,24 +77,11 @@ def _check_size(data: bytes | bytearray) -> None:
     VALUES.check(data.count(b","))
 
 
-def _read(path: str | os.PathLike[str]) -> bytearray:
-    if path != "-":
-        BYTES.check(os.stat(path).st_size)
-    elif sys.stdin is None:
-        raise InputError("it is closed")
-    data = bytearray()
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        while block := file.read(2**20):  # a pipe's size is known only by reading it
-            data += block
-            BYTES.check(len(data))
-    _check_size(data)
-    return data
-
-
 def _load(path: str | os.PathLike[str]) -> Any:
     source = "standard input" if path == "-" else path
     try:
-        data = _read(path)
+        data = read_bytes(os.fspath(path), BYTES)
+        _check_size(data)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from error
     except InputError as error:

@@ -33,7 +33,12 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     from teachcert.cli.encoding import result_json
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from
-    from teachcert.cli.reports import say_verdict, show_claims
+    from teachcert.cli.reports import (
+        exception_text,
+        say_if_symmetry_was_assumed,
+        say_verdict,
+        show_claims,
+    )
 
     exports = Exports.from_options(rest, path)
     with terminal.prints_aside():
@@ -64,8 +69,9 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         say_counterexample(f"{found.claim} is violated with", found)
     if exports.files or exports.pytest:
         exports.say_outcome(found)
+    say_if_symmetry_was_assumed([result])
     ending = {
-        "proved": f" on this class: {claim} no longer fails.",
+        "proved": f" on this class{exception_text([result])}: {claim} no longer fails.",
         "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
         "unknown": f": {result.limit}." if result.limit else ".",
     }

@@ -134,6 +134,20 @@ def test_the_version_1_sample_replays():
     assert answer["counterexample"]["error_sets"] == [[], [1]]
 
 
+def test_a_counterexample_replays_from_standard_input():
+    assert cli_json("replay", "-", "--teacher", BUGGY, status=1, stdin=SAMPLE.read_text())[
+        "reproduced"
+    ]
+
+
+def test_a_replay_names_the_runs_that_it_did_not_explore(tmp_path):
+    found = found_on(class_of("- 0 1"), "base", claims=["fail_probability <= 1/10^9"])
+    write_counterexample(found, path := tmp_path / "bug.json")
+    stored = json.loads(path.read_text()) | {"teacher": "agno"}
+    path.write_text(json.dumps(stored))
+    assert "proved on this class, except with probability" in cli("replay", path).output
+
+
 def test_three_labels_survive(tmp_path):
     cls = HypothesisClass.from_array([[0, 0], [1, 0], [2, 0]], names="tab")
     asked = {"model": "uniform", "claims": ["expected_examples <= 1/2"]}

@@ -51,3 +51,11 @@ def test_a_violated_claim_gives_exit_status_1():
     result = cli("compare", POWERSET, *teacher)
     assert result.exit_code == 1
     assert "residual: correct is violated" in result.output
+
+
+def test_the_verdict_names_what_it_rests_on():
+    wrapper = cli("compare", POWERSET, "--teacher", "agno").output
+    assert "Verdict: proved, except with probability" in wrapper
+    assert "Assumed" not in wrapper and "≥ 3.000" not in wrapper  # the mean is just under 3
+    merged = cli("compare", EXAMPLES / "warmuth.csv", "--teacher", "base").output
+    assert "Assumed: the teacher's declared symmetry" in merged
