@@ -9,6 +9,7 @@ from support import task_of
 
 from teachcert.checks import Question
 from teachcert.exact.explorer import Tail
+from teachcert.exact.explorer.events import Answer, Event
 from teachcert.exact.explorer.limits import Budget
 from teachcert.reference import HypothesisClass, InputError, Setting
 from teachcert.reference.teachers.err import bucket_of
@@ -19,22 +20,27 @@ PAIRS = "- 01 23 45 0123"  # m = 6, n = 5, TS = 3, L(m) = 4
 SINGLES = "0 1 2 3 01"  # m = 4, n = 5, k = 1, TS_k = 2, CS = 4, L(m) = 3
 
 
-def numbers(name, task, parameters):
-    """For each claim that applies: its bound, or (threshold, probability) for a tail."""
+def bounds(name, task, parameters):
+    """The bounds of each claim that applies."""
     question = Question(name, parameters)
     context = question.context(task, question.start(question.setting(task)), Budget())
+    claims = [c for c in question.borrowed.claims if not c.reason_to_leave_out(context)]
+    return {claim.name: claim.bounds(context) for claim in claims}
+
+
+def numbers(name, task, parameters):
+    """For each claim that applies: its bound, or (threshold, probability) for a tail."""
     found = {}
-    for claim in question.borrowed.claims:
-        if not claim.reason_to_leave_out(context):
-            each = {}
-            for bound in claim.bounds(context):
-                value, quantity = bound.interval, bound.quantity
-                assert value.high - value.low <= value.high / 10**60
-                value = value.low if value.exact else float(value.low)
-                each[quantity.opening] = (
-                    (quantity.above, value) if isinstance(quantity, Tail) else value
-                )
-            found[claim.name] = each.get(None, each)
+    for claim, its_bounds in bounds(name, task, parameters).items():
+        each = {}
+        for bound in its_bounds:
+            value, quantity = bound.interval, bound.quantity
+            assert value.high - value.low <= value.high / 10**60
+            value = value.low if value.exact else float(value.low)
+            each[quantity.opening] = (
+                (quantity.above, value) if isinstance(quantity, Tail) else value
+            )
+        found[claim] = each.get(None, each)
     return found
 
 
@@ -137,6 +143,53 @@ def test_the_bound_of_rand_counts_hypotheses_and_not_error_sets():
     # 256 hypotheses with four error sets: 2·12·ln 256 = 133 gives U = 256, and 2·80·ln 2 only 128.
     cls = HypothesisClass.from_array(list(product(range(16), repeat=2)))
     assert numbers("rand", cls.task(cls.names[0]), {})["examples"] == (1024, F(1, 4))
+
+
+def test_the_bound_of_rand_just_below_a_power_of_two():
+    # 2·12·ln 196 = 126.7
+    cls = HypothesisClass.from_array(list(product(range(14), repeat=2)))
+    assert numbers("rand", cls.task(cls.names[0]), {})["examples"] == (512, F(1, 4))
+
+
+def test_a_step_of_rand_is_beyond_the_bound_past_4U_examples_or_a_batch_of_U():
+    [bound] = bounds("rand", task_of(PAIRS), {})["batch"]
+
+    def beyond(sent, batch):
+        return bound.quantity.amount.of(
+            Event(Answer(1, 0, batch, None, None), True, "send", 0, sent, ())
+        )
+
+    assert [beyond(2048, 512), beyond(2049, 512), beyond(2048, 513)] == [0, 1, 1]
+
+
+def test_the_second_phase_of_close_agno_opens_with_4_plus_2_alpha_times_the_errors():
+    # TS = 1. With err₁ = 1, 2 and 3, the second phase has L(4), L(9) and L(13).
+    task = HypothesisClass.from_error_sets([range(k) for k in (1, 2, 3, 20)], 20).task()
+    found = numbers("close-agno", task, {"alpha": F(1, 4)})["doublings"]
+    assert {err1: above for err1, (above, _) in found.items()} == {0: 2, 1: 4, 2: 7, 3: 8, 20: 12}
+
+
+def test_the_overlap_is_vacuous_only_if_no_two_answers_could_break_it():
+    [nested], [apart] = (
+        bounds("close", task_of(text), {"alpha": F(1, 4)})["overlap"]
+        for text in ("- 01 012", "- 0 01 23")
+    )
+    # 3 − 2·2 − 2/4, and 2 − 0 − 1/4.
+    assert (nested.ceiling, apart.ceiling) == (F(-3, 2), F(7, 4))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "applies"), [({}, True), ({"N": 3}, False), ({"rate": 89}, False)]
+)
+def test_lemma_9_needs_the_papers_rate_and_N_of_4(parameters, applies):
+    task = task_of("0 1", m=128)  # λ = clg((4·128)¹⁰) = 90
+    assert ("fail_probability" in numbers("nonrealizable", task, parameters)) == applies
+
+
+def test_the_wrapper_of_figure_5_counts_fewer_than_four_hypotheses_as_four():
+    # n·m = 16 is reached by the first phase, which has λ = 40. F = 1 + 2·3.
+    found = numbers("nonrealizable-agno", task_of("- 0 1", m=4), {})
+    assert found["examples"] == (2 * 40 * 7, F(1, 4))
 
 
 def test_buckets():
