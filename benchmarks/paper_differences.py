@@ -1,0 +1,47 @@
+"""Why A_agno needs slightly more rows here than in the paper's Tables 2 and 3.
+
+    python benchmarks/paper_differences.py FOLDER LEARNER RUNS NAME ...
+
+The authors' program departs from Figure 3 and from our learner in two ways, which are tried here.
+It starts with one draw a round, at half the weight, where the figure has eight. And it trains on
+the rows in the order sent, where we sort them.
+"""
+
+import sys
+from statistics import fmean, stdev
+from unittest.mock import patch
+
+from gmpy2 import mpq
+
+from teachcert.experiments import paper, read_folder
+from teachcert.experiments.student import Student, classifier_of
+from teachcert.experiments.trial import nit_sizes, shuffled, teach_by_agno
+from teachcert.reference.teachers.base import Base
+
+
+def fewer_draws(teacher, D, chance):
+    return chance.draws({e: mpq(d, 4 * teacher.omega) for e, d in D.items()}, teacher.r // 8)
+
+
+class InOrderSent(Student):
+    def mistakes(self, rows):
+        return self._trained_mistakes(rows)
+
+
+def share(dataset, learner, run):
+    order, learner_seed = shuffled(len(dataset), 0, run)
+    student = InOrderSent(dataset, classifier_of(learner), learner_seed)
+    with patch.object(Base, "sample", fewer_draws):
+        _, sent = teach_by_agno(student, order[: nit_sizes(len(dataset))[0]], 0, run)
+    return 100 * len(sent) / len(dataset)
+
+
+def main(folder, learner, runs, *names):
+    for name, dataset in read_folder(folder, names).items():
+        shares = [share(dataset, learner, run) for run in range(int(runs))]
+        theirs = paper.reported(name, learner, "agno")
+        print(f"{name}: {fmean(shares):.1f} ± {stdev(shares):.1f}; the paper {theirs}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
