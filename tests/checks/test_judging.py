@@ -32,7 +32,8 @@ def test_a_claim_that_cut_runs_could_break_is_proved_only_with_an_exception(
     claim, verdict, excepted
 ):
     found = judged("agno", claim)
-    assert (found.verdict, 0 < found.epsilon < F(1, 10**12)) == (verdict, excepted)
+    assert (found.verdict, found.epsilon > 0) == (verdict, excepted)
+    assert found.epsilon < F(1, 10**12)
 
 
 def test_slack_and_tightness():
@@ -61,6 +62,7 @@ def test_a_threshold_that_may_be_a_whole_number_is_not_rounded():
 
 
 def test_a_claim_is_not_vacuous_for_holding_at_the_least_count():
+    assert not judged("base", "-max_rounds >= -9").vacuous
     assert not judged("base", "1 / max_rounds >= 1/9").vacuous
     assert not judged("base", "max_rounds * (4 - max_rounds) >= 0").vacuous
 

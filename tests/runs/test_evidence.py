@@ -44,13 +44,13 @@ def test_a_mean_is_reported_with_what_it_could_miss():
 
 
 def test_runs_that_are_missing_count_as_good():
-    # Three bad runs of three have probability 1/8, and three or more of four 5/16.
+    # Three bad runs of three have probability 1/8, and four or more of five 3/16.
     verdict = judged("fail_probability <= 1/2", [FAILED] * 3)
     assert (verdict.verdict, verdict.detail) == (
         "violated",
         "Bad runs: 3 of 3, and 3 refute the bound.",
     )
-    verdict = judged("fail_probability <= 1/2", [FAILED] * 3, missing=1)
+    verdict = judged("fail_probability <= 1/2", [FAILED] * 4, missing=1)
     assert (verdict.verdict, verdict.detail) == ("unknown", "not every run reached its end")
 
 
@@ -61,7 +61,8 @@ def test_one_bad_run_refutes_never():
 
 
 def test_a_bound_that_nothing_could_meet_is_violated():
-    assert judged("expected_examples < 0", [sending(1)]).verdict == "violated"
+    for claim in "expected_examples < 0", "fail_probability < 0":
+        assert judged(claim, [sending(1)]).verdict == "violated"
 
 
 def test_a_claim_is_vacuous_only_if_every_bound_that_was_met_is():
