@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn
@@ -148,8 +148,4 @@ def _described(context: Context, sent: frozenset[int]) -> SetReport:
     task, best = context.task, context.teaching_optimum()
     if task.k and context.ts_name == "TS":  # every hypothesis is to be ruled out (Theorem 8)
         task = Task(task.target, task.examples, [*task.names, task.target], (*task.errors, ()))
-    report = describe_set(task, sent, time_limit=0)  # the optimum is known already
-    if not report.minimal:
-        return report
-    minimum = False if best.size < len(sent) else best.lower_bound == len(sent) or None
-    return replace(report, minimum=minimum, optimum=best)
+    return describe_set(task, sent, optimum=best)

@@ -1,13 +1,12 @@
 """`compare`: several teachers on one class, exactly where that is quick and else by sampling."""
 
-import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.checking import ClassOrPath, Result, as_class, check
-from teachcert.checks.question import Question
+from teachcert.checks.question import Question, takes
 from teachcert.checks.sampling import Sample, run
 from teachcert.checks.verdicts import Outcome, overall
 from teachcert.exact.explorer import Limits
@@ -30,8 +29,7 @@ class Comparison:
 
     @property
     def verdict(self) -> Outcome:
-        verdicts = [found.verdict for found in self.teachers.values()]
-        return overall(verdicts, "consistent" if "consistent" in verdicts else "proved")
+        return overall(found.verdict for found in self.teachers.values())
 
 
 def compare(
@@ -92,20 +90,16 @@ def questions_for(
         plain = Question(teacher)
         if plain.teacher_name in questions:
             raise InputError(f"two of the teachers are named {plain.teacher_name}")
-        own = {name: value for name, value in parameters.items() if _takes(plain.maker, name)}
+        own = {
+            name: value
+            for name, value in parameters.items()
+            if name == "N" or takes(plain.maker, name)
+        }
         questions[plain.teacher_name] = Question(teacher, own, model=model)
         unused -= own.keys()
     if unused:
         raise InputError(f"none of these teachers has a parameter {min(unused)!r}")
     return questions
-
-
-def _takes(maker: TeacherMaker, name: str) -> bool:
-    try:
-        inspect.signature(maker).bind_partial(None, **{name: None})
-    except (TypeError, ValueError):
-        return name == "N"
-    return True
 
 
 def _defaults(without_target: bool) -> list[str]:

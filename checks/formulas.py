@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from math import ceil, floor
+from math import ceil, floor, inf
 
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
@@ -179,6 +179,13 @@ class UndefinedClaim(InputError):
 
 class _Undecided(Exception):
     pass
+
+
+def between(low: Fraction | float, high: Fraction | float) -> Interval:
+    """A worst case for `Formula.holds`. One with no upper end leaves the formula undecided."""
+    if high == inf:
+        raise _Undecided
+    return Interval(Fraction(low), Fraction(high))
 
 
 def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | Formula:

@@ -3,22 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from math import inf
 
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
-from teachcert.checks.formulas import Formula
+from teachcert.checks.formulas import Formula, between
 from teachcert.checks.verdicts import Outcome, Verdict, title_of
 from teachcert.exact.explorer import Exploration, Most, Worst
 from teachcert.exact.explorer.quantities import Quantity
-from teachcert.reference.intervals import Interval
 from teachcert.reference.numbers import short_text
 
 TOO_CLOSE = "the value and the bound agree to more digits than were computed"
-
-
-class _Infinite(Exception):
-    pass
 
 
 def judge_bounds(exploration: Exploration, claim: Claim, bounds: Sequence[Bound]) -> Verdict:
@@ -55,15 +49,7 @@ def judge_formula(exploration: Exploration, context: Context, formula: Formula) 
     worsts = {quantity: exploration.worst(quantity) for quantity in quantities}
 
     def holds(ends: dict[Quantity, tuple[Fraction | float, Fraction | float]]) -> bool | None:
-        def interval(quantity: Quantity) -> Interval:
-            if ends[quantity][1] == inf:
-                raise _Infinite
-            return Interval(*(Fraction(end) for end in ends[quantity]))
-
-        try:
-            return formula.holds(context, interval)
-        except _Infinite:
-            return None
+        return formula.holds(context, lambda quantity: between(*ends[quantity]))
 
     answer = holds({q: (worst.low, worst.high) for q, worst in worsts.items()})
     epsilon = Fraction(0)
@@ -90,6 +76,11 @@ def value_text(value: Fraction | float, digits: int = 2) -> str:
     if isinstance(value, float):
         return "unbounded" if value > 0 else "-∞"
     return short_text(value, digits)
+
+
+def digits_apart(value: Fraction | float, bound: Fraction) -> int:
+    """How many digits `value_text` needs to show that the two differ."""
+    return next((d for d in range(2, 40) if value_text(value, d) != value_text(bound, d)), 2)
 
 
 def _with_witness(verdict: Verdict, worst: Worst | None) -> Verdict:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from teachcert.checks.question import Question
+from teachcert.checks.verdicts import Outcome, overall
 from teachcert.exact.explorer.limits import Budget
 from teachcert.exact.pruning import Dialogue, Matrix, Prunings, explore_pruner
 from teachcert.reference import HypothesisClass, InputError, Task
@@ -21,8 +22,7 @@ class PruningClaim:
 
     name: str
     statement: str
-    verdict: str
-    """`proved`, `violated` or `unknown`."""
+    verdict: Outcome
     vacuous: bool
     """No pruner could have violated it here."""
     fault: str | None = None
@@ -46,13 +46,8 @@ class PruningReport:
     limit: str | None
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Outcome:
         return overall(claim.verdict for claim in self.claims)
-
-
-def overall(verdicts: Iterable[str]) -> str:
-    """The worst of some verdicts."""
-    return min(verdicts, key=("violated", "unknown", "proved").index)
 
 
 def examples_sent(teacher: str, task: Task, seed: int = 0) -> list[str]:

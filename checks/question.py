@@ -53,7 +53,7 @@ class Question:
         object.__setattr__(self, "claims", claims)
         makers = [self.maker, *(entry.maker for entry in (self.borrowed, self.liked) if entry)]
         for name in self.parameters.keys() - {"N"}:
-            if not any(_takes(maker, name) for maker in makers):
+            if not any(takes(maker, name) for maker in makers):
                 known = dict.fromkeys(["N", *(p for maker in makers for p in _keywords(maker))])
                 raise InputError(
                     f"{self.teacher_name} has no parameter {name!r}; it takes {', '.join(known)}"
@@ -123,7 +123,7 @@ class Question:
     def start(self, setting: Setting, entry: Entry | None = None) -> AnyTeacher:
         """The teacher, or a reference teacher with those of the parameters that it takes."""
         maker = entry.maker if entry else self.maker
-        keywords = {k: v for k, v in self.parameters.items() if k != "N" and _takes(maker, k)}
+        keywords = {k: v for k, v in self.parameters.items() if k != "N" and takes(maker, k)}
         try:
             teacher = maker(setting, **keywords)
         except InputError:
@@ -190,7 +190,8 @@ def _keywords(maker: TeacherMaker) -> dict[str, inspect.Parameter]:
         return {}
 
 
-def _takes(maker: TeacherMaker, name: str) -> bool:
+def takes(maker: TeacherMaker, name: str) -> bool:
+    """Whether it has a keyword of that name."""
     keywords = _keywords(maker)
     return name in keywords or any(p.kind is p.VAR_KEYWORD for p in keywords.values())
 

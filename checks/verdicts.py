@@ -61,9 +61,8 @@ class LeftOut(NamedTuple):
 
 
 def overall(outcomes: Iterable[Outcome], best: Outcome = "proved") -> Outcome:
-    """The verdict on several things together."""
-    found = set(outcomes)
-    return "violated" if "violated" in found else "unknown" if "unknown" in found else best
+    """The worst of several verdicts, and no better than `best`."""
+    return min([best, *outcomes], key=("violated", "unknown", "consistent", "proved").index)
 
 
 def judge_all(

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from teachcert.checks.pruning import PruningReport, overall
+from teachcert.checks.pruning import PruningReport
+from teachcert.checks.verdicts import overall
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.optima import Optimum
 
@@ -45,7 +46,7 @@ def show_prunings(results: Sequence[Result], skipped: int, verdict: str) -> None
     for claims in zip(*(report.claims for report in reports), strict=True):
         vacuous = sum(claim.vacuous for claim in claims)
         note = "vacuous" if vacuous == len(claims) else f"vacuous for {vacuous}" * bool(vacuous)
-        worst = overall([claim.verdict for claim in claims] + ["unknown"] * bool(skipped))
+        worst = overall((claim.verdict for claim in claims), "unknown" if skipped else "proved")
         rows.append([claims[0].name, worst, claims[0].statement, note])
     show_table(["claim", "verdict", "statement", ""], rows)
     if any(row[-1] for row in rows):

@@ -5,13 +5,12 @@ from itertools import chain
 
 from teachcert.checks import Result, Verdict
 from teachcert.checks.checking import Findings
-from teachcert.checks.judging import value_text
+from teachcert.checks.counterexamples.counterexample import abridged
+from teachcert.checks.judging import digits_apart, value_text
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.explorer import Worst
 from teachcert.exact.optima import Optimum
 from teachcert.reference.numbers import short_text
-
-MAX_STORY_LINES = 60
 
 
 def worst_text(worst: Worst) -> str:
@@ -113,10 +112,7 @@ def say_violations(results: Iterable[Findings]) -> None:
 
 
 def say_story(lines: Sequence[str]) -> None:
-    if len(lines) > MAX_STORY_LINES:
-        half = MAX_STORY_LINES // 2
-        lines = [*lines[:half], f"... {len(lines) - 2 * half:,} lines ...", *lines[-half:]]
-    for line in lines:
+    for line in abridged(lines):
         say(f"  {line}")
 
 
@@ -159,7 +155,7 @@ def _by_how_much(verdict: Verdict) -> str:
     if verdict.bound is None or verdict.worst is None:
         return ":"
     value, bound = verdict.worst.low, verdict.bound.interval.high
-    digits = next((d for d in range(2, 40) if value_text(value, d) != value_text(bound, d)), 2)
+    digits = digits_apart(value, bound)
     return (
         f": {verdict.bound.quantity} is {value_text(value, digits)}, "
         f"and the bound is {value_text(bound, digits)}."

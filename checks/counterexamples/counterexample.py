@@ -1,9 +1,9 @@
 """A class on which a claim fails, and its story."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from teachcert.checks.judging import value_text
+from teachcert.checks.judging import digits_apart, value_text
 from teachcert.checks.question import Question
 from teachcert.checks.verdicts import Verdict
 from teachcert.exact.explorer import Most, Probability
@@ -11,7 +11,7 @@ from teachcert.exact.explorer.events import events_of
 from teachcert.reference import Task
 
 MAX_TOLD = 16
-MAX_RUN_LINES = 60
+MAX_STORY_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,7 @@ class Counterexample:
 
     def story(self) -> list[str]:
         """The class, what the learner offered, how the coins fell, and what broke."""
-        run = self.verdict.run.story() if self.verdict.run else []
-        if len(run) > MAX_RUN_LINES:
-            half = MAX_RUN_LINES // 2
-            run = [*run[:half], f"... {len(run) - 2 * half:,} lines ...", *run[-half:]]
+        run = abridged(self.verdict.run.story()) if self.verdict.run else []
         return list(map(one_line, [*class_lines(self.task), *run, *self._what_broke()]))
 
     def _what_broke(self) -> list[str]:
@@ -52,8 +49,7 @@ class Counterexample:
         if verdict.bound is None or verdict.worst is None:
             return [verdict.detail, f"That violates {claim}."][not verdict.detail :]
         quantity, worst, bound = verdict.bound.quantity, verdict.worst.low, verdict.bound.interval
-        differ = (d for d in range(2, 40) if value_text(worst, d) != value_text(bound.high, d))
-        digits = next(differ, 2)
+        digits = digits_apart(worst, bound.high)
         value, limit = value_text(worst, digits), value_text(bound.high, digits)
         least = "" if verdict.worst.exact else "at least "
         lines = [f"That violates {claim}:"]
@@ -82,6 +78,14 @@ def names_of(task: Task, examples: Iterable[int]) -> str:
     names = [task.examples[e] for e in examples]
     more = f" and {len(names) - MAX_TOLD:,} more" if len(names) > MAX_TOLD else ""
     return (", ".join(names[:MAX_TOLD]) or "nothing") + more
+
+
+def abridged(lines: Sequence[str]) -> Sequence[str]:
+    """A long story without its middle."""
+    if len(lines) <= MAX_STORY_LINES:
+        return lines
+    half = MAX_STORY_LINES // 2
+    return [*lines[:half], f"... {len(lines) - 2 * half:,} lines ...", *lines[-half:]]
 
 
 def one_line(text: str) -> str:

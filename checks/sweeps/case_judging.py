@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import inf
 from typing import NamedTuple
 
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
-from teachcert.checks.formulas import Formula, UndefinedClaim
+from teachcert.checks.formulas import Formula, UndefinedClaim, between
 from teachcert.checks.sweeps.cases import Case, LooksCloser
 from teachcert.checks.sweeps.ceilings import Ceilings
 from teachcert.checks.sweeps.families import (
@@ -32,10 +31,6 @@ class Open(NamedTuple):
 
 Answer = Verdict | Open | str
 """A proof, or none, or the reason why the claim is left out."""
-
-
-class _Unbounded(Exception):
-    pass
 
 
 @dataclass
@@ -99,14 +94,9 @@ class Judge:
 
         def holds(cap: int | None) -> bool:
             def values(quantity: Quantity) -> Interval:
-                if (top := self.ceilings.worst(quantity, cap).high) == inf:
-                    raise _Unbounded
-                return Interval(Fraction(0), Fraction(top))
+                return between(0, self.ceilings.worst(quantity, cap).high)
 
-            try:
-                return formula.holds(context, values) is True
-            except _Unbounded:
-                return False
+            return formula.holds(context, values) is True
 
         rivals, vacuous = case.n[1] - 1, formula.is_vacuous(context)
         if vacuous or holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):

@@ -73,8 +73,7 @@ def command(
     limits, parameters = Limits(max_states, time_limit), parse_parameters(assignments)
     with terminal.prints_aside(), terminal.progress() as progress:
         found = compare(cls, parameters=parameters, limits=limits, progress=progress, **rest)
-    verdicts = [comparison.verdict for comparison in found]
-    verdict = overall(verdicts, "consistent" if "consistent" in verdicts else "proved")
+    verdict = overall(comparison.verdict for comparison in found)
     if as_json:
         results = list(map(comparison_json, found))
         terminal.show_json(

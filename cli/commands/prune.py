@@ -46,7 +46,8 @@ def command(
     import csv
 
     from teachcert.checks.loading import load
-    from teachcert.checks.pruning import check_pruning, examples_sent, overall
+    from teachcert.checks.pruning import check_pruning, examples_sent
+    from teachcert.checks.verdicts import overall
     from teachcert.cli import prune_report, terminal
     from teachcert.cli.questions import limits_from
     from teachcert.exact.explorer.limits import Budget
@@ -79,7 +80,7 @@ def command(
             seconds = max(0.01, min(10, budget.seconds_left / (2 * len(targets))))
             results.append((report, None if task.k else teaching_size(task, time_limit=seconds)))
     skipped = len(targets) - len(results)
-    verdict = overall([r.verdict for r, _ in results] + ["unknown"] * bool(skipped))
+    verdict = overall((r.verdict for r, _ in results), "unknown" if skipped else "proved")
     if as_json:
         terminal.show_json(
             {
