@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
+from random import Random
 from subprocess import PIPE, Popen
 from typing import Any
 
@@ -27,6 +28,9 @@ def cluster(address: str) -> Iterator[Executor]:
     except ImportError as error:
         raise InputError('a scheduler needs Dask: pip install ".[cluster]"') from error
     dask: Any = distributed
+    # The client's thread samples each long message to size it. From the global generator, that
+    # would be blamed on whichever teacher is being checked here just then.
+    vars(sys.modules["dask.sizeof"])["random"] = Random()
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("the scheduler's address is empty")
     try:

@@ -99,6 +99,15 @@ def test_dask_draws_no_random_numbers_behind_a_teachers_back(scheduler):
         assert future.result() == 1
 
 
+def test_dask_sizes_a_long_message_without_the_global_generator(scheduler):
+    from dask.sizeof import sizeof
+
+    with parallel.workers(scheduler=scheduler):
+        before = random.getstate()
+        sizeof(list(range(1000)))
+        assert random.getstate() == before
+
+
 def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.2)
