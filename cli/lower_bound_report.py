@@ -65,8 +65,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
 
 def _cells(count: ExactCount | SampledCount) -> list[str]:
     if isinstance(count, ExactCount):
-        untaught = worst_text(count.untaught) if count.untaught.low else "0"
-        return [worst_text(count.mean), worst_text(count.most), untaught, "exact"]
+        return [*map(worst_text, (count.mean, count.most, count.untaught)), "exact"]
     if not (runs := len(count.examples)):
         return ["?", "?", "?", "a run did not end in time"]
     mean = short_text(Fraction(sum(count.examples), runs))

@@ -41,9 +41,8 @@ def say_constants(findings: Findings) -> None:
 def say_certification(results: Sequence[Findings]) -> None:
     optima = [optimum for result in results for optimum in result.optima.values()]
     if taken := sum(optimum.optimal and not optimum.certified for optimum in optima):
-        say(
-            f"Of {len(optima):,} optima, {taken:,} rest on a solver's word; the rest are certified."
-        )
+        proved = sum(optimum.certified for optimum in optima)
+        say(f"Of {len(optima):,} optima, {taken:,} rest on a solver's word; {proved:,} certified.")
     elif all(optimum.optimal for optimum in optima):
         say("Every optimum is certified.")
 

@@ -3,12 +3,15 @@
 import subprocess
 import sys
 from fractions import Fraction
+from types import SimpleNamespace
 
 import click
 import pytest
 from support import EXAMPLES, cli, cli_json, values
 
 from teachcert.cli.main import main
+from teachcert.cli.reports import say_certification
+from teachcert.exact.optima import Optimum
 from teachcert.reference.numbers import exact_text, short_text
 
 WARMUTH = EXAMPLES / "warmuth.csv"
@@ -107,3 +110,13 @@ main(["--help"], standalone_mode=False)
 print({"numpy", "z3", "networkx", "highspy", "rich", "gmpy2", "sklearn"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program]).endswith(b"set()\n")
+
+
+def test_an_optimum_that_was_not_found_is_not_called_certified(capsys):
+    on_word, open_, certified = (
+        Optimum((0,), 1, False),
+        Optimum((0, 1), 1, False),
+        Optimum((0,), 1, True),
+    )
+    say_certification([SimpleNamespace(optima={"TS": one}) for one in (on_word, open_, certified)])
+    assert capsys.readouterr().out == "Of 3 optima, 1 rest on a solver's word; 1 certified.\n"

@@ -200,3 +200,11 @@ def test_bad_input_is_one_line(arguments):
 def test_an_instance_without_a_cover_is_refused(holders):
     with pytest.raises(InputError):
         Tree.of(holders, 2)
+
+
+def test_a_probability_that_is_only_known_to_be_tiny_is_not_shown_as_0():
+    output = cli(
+        "lower-bound", COVER, "--max-states", 20_000, "--runs", 1, "--time-limit", 600
+    ).output
+    [row] = [line for line in output.splitlines() if line.startswith("agno ")]
+    assert "exact" in row and "≤" in row
