@@ -126,7 +126,7 @@ MEASURED = "x;y\n" + "".join(f"{i}.5;{i % 2}\n" for i in range(30))
         (CLEAN.replace("1.5", "inf"), "line 2: 'size' is infinite"),
         (CLEAN.replace("NA", "café"), "one value"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode()), "in .gz if gzipped"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "in .gz if gzipped"),
         (MEASURED.replace(".5", "1,500").replace("\n0", "\n"), "line 2: '1,500' in column 'x'"),
         (CLEAN.replace("blue", "bl\0ue"), "line 3 holds a NUL byte"),
         ("```\n```\n", "no table"),
