@@ -11,7 +11,7 @@ from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
 from teachcert.checks.expressions import evaluate, is_tail, parse
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of
+from teachcert.exact.explorer.quantities import Quantity
 from teachcert.reference import InputError
 from teachcert.reference.intervals import Interval
 from teachcert.reference.numbers import fraction, is_exact
@@ -53,59 +53,13 @@ class Formula:
         nodes = self.tree.left, *self.tree.comparators
         try:
             sides = [self.value(node, context, values) for node in nodes]
-        except _Undecided:
+        except Undecided:
             return None
         answers = [
-            _compare(left, op, right)
+            compare(left, op, right)
             for (left, right), op in zip(pairwise(sides), self.tree.ops, strict=True)
         ]
         return False if False in answers else None if None in answers else True
-
-    def is_vacuous(self, context: Context) -> bool:
-        """Whether it plainly holds for every teacher. Worst cases are taken as unrelated.
-
-        One without a ceiling is put at its least, so it may only raise a larger side.
-        """
-
-        def values(quantity: Quantity) -> Interval:
-            least, most = Fraction(quantity == Most("rounds")), ceiling_of(quantity, context.m)
-            return Interval(least, least if most is None else most)
-
-        def is_bounded(node: ast.expr) -> bool:
-            quantities = (self.quantity(leaf, context) for leaf in self.leaves(node))
-            return all(ceiling_of(quantity, context.m) is not None for quantity in quantities)
-
-        def least(node: ast.expr) -> Fraction:
-            return self.value(node, context, values).low
-
-        def grows(node: ast.expr) -> bool:
-            if is_bounded(node) or isinstance(node, ast.Name):
-                return True
-            match node:
-                case ast.Call(args=arguments):  # every function is increasing
-                    return all(map(grows, arguments))
-                case ast.BinOp(a, ast.Add(), b):
-                    return grows(a) and grows(b)
-                case ast.BinOp(a, ast.Sub(), b):
-                    return grows(a) and is_bounded(b)
-                case ast.BinOp(a, ast.Mult(), b):
-                    return grows(a) and grows(b) and min(least(a), least(b)) >= 0
-                case ast.BinOp(a, ast.Div() | ast.FloorDiv(), b):
-                    return grows(a) and is_bounded(b) and least(b) > 0
-            return False
-
-        def only_helps(small: ast.expr, op: ast.cmpop, large: ast.expr) -> bool:
-            if isinstance(op, ast.Gt | ast.GtE):
-                small, large = large, small
-            is_order = not isinstance(op, ast.Eq | ast.NotEq)
-            return is_bounded(small) and (grows(large) if is_order else is_bounded(large))
-
-        sides = self.tree.left, *self.tree.comparators
-        try:
-            helps = all(map(only_helps, sides, self.tree.ops, sides[1:]))
-            return helps and self.holds(context, values) is True
-        except (UndefinedClaim, _Undecided):
-            return False
 
     def leaves(self, node: ast.AST) -> Iterator[ast.expr]:
         """The names and tails that stand for worst cases."""
@@ -166,7 +120,7 @@ class Formula:
             raise
         except (ArithmeticError, ValueError) as error:
             if inexact:
-                raise _Undecided from error
+                raise Undecided from error
             cannot = f"cannot evaluate the claim {self.text!r}"
             if isinstance(error, OverflowError):  # it has a value, so it may not be left out
                 raise InputError(f"{cannot}: a number in it is too large") from error
@@ -177,14 +131,14 @@ class UndefinedClaim(InputError):
     """The claim has no value on this class, as when it divides by a TS of 0."""
 
 
-class _Undecided(Exception):
-    pass
+class Undecided(Exception):
+    """The worst cases are not known closely enough to give the claim a value."""
 
 
 def between(low: Fraction | float, high: Fraction | float) -> Interval:
     """A worst case for `Formula.holds`. One with no upper end leaves the formula undecided."""
     if high == inf:
-        raise _Undecided
+        raise Undecided
     return Interval(Fraction(low), Fraction(high))
 
 
@@ -220,7 +174,8 @@ def _ambiguous(text: str, name: str, other: str) -> InputError:
     return InputError(f"in {text!r}, {name} is both a parameter and {other}: rename the parameter")
 
 
-def _compare(left: Interval, op: ast.cmpop, right: Interval) -> bool | None:
+def compare(left: Interval, op: ast.cmpop, right: Interval) -> bool | None:
+    """None if the intervals do not decide it."""
     if isinstance(op, ast.Gt | ast.GtE):
         left, right = right, left
     if isinstance(op, ast.Lt | ast.Gt):

@@ -7,6 +7,7 @@ from fractions import Fraction
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
 from teachcert.checks.formulas import Formula, between
+from teachcert.checks.vacuity import is_vacuous
 from teachcert.checks.verdicts import Outcome, Verdict, title_of
 from teachcert.exact.explorer import Exploration, Most, Worst
 from teachcert.exact.explorer.quantities import Quantity
@@ -64,7 +65,7 @@ def judge_formula(exploration: Exploration, context: Context, formula: Formula) 
     verdict = Verdict(
         *title_of(formula),
         outcome,
-        formula.is_vacuous(context),
+        is_vacuous(formula, context),
         epsilon=epsilon if outcome == "proved" else Fraction(0),
         detail=", ".join(values),
     )

@@ -14,6 +14,7 @@ from teachcert.checks.sweeps.families import (
     MAX_LISTED,
     Family,
 )
+from teachcert.checks.vacuity import is_vacuous
 from teachcert.checks.verdicts import NOT_WITH_ZERO, Verdict, title_of, unreported
 from teachcert.exact.explorer import Most, Worst
 from teachcert.exact.explorer.limits import Budget, LimitReached
@@ -98,7 +99,7 @@ class Judge:
 
             return formula.holds(context, values) is True
 
-        rivals, vacuous = case.n[1] - 1, formula.is_vacuous(context)
+        rivals, vacuous = case.n[1] - 1, is_vacuous(formula, context)
         if vacuous or holds(None) or (self.ceilings.can_cap(rivals) and holds(rivals)):
             return Verdict(*title_of(formula), "proved", vacuous)
         return Open(f"upper bounds on the worst cases do not imply it for {case}")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from itertools import combinations_with_replacement
 
 import pytest
 from hypothesis import given, settings
@@ -97,10 +98,49 @@ def test_verdicts_at_the_boundary(claim, verdict):
         ("max_examples + fail_probability <= m + 1/2", False),
         ("max_rounds + 1 <= 10**9", False),
         ("TS <= m", True),
+        ("expected_examples <= max_examples", True),
+        ("m >= max_examples >= expected_examples/2", True),
+        ("expected_examples < max_examples", False),
+        ("expected_examples < max_examples + 1/9", True),
+        ("max_examples <= 2*expected_examples", False),
+        ("expected_examples == max_examples", False),
+        ("expected_examples != max_examples + 1", True),
+        ("fail_probability == fail_probability", True),
+        ("fail_probability <= max_examples", False),
+        ("P(rounds > 3) <= P(rounds >= 3) <= P(rounds > 2)", True),
+        ("P(rounds >= 3) <= P(rounds > 3)", False),
+        ("P(rounds > 3) <= P(examples > 1)", False),
+        ("P(examples > 1) <= expected_examples / 4", False),
+        # These hold at the corners, and not between them.
+        ("m*expected_examples <= expected_examples * max_examples", False),
+        ("expected_examples <= floor(max_examples)//2*2", False),
+        ("max_rounds < max_rounds + 1", False),  # a worst case may be infinite
     ],
 )
 def test_vacuity(claim, vacuous):
     assert judged(claim).vacuous is vacuous
+
+
+ON_RUNS = {
+    "max_examples": max,
+    "expected_examples": lambda sent: Fraction(sum(sent), len(sent)),
+    "P(examples > 0)": lambda sent: Fraction(sum(x > 0 for x in sent), len(sent)),
+    "P(examples >= 1)": lambda sent: Fraction(sum(x >= 1 for x in sent), len(sent)),
+    "P(examples > 1)": lambda sent: Fraction(sum(x > 1 for x in sent), len(sent)),
+    "P(examples > 2)": lambda sent: Fraction(sum(x > 2 for x in sent), len(sent)),
+}
+"""Each worst case, if the numbers of examples in `sent` are equally likely."""
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.sampled_from(list(ON_RUNS)), st.integers(-2, 2), min_size=2, max_size=3))
+def test_a_vacuous_relation_holds_however_many_examples_are_sent(weights):
+    claim = " + ".join(f"{weight}*{name}" for name, weight in weights.items()) + " >= 0"
+    least = min(
+        sum(weight * ON_RUNS[name](sent) for name, weight in weights.items())
+        for sent in combinations_with_replacement(range(3), 5)
+    )
+    assert least >= 0 or not judged(claim).vacuous
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.threshold import threshold
 
 MINE = f"{Path(__file__).parent / 'sweep_teachers.py'}:"
+BEYOND_UPPER_BOUNDS = "expected_examples + fail_probability <= max_examples + 1/2"
+"""True of A_base, but it needs max_examples from below."""
 
 
 def bounded(teacher, *claims, examples=3, **options):
@@ -163,7 +165,7 @@ def test_a_bounding_class_that_fails_is_no_counterexample():
     assert too_small.verdict == "violated"
     assert bounded(MINE + "Counts").verdict == "proved"
 
-    claim = "expected_examples <= max_examples"  # true, but upper bounds cannot show it
+    claim = BEYOND_UPPER_BOUNDS
     assert bounded("base", claim).verdicts[claim] == "unknown"
     swept = sweep(MINE + "flaky", 3, claims=[claim], method="auto")
     assert swept.verdict == "proved"
@@ -171,7 +173,7 @@ def test_a_bounding_class_that_fails_is_no_counterexample():
 
 def test_what_bounding_leaves_open_is_enumerated_and_then_searched(monkeypatch):
     monkeypatch.setattr("teachcert.checks.sweeps.sweeping.MAX_ENUMERATED", 2)
-    claim = "expected_examples <= max_examples"
+    claim = BEYOND_UPPER_BOUNDS
     swept = sweep("base", 3, claims=[claim], samples=3)
     assert [size.method for size in swept.sizes] == ["enumeration", "enumeration", "random"]
     assert (swept.verdict, swept.verdicts[claim]) == ("unknown", "unknown")
