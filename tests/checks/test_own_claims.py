@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, permutations
 
 import pytest
 from hypothesis import given, settings
@@ -132,15 +132,14 @@ ON_RUNS = {
 """Each worst case, if the numbers of examples in `sent` are equally likely."""
 
 
-@settings(max_examples=150)
-@given(st.dictionaries(st.sampled_from(list(ON_RUNS)), st.integers(-2, 2), min_size=2, max_size=3))
-def test_a_vacuous_relation_holds_however_many_examples_are_sent(weights):
-    claim = " + ".join(f"{weight}*{name}" for name, weight in weights.items()) + " >= 0"
-    least = min(
-        sum(weight * ON_RUNS[name](sent) for name, weight in weights.items())
-        for sent in combinations_with_replacement(range(3), 5)
-    )
-    assert least >= 0 or not judged(claim).vacuous
+@pytest.mark.parametrize(("small", "large"), list(permutations(ON_RUNS, 2)))
+def test_a_vacuous_relation_holds_however_many_examples_are_sent(small, large):
+    for factor in Fraction(1, 2), 1, 2:
+        always = all(
+            ON_RUNS[small](sent) <= factor * ON_RUNS[large](sent)
+            for sent in combinations_with_replacement(range(3), 5)
+        )
+        assert always or not judged(f"{small} <= {factor} * {large}").vacuous
 
 
 @pytest.mark.parametrize(
