@@ -19,6 +19,21 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def names_in(text: str) -> list[str]:
+    """Names separated by commas or line breaks, and quoted as in CSV where they hold either."""
+    import csv
+    import io
+
+    from teachcert.reference import InputError
+    from teachcert.reference.names import tidy
+
+    rows = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+    try:
+        return [tidy(name) for row in rows for name in row if name.strip()]
+    except csv.Error as error:
+        raise InputError(f"cannot read the list of names: {error}") from error
+
+
 class Seconds(click.FloatRange):
     """A positive time. Click's own range lets NaN through."""
 

@@ -18,7 +18,7 @@ import pandas as pd
 from teachcert.experiments.dataset import Dataset
 from teachcert.reference import InputError, limits
 from teachcert.reference.cells import Row, Texts
-from teachcert.reference.files import read_bytes, refuse_workbook
+from teachcert.reference.files import decoded, read_bytes, refuse_workbook
 from teachcert.reference.labels import is_number
 from teachcert.reference.layout import counts
 
@@ -57,11 +57,7 @@ def read_dataset(
 def _lines(path: str) -> list[str]:
     refuse_workbook(path)
     data = read_bytes(path, BYTES, gzip.open if path.lower().endswith(".gz") else open)
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: {_NOT_TEXT}") from error
+    text = decoded(data, _NOT_TEXT)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"line {line} holds a NUL byte, so {_NOT_TEXT}")

@@ -27,7 +27,7 @@ def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> Hypo
     source = "standard input" if path == "-" else path
     try:
         refuse_workbook(path)
-        text = _read_text(path)
+        text = decoded(read_bytes(path, limits.BYTES), _NOT_TEXT)
         return parse_class(text, transpose=transpose, hgr=path.lower().endswith(".hgr"))
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror or error}") from error
@@ -73,10 +73,10 @@ def read_bytes(path: str, limit: limits.Limit, opener: Callable[..., Any] = open
     return data
 
 
-def _read_text(path: str) -> str:
-    data = read_bytes(path, limits.BYTES)
+def decoded(data: bytearray, complaint: str) -> str:
+    """UTF-8 text. Other bytes are refused with their line and the `complaint`."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: {_NOT_TEXT}") from error
+        raise InputError(f"line {line}: {complaint}") from error

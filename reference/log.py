@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, get_args
 import gmpy2
 
 from teachcert.reference.errors import InputError
-from teachcert.reference.files import read_bytes
+from teachcert.reference.files import decoded, read_bytes
 from teachcert.reference.limits import Limit
 from teachcert.reference.names import quoted, tidy
 from teachcert.reference.numbers import exact_text, fraction
@@ -100,12 +100,9 @@ def read_log(path: str) -> Log:
     try:
         data = read_bytes(path, BYTES)
         LINES.check(data.count(b"\n"))
-        return parse_log(data.decode("utf-8-sig"), source)
+        return parse_log(decoded(data, "this is not UTF-8 text"), source)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror or error}") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}: line {line}: this is not UTF-8 text") from error
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 

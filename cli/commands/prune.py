@@ -43,8 +43,6 @@ def command(
     Example:
       teachcert prune examples/thresholds_8.csv --sent-by agno
     """
-    import csv
-
     from teachcert.checks.loading import load
     from teachcert.checks.pruning import check_pruning, examples_sent
     from teachcert.checks.verdicts import overall
@@ -53,16 +51,12 @@ def command(
     from teachcert.exact.explorer.limits import Budget
     from teachcert.exact.optima import teaching_size
     from teachcert.reference import read_class
-    from teachcert.reference.names import tidy
     from teachcert.reference.pruning import Prune
 
     if examples is not None and sent_by:
         raise click.UsageError("give either --examples or --sent-by")
     cls = read_class(path, transpose=transpose)
-    given = None
-    if examples is not None:
-        rows = csv.reader(examples.splitlines(keepends=True), skipinitialspace=True)
-        given = [tidy(name) for row in rows for name in row if name.strip()]
+    given = None if examples is None else options.names_in(examples)
     targets = cls.targets if target is None else [target]
     results: list[prune_report.Result] = []
     with terminal.prints_aside(), terminal.progress() as progress:

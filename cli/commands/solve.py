@@ -110,17 +110,10 @@ def command(
 
 
 def _numbers(text: str, examples: Sequence[str]) -> list[int]:
-    import csv
-
     from teachcert.reference import InputError
-    from teachcert.reference.names import tidy
 
-    try:
-        [cells] = csv.reader([text], skipinitialspace=True)
-    except csv.Error as error:
-        raise InputError("--test takes one line of example names, separated by commas") from error
     number = {name: e for e, name in enumerate(examples)}
-    names = [tidy(cell) for cell in cells if cell.strip()]
+    names = options.names_in(text)
     if unknown := [name for name in names if name not in number]:
         raise InputError(f"--test: no example is named {unknown[0]!r}")
     return [number[name] for name in names]

@@ -53,6 +53,7 @@ def test_an_optimum_without_a_proof_says_whose_word_it_rests_on(monkeypatch):
         ("1, 2, 3", "can do without 3"),
         ("3,4,5", "minimal, but not minimum"),
         ("2,1,1", "minimal and minimum"),
+        ("2\r\n1\n", "minimal and minimum"),
     ],
 )
 def test_a_given_set_is_judged(given, verdict):
@@ -75,7 +76,7 @@ def test_all_minimum_sets_or_a_list_marked_incomplete():
     [
         (["--target", "nobody"], "no hypothesis is named"),
         (["--test", "w"], "no example is named"),
-        (["--test", "x\ny"], "one line"),
+        (["--test", "x" * 200_000], "cannot read the list"),
         (["--engine", "cplex"], "cplex"),
         (["--time-limit", "nan"], "nan"),
         (["--certificate", "missing/proof.json"], "cannot write"),
