@@ -55,8 +55,11 @@ def checked_reply(teacher: Any, offer: Sequence[frozenset[int]], chance: Chance,
         _check_examples(reply.examples, m)
     if isinstance(reply, Send | Again):
         check_teacher(reply.then)
-    if isinstance(reply, Again) and takes_batches(reply.then) != takes_batches(teacher):
-        raise TeacherError("Again cannot switch between single hypotheses and batches")
+        if takes_batches(reply.then) != takes_batches(teacher):
+            raise TeacherError(
+                "a teacher cannot switch between single hypotheses and batches: give every state "
+                "respond_to_batch, with batch_size = 1 where it wants one hypothesis"
+            )
     return reply
 
 

@@ -1,14 +1,17 @@
 """A teacher that breaks the protocol gets its cause named: no pass, and no false counterexample."""
 
 import cProfile
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from textwrap import indent
 
 import pytest
 from support import class_of, cli, cli_json
 
+from teachcert.checks import check
 from teachcert.checks.pruning import check_pruning
-from teachcert.reference import TeacherError
+from teachcert.reference import Accept, Again, Send, Setting, TeacherError
 from teachcert.reference.pruning import Prune
 
 CLASS = "p hs 2 2\n1\n2\n"
@@ -229,3 +232,25 @@ def test_a_teacher_can_be_checked_under_a_profiler(tmp_path):
     with cProfile.Profile():
         report = cli_json("check", "-", "--teacher", write(tmp_path, SEND), stdin=CLASS)
     assert report["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("hand_over", [Again, partial(Send, frozenset())])
+def test_a_teacher_may_not_switch_to_batches(hand_over):
+    """Whether symmetry may be used is decided from the first state."""
+
+    @dataclass(frozen=True)
+    class Pairs:
+        batch_size = 2
+
+        def respond_to_batch(self, batch, chance):
+            return Accept()
+
+    @dataclass(frozen=True)
+    class Switches:
+        setting: Setting
+
+        def respond(self, wrong, chance):
+            return hand_over(Pairs())
+
+    with pytest.raises(TeacherError, match="batch_size = 1"):
+        check(Switches, class_of("0 1"))
