@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -125,9 +125,16 @@ def explore(
     def attempt(symmetric: bool, states: int) -> Exploration:
         limits, budget.limits = budget.limits, replace(budget.limits, states=states)
         try:
-            return _explore(Arena(oracle, task, model, symmetric), budget, width)
+            found = _explore(Arena(oracle, task, model, symmetric), budget, width)
         finally:
             budget.limits = limits
+        if not symmetric or found.symmetry_tests is not None:
+            return found
+        # Positions merged on an untested word show nothing, not even a violation.
+        extra = budget.overtime()
+        extra.limits = replace(extra.limits, states=min(states, PLAIN_STATES))
+        unmerged = _explore(Arena(oracle, task, model, False), extra, width)
+        return replace(unmerged, limit=unmerged.limit and found.limit, budget=budget.overtime())
 
     states = budget.limits.states
     if symmetry == "off" or not symmetry_applies(teacher, task, model):
@@ -148,23 +155,32 @@ def _explore(arena: Arena, budget: Budget, width: Fraction) -> Exploration:
                 graph, epsilon = _deepen(search, width / max(arena.task.m, 1))
                 if epsilon and not oracle.trusted and _closes(search):
                     graph, epsilon = search.graph(), Fraction(0)
-                tests = _test_symmetry(search) if arena.symmetry else None
+                tests = _test_symmetry(search, budget.poll) if arena.symmetry else None
                 oracle.require_repeatable(budget.poll)
         except LimitReached as reached:
             limit = str(reached)
         except RecursionError:
             limit = "the teacher's state is nested too deeply"
         if limit:
-            graph, epsilon, budget = search.graph(), Fraction(0), budget.overtime()
-            try:
-                with nullcontext() if oracle.trusted else budget.alarm():
-                    oracle.require_repeatable(budget.poll)
-            except (LimitReached, RecursionError):
-                pass  # a violation found from here on is still a run of the teacher's own code
+            graph, epsilon = search.graph(), Fraction(0)
+            if arena.symmetry and tests is None:
+                with _as_far_as_possible(oracle, budget.overtime()) as poll:
+                    tests = _test_symmetry(search, poll)
+            # If this is cut short, a violation is still a run of the teacher's own code.
+            with _as_far_as_possible(oracle, budget.overtime()) as poll:
+                oracle.require_repeatable(poll)
             budget = budget.overtime()
     return Exploration(
         arena, search.positions, graph or search.graph(), budget, epsilon, limit, tests
     )
+
+
+@contextmanager
+def _as_far_as_possible(oracle: Oracle, budget: Budget) -> Iterator[Callable[[], None]]:
+    """End the block quietly at a limit. It gets the function to poll."""
+    alarm = nullcontext() if oracle.trusted else budget.alarm()
+    with suppress(LimitReached, RecursionError), alarm:
+        yield budget.poll
 
 
 @contextmanager
@@ -213,7 +229,7 @@ def _closes(search: Search) -> bool:
     return True
 
 
-def _test_symmetry(search: Search) -> int:
+def _test_symmetry(search: Search, poll: Callable[[], None]) -> int:
     """Test the declaration by random renamings, at every state of a user's and a few of ours."""
     arena, chance = search.arena, SeededChance("symmetry")
     oracle, task = arena.oracle, arena.task
@@ -226,7 +242,7 @@ def _test_symmetry(search: Search) -> int:
         for _ in range(min(len(small), 1 if oracle.trusted else 4)):
             new = sorted(range(task.m), key=lambda _: chance.below(1 << 32))
             errors = task.errors[small[chance.below(len(small))]]
-            if fault := symmetry_fault(oracle, position.state, errors, new, search.budget.poll):
+            if fault := symmetry_fault(oracle, position.state, errors, new, poll):
                 raise fault
     return len(positions)
 

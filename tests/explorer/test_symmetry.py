@@ -12,11 +12,13 @@ from support import EXAMPLES, task_of
 
 from teachcert.checks import Question
 from teachcert.checks.catalog import TEACHERS
-from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, explore
+from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, exploration, explore
+from teachcert.exact.explorer.limits import LimitReached, Limits
 from teachcert.exact.explorer.symmetry import declares_symmetry
 from teachcert.reference import (
     Accept,
     Consistent,
+    Fail,
     HypothesisClass,
     Send,
     Setting,
@@ -134,6 +136,43 @@ class ForgetsToRename:
 def test_a_false_declaration_is_refused(teacher):
     with pytest.raises(TeacherError, match="declares a symmetry that it does not have"):
         explore(teacher, families.powerset(4).task("empty"), symmetry="on")
+
+
+@pytest.mark.parametrize("symmetry", ["auto", "on"])
+def test_a_false_declaration_is_refused_at_a_limit_too(symmetry):
+    task = families.powerset(4).task("empty")
+    with pytest.raises(TeacherError, match="declares a symmetry that it does not have"):
+        explore(Lowest(), task, symmetry=symmetry, limits=Limits(states=3))
+
+
+def test_a_limit_does_not_hide_that_symmetry_was_assumed():
+    game = explore(base(Setting(6, 64)), families.powerset(6).task("empty"), limits=Limits(9))
+    assert game.limit
+    assert game.symmetry_tests
+
+
+@dataclass(frozen=True)
+class FailsMoreOnHighNumbers(Lowest):
+    def respond(self, wrong, chance):
+        if wrong and chance.coin(Fraction(1, (5 - min(wrong)) ** 2)):
+            return Fail()
+        return super().respond(wrong, chance)
+
+    def renamed(self, new):
+        return self
+
+
+def test_states_merged_on_an_untested_declaration_bound_nothing(monkeypatch):
+    def out_of_time(*_):
+        raise LimitReached("no time")
+
+    monkeypatch.setattr(exploration, "_test_symmetry", out_of_time)
+    teacher, task = FailsMoreOnHighNumbers(), task_of("- 2 23 12 03 3 123")
+    assert explore(teacher, task).worst(Probability("fail")).low == Fraction(2, 5)
+    for states in range(2, 20):
+        game = explore(teacher, task, symmetry="on", limits=Limits(states))
+        worst = game.worst(Probability("fail"))
+        assert worst.low <= Fraction(2, 5) <= worst.high
 
 
 def test_a_renaming_that_drops_a_field_is_refused():
