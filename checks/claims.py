@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from teachcert.checks.context import Context
-from teachcert.exact.explorer.quantities import Probability, Quantity, ceiling_of
+from teachcert.exact.explorer import Worst
+from teachcert.exact.explorer.quantities import Most, Peak, Probability, Quantity, ceiling_of
 from teachcert.reference.intervals import Interval, Real
 from teachcert.reference.numbers import Exact
 
@@ -30,6 +31,14 @@ class Bound:
     def excludes(self, value: Exact | float) -> bool:
         """Whether `value` is certainly beyond the bound."""
         return value >= self.interval.high if self.strict else value > self.interval.high
+
+    def admits_but_for_cut(self, worst: Worst) -> bool:
+        """Whether it holds, except perhaps on the chains of `Again` that were cut off.
+
+        Those could bring a probability or a mean up to the bound, which a strict one must rule out.
+        """
+        whole = self.strict and not isinstance(self.quantity, Most | Peak)
+        return self.admits(worst.high if whole else worst.low)
 
     def is_vacuous(self, m: int) -> bool:
         """Whether no teacher at all could violate it."""

@@ -27,7 +27,7 @@ def judge_bounds(exploration: Exploration, claim: Claim, bounds: Sequence[Bound]
         detail, epsilon = "", Fraction(0)
         if bound.excludes(worst.low):
             outcome = "violated"
-        elif exploration.limit or not bound.admits(worst.low):
+        elif exploration.limit or not bound.admits_but_for_cut(worst):
             outcome, detail = "unknown", exploration.limit or TOO_CLOSE
         elif not bound.admits(worst.high):
             epsilon = exploration.epsilon

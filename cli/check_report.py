@@ -37,7 +37,7 @@ def show_check(
     say_violations(result for result, _ in alike)
     say_more()
     say_if_symmetry_was_assumed(result for result, _ in alike)
-    say_verdict(report.verdict, _conclusion(report))
+    say_verdict(report.verdict, _conclusion(report), exception_text(results))
 
 
 def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:

@@ -37,7 +37,7 @@ def show_comparisons(comparisons: Sequence[Comparison], verdict: str) -> None:
     exact = [one for one in rows if isinstance(one, Result)]
     say_if_symmetry_was_assumed(exact)
     endings = {"proved": f"{exception_text(exact)}.", "consistent": ". A sample is no proof."}
-    say_verdict(verdict, endings.get(verdict, "."))
+    say_verdict(verdict, endings.get(verdict, "."), exception_text(exact))
 
 
 def _show(comparison: Comparison, alike: int) -> None:

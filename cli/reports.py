@@ -135,7 +135,10 @@ def exception_text(results: Iterable[Result]) -> str:
     return f", except with probability {short_text(epsilon)}" if epsilon else ""
 
 
-def say_verdict(verdict: str, rest: str) -> None:
+def say_verdict(verdict: str, rest: str, exception: str = "") -> None:
+    """The last line. Only after "proved" does `rest` hold the `exception` already."""
+    if exception and verdict != "proved":
+        say(f"What is proved above holds{exception}.")
     say()
     say(f"Verdict: {verdict}{rest}", VERDICT_STYLES[verdict])
 

@@ -34,7 +34,7 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
             say("All these classes have k = 0. --without-target sweeps those with k > 0.")
     exports.say_outcome(found)
     _say_notes(swept, options["seed"])
-    say_verdict(swept.verdict, _conclusion(swept))
+    say_verdict(swept.verdict, _conclusion(swept), _exception(swept))
 
 
 def sweep_json(swept: Sweep) -> dict[str, Any]:
@@ -176,6 +176,10 @@ def _N_text(swept: Sweep, size: Size) -> str:
     return f"{default} to {max(1 << size.m, swept.least_N)}" if size.every_N else default
 
 
+def _exception(swept: Sweep) -> str:
+    return f", except with probability {short_text(swept.epsilon)}" if swept.epsilon else ""
+
+
 def _conclusion(swept: Sweep) -> str:
     last = swept.sizes[-1]
     if swept.counterexample:
@@ -190,6 +194,6 @@ def _conclusion(swept: Sweep) -> str:
         scope += f" ({swept.classes:,} checked)"
     if swept.every_N:
         scope += f", and every N from {_N_text(swept, last).partition(' to ')[0]} to 2^m"
-    but = f", except with probability {short_text(swept.epsilon)}" if swept.epsilon else ""
+    but = _exception(swept)
     partly = ", ".join(name for name, tally in swept.tallies.items() if tally.left_out)
     return f" for {scope}{but}." + (f" Left out on some or all: {partly}." if partly else "")

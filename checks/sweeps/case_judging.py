@@ -77,10 +77,9 @@ class Judge:
         for bound in bounds:
             cap, rivals = None, case.n[1] - 1
             worst = self.ceilings.worst(bound.quantity, cap)
-            if not bound.admits(max(worst.low, 0)) and self.ceilings.can_cap(rivals):
+            if not _covers(bound, worst) and self.ceilings.can_cap(rivals):
                 worst = self.ceilings.worst(bound.quantity, cap := rivals)
-            # A class with no step to measure has a peak of 0, even if the bounding class's is less.
-            if not bound.admits(max(worst.low, 0)):
+            if not _covers(bound, worst):
                 self._suspect(bound.quantity, cap, worst)
                 on_every_run = all(isinstance(one.quantity, Most) for one in bounds)
                 return Open(f"the bounding class exceeds the bound for {case}", on_every_run)
@@ -111,3 +110,8 @@ class Judge:
             offered = {run.task.masks[h] for step in run.steps for h in step.offered}
             whole = run.task.masks if run.task.n <= MAX_LISTED else ()
             self.suspects.append(tuple(sorted({0, *offered, *whole})))
+
+
+def _covers(bound: Bound, worst: Worst) -> bool:
+    # A class with no step to measure has a peak of 0, even if the bounding class's is less.
+    return bound.admits(0) and bound.admits_but_for_cut(worst)

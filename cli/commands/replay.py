@@ -75,5 +75,5 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
         "unknown": f": {result.limit}." if result.limit else ".",
     }
-    say_verdict(again.verdict, ending[again.verdict])
+    say_verdict(again.verdict, ending[again.verdict], exception_text([result]))
     sys.exit(status_of(again.verdict))

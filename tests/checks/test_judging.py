@@ -3,7 +3,7 @@
 from fractions import Fraction as F
 
 import pytest
-from support import class_of
+from support import class_of, cli
 
 from teachcert.checks import check
 from teachcert.reference import InputError
@@ -26,6 +26,12 @@ def judged(teacher, claim, **parameters):
         ("max_rounds <= 2", "violated", False),
         ("max_rounds + 1 <= 3", "unknown", False),
         ("1 / fail_probability >= 1", "unknown", False),
+        # Against a learner that offers both rivals, every run sends both examples.
+        ("expected_examples <= TS", "proved", False),
+        ("expected_examples < TS", "unknown", False),
+        ("P(examples >= 2) < 1", "unknown", False),
+        ("fail_probability < 1/2", "proved", False),
+        ("max_rounds < 4", "proved", True),
     ],
 )
 def test_a_claim_that_cut_runs_could_break_is_proved_only_with_an_exception(
@@ -34,6 +40,14 @@ def test_a_claim_that_cut_runs_could_break_is_proved_only_with_an_exception(
     found = judged("agno", claim)
     assert (found.verdict, found.epsilon > 0) == (verdict, excepted)
     assert found.epsilon < F(1, 10**12)
+
+
+@pytest.mark.parametrize("command", [["check", "-"], ["sweep", "--examples", 1]])
+@pytest.mark.parametrize("claim", ["max_rounds <= 1", "P(examples >= 1) < 1"])
+def test_the_exception_is_printed_though_another_claim_is_not_proved(command, claim):
+    result = cli(*command, "--teacher", "agno", "--claim", claim, stdin="p hs 1 1\n1\n")
+    assert result.exit_code in (1, 3)
+    assert "What is proved above holds, except with probability" in result.output
 
 
 def test_slack_and_tightness():

@@ -255,3 +255,8 @@ def test_teachers_that_share_their_possible_runs_do(maker):
     teachers = [maker(Setting(m, N)) for N in (2, 3, 32)]
     for one, other in combinations(teachers, 2):
         assert (possible_runs(one, m) == possible_runs(other, m)) == (runs(one) == runs(other))
+
+
+def test_chains_that_were_cut_prove_no_strict_bound():
+    claim = "P(examples >= 1) < 1"  # false: A_agno never gives up
+    assert bounded("agno", claim, examples=1).verdicts[claim] == "unknown"
