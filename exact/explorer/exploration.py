@@ -237,11 +237,12 @@ def _test_symmetry(search: Search, poll: Callable[[], None]) -> int:
     if oracle.trusted:
         positions = positions[:: 1 + len(positions) // 4]
     for position in positions:
-        answers = position.pending or arena.answers(position)
-        small = [h for h in answers if len(task.errors[h]) <= (3 if oracle.trusted else 8)]
-        for _ in range(min(len(small), 1 if oracle.trusted else 4)):
+        offers = [task.errors[h] for h in position.pending or arena.answers(position)]
+        if oracle.trusted:  # our draws are not lumped here, so a wide offer would cost too much
+            offers = [errors for errors in offers if len(errors) <= 3]
+        for _ in range(min(len(offers), 1 if oracle.trusted else 4)):
             new = sorted(range(task.m), key=lambda _: chance.below(1 << 32))
-            errors = task.errors[small[chance.below(len(small))]]
+            errors = offers.pop(chance.below(len(offers)))
             if fault := symmetry_fault(oracle, position.state, errors, new, poll):
                 raise fault
     return len(positions)

@@ -145,6 +145,11 @@ def test_a_false_declaration_is_refused_at_a_limit_too(symmetry):
         explore(Lowest(), task, symmetry=symmetry, limits=Limits(states=3))
 
 
+def test_a_declaration_is_tested_on_wide_hypotheses_too():
+    with pytest.raises(TeacherError, match="declares a symmetry that it does not have"):
+        explore(Lowest(), task_of("- 012345678", 10), symmetry="on")
+
+
 def test_a_limit_does_not_hide_that_symmetry_was_assumed():
     game = explore(base(Setting(6, 64)), families.powerset(6).task("empty"), limits=Limits(9))
     assert game.limit
