@@ -11,6 +11,7 @@ from teachcert.checks.catalog import Entry, constants_of
 from teachcert.checks.claims import Claim
 from teachcert.checks.conformance import conformance
 from teachcert.checks.context import Context
+from teachcert.checks.formulas import refuse_hidden_figures
 from teachcert.checks.judging import judge_bounds, judge_formula
 from teachcert.checks.question import Question
 from teachcert.checks.verdicts import (
@@ -122,6 +123,7 @@ class Checker:
 
     def judge(self, exploration: Exploration, context: Context) -> Result:
         question, task, oracle = self.question, context.task, exploration.arena.oracle
+        refuse_hidden_figures(question.all_claims, exploration.figures)
         like = []
         if question.liked:
             reference = self.oracle(context.setting, question.liked)

@@ -59,6 +59,8 @@ class Claim:
     bounds: Callable[[Context], Sequence[Bound]]
     """One bound, or one for each number of errors that the first hypothesis can have."""
     preconditions: Sequence[Precondition] = ()
+    taken_names: frozenset[str] = frozenset()
+    """The names in a user's text that do not stand for a figure of that very name."""
 
     def reason_to_leave_out(self, context: Context) -> str | None:
         return next(filter(None, (holds(context) for holds in self.preconditions)), None)

@@ -7,7 +7,7 @@ from functools import partial
 
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
-from teachcert.checks.formulas import Formula
+from teachcert.checks.formulas import Formula, refuse_hidden_figures
 from teachcert.checks.statistics import critical_count, detectable_rate, mean_is_refuted
 from teachcert.checks.verdicts import LeftOut, Verdict, judge_all, title_of
 from teachcert.exact.explorer import ExpectedExamples, Most, Peak, Probability, Tail, Worst
@@ -35,6 +35,7 @@ def judge_runs(
     level = checked_level(level)
     played = [(run, list(events_of(run))) for run in runs]
     figures = {name for run in runs for step in run.steps for name, _ in step.figures}
+    refuse_hidden_figures(claims, figures)
     judge = partial(_judge, played, missing, context, level)
     return judge_all(claims, context, figures.__contains__, judge, _refuse)
 

@@ -1,9 +1,10 @@
 """A user's own claim, such as `max_examples <= 4*TS*clg(N)`."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor, inf
 
@@ -44,6 +45,13 @@ class Formula:
     text: str
     tree: ast.Compare
     parameters: frozenset[str]
+
+    @cached_property
+    def taken_names(self) -> frozenset[str]:
+        """The names in it that do not stand for a figure of that very name."""
+        names = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+        taken = {*CONSTANTS, *WORST_CASES, *self.parameters}
+        return frozenset(name for name in names if name in taken or name.startswith("max_"))
 
     def quantities(self, context: Context) -> list[Quantity]:
         return [self.quantity(leaf, context) for leaf in self.leaves(self.tree)]
@@ -167,7 +175,19 @@ def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | 
         text,
         SOURCE,
         lambda c: [Bound(formula.quantity(small, c), formula.value(large, c), strict)],
+        taken_names=formula.taken_names,
     )
+
+
+def refuse_hidden_figures(claims: Iterable[Claim | Formula], figures: Collection[str]) -> None:
+    """Refuse a claim in which the name of a figure would be read as something else."""
+    for claim in claims:
+        if hidden := claim.taken_names.intersection(figures):
+            text, name = claim.text if isinstance(claim, Formula) else claim.name, min(hidden)
+            raise InputError(
+                f"in {text!r}, {name} is both a figure of the teacher's and a constant, parameter "
+                f"or worst case: rename the figure, or write max_{name} for it"
+            )
 
 
 def _ambiguous(text: str, name: str, other: str) -> InputError:

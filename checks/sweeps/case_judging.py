@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from teachcert.checks.claims import Bound, Claim
 from teachcert.checks.context import Context
-from teachcert.checks.formulas import Formula, UndefinedClaim, between
+from teachcert.checks.formulas import Formula, UndefinedClaim, between, refuse_hidden_figures
 from teachcert.checks.sweeps.cases import Case, LooksCloser
 from teachcert.checks.sweeps.ceilings import Ceilings
 from teachcert.checks.sweeps.families import (
@@ -43,6 +43,7 @@ class Judge:
 
     def judge(self, claim: Claim | Formula, case: Case, context: Context) -> Answer:
         self.budget.poll()
+        refuse_hidden_figures([claim], self.ceilings.figures)
         reports, missing = self.ceilings.figures.__contains__, None
         try:
             if isinstance(claim, Formula):

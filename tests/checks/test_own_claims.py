@@ -227,6 +227,33 @@ def test_a_figure_that_some_classes_lack_hides_no_violation(claim, verdict, meth
     assert found == ("unknown" if (verdict, method) == ("violated", "bounding") else verdict)
 
 
+@dataclass(frozen=True)
+class Reports:
+    setting: Setting
+    figure: str
+    p: int = 0
+
+    def respond(self, wrong, chance):
+        return Send(wrong, self, {"load": 0, self.figure: 9}) if wrong else Accept()
+
+
+@pytest.mark.parametrize("name", ["k", "m", "p", "max_load", "max_examples", "fail_probability"])
+def test_a_figure_is_not_mistaken_for_its_namesake(name):
+    def question(claim):
+        return Question(Reports, {"figure": name, "p": 0}, [claim])
+
+    for judge in check, run:
+        with pytest.raises(InputError, match=f"{name} is both a figure"):
+            judge(
+                question(f"max_rounds <= 9 - {name}" if len(name) == 1 else f"{name} <= 2"),
+                class_of("0"),
+            )
+    with pytest.raises(InputError, match=f"{name} is both a figure"):
+        sweep(question(f"{name} <= 2"), 1)
+    assert sweep(question(f"{name} <= 2"), 1, method="bounding").verdict == "unknown"
+    assert check(question(f"max_{name} <= 2"), class_of("0")).verdict == "violated"
+
+
 def test_a_figure_that_some_targets_lack_hides_no_violation():
     cls = HypothesisClass.from_array([[0, 0, 0], [0, 0, 1], [1, 1, 1]])
     report = check(Everything, cls, claims=["singles >= 1"])
