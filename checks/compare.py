@@ -6,14 +6,15 @@ from typing import Any
 
 from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.checking import ClassOrPath, Result, as_class, check
-from teachcert.checks.question import Question, takes
+from teachcert.checks.question import Question, model_named, takes
 from teachcert.checks.sampling import Sample, run
 from teachcert.checks.verdicts import Outcome, overall
 from teachcert.exact.explorer import Limits
-from teachcert.reference import InputError, Setting, WorstCase
+from teachcert.reference import InputError, Setting, Smooth, WorstCase
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import TeacherMaker
+from teachcert.reference.replies import takes_batches
 
 QUICK = Limits(states=2_000, seconds=5)
 
@@ -47,10 +48,10 @@ def compare(
 ) -> list[Comparison]:
     """`check` each teacher within `limits`, and `run` it from the first target where that fails.
 
-    The default is every reference teacher or, without the target, those made for that case.
+    The default is every reference teacher that fits `model` and `without_target`.
     """
     cls = as_class(cls)
-    questions = questions_for(teachers or _defaults(without_target), parameters or {}, model)
+    questions = questions_for(teachers or _defaults(without_target, model), parameters or {}, model)
     where: dict[str, Any] = {"without_target": without_target}
     too_large: set[str] = set()
     by_shape: dict[Hashable, Comparison] = {}
@@ -102,9 +103,12 @@ def questions_for(
     return questions
 
 
-def _defaults(without_target: bool) -> list[str]:
+def _defaults(without_target: bool, model: LearnerModel | str | None) -> list[str]:
+    smooth = model is not None and isinstance(model_named(model, WorstCase()), Smooth)
+    started = {name: entry.maker(Setting(m=2, N=2)) for name, entry in TEACHERS.items()}
     return [
         name
-        for name, entry in TEACHERS.items()
-        if not without_target or model_of(entry.maker(Setting(m=2, N=2))) == WorstCase()
+        for name, teacher in started.items()
+        if not (without_target and model_of(teacher) != WorstCase())
+        and not (smooth and takes_batches(teacher))
     ]

@@ -40,7 +40,7 @@ def learner_function(learner: str | Learner) -> Learner:
 
 
 def model_played(
-    learner: str | Learner, wanted: LearnerModel, task: Task, forced: bool
+    learner: str | Learner, wanted: LearnerModel, task: Task, forced: bool, batches: bool
 ) -> LearnerModel:
     """The model that the learner plays by. No run can show that a learner is uniform."""
     function = learner_function(learner)
@@ -50,7 +50,7 @@ def model_played(
     if isinstance(wanted, Uniform) and own != wanted:
         if forced:
             raise InputError("only a learner that is uniform can play under the uniform model")
-        return own if isinstance(own, Smooth) else any_learner
+        return own if isinstance(own, Smooth) and not batches else any_learner
     if own is None or forced or not isinstance(wanted, Smooth) or is_within(own, wanted, task):
         return wanted
     return own if isinstance(own, Consistent) else any_learner

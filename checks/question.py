@@ -141,7 +141,7 @@ class Question:
         reference = entry and (teacher if entry.maker is self.maker else self.start(setting, entry))
         model = model_of(teacher if hasattr(teacher, "learner_model") else reference)
         if self.model is not None:
-            model = _model(self.model, model)
+            model = model_named(self.model, model)
         if model == Consistent() and task.k == 0:
             model = WorstCase()  # the same learners, under the paper's name for them
         return Context(task, model, setting, self.parameters, reference, budget)
@@ -162,7 +162,8 @@ def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
     return parameters
 
 
-def _model(model: LearnerModel | str, default: LearnerModel) -> LearnerModel:
+def model_named(model: LearnerModel | str, default: LearnerModel) -> LearnerModel:
+    """A model, or the one of that name. A bare `smooth` takes its α from `default`."""
     if not isinstance(model, str):
         return model
     name, _, alpha = model.lower().replace("(", ":").rstrip(")").partition(":")

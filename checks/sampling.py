@@ -30,6 +30,7 @@ from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.models import LearnerModel, is_within
 from teachcert.reference.play import MAX_STEPS
 from teachcert.reference.protocol import TeacherMaker
+from teachcert.reference.replies import takes_batches
 
 MAX_RUNS = 1_000_000
 SECONDS_TO_CERTIFY = 3
@@ -87,7 +88,8 @@ def run(
         start = question.start(question.setting(task))
         context = question.context(task, start, Budget(limits))
         chosen = learner or default_learner(context.model)
-        own_model = model_played(chosen, context.model, task, question.model is not None)
+        forced = question.model is not None
+        own_model = model_played(chosen, context.model, task, forced, takes_batches(start))
         if not is_within(own_model, context.model, task):
             context.model = own_model
         source = learner_source(chosen)

@@ -76,3 +76,12 @@ def is_within(inner: LearnerModel, outer: LearnerModel, task: Task) -> bool:
     if isinstance(outer, Uniform):
         return isinstance(inner, Uniform)
     return task.k == 0 or isinstance(inner, Consistent) == isinstance(outer, Consistent)
+
+
+def refuse_smooth_batch(model: LearnerModel, size: int) -> None:
+    """A smooth learner moves from its last answer, and a batch has no last."""
+    if size > 1 and isinstance(model, Smooth):
+        raise InputError(
+            f"a {model} learner gives one hypothesis a round, so it cannot give a batch of {size}: "
+            "choose another learner model"
+        )

@@ -8,7 +8,7 @@ from typing import Any
 
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
-from teachcert.reference.models import LearnerModel, WorstCase
+from teachcert.reference.models import LearnerModel, WorstCase, refuse_smooth_batch
 from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
 from teachcert.reference.replies import batch_size, check_teacher, checked_reply, own_traceback
 from teachcert.reference.runs import Run, Step, Toss
@@ -88,6 +88,7 @@ class Lesson:
         return self._model.allowed(self._task, self._mistakes, self._last)
 
     def add(self, step: Step) -> None:
+        refuse_smooth_batch(self._model, len(step.offered))
         self._last = step.offered[-1]
         if new := {e for e in step.examples if e not in self._sent}:
             self._sent.update(dict.fromkeys(sorted(new)))

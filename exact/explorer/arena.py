@@ -14,7 +14,7 @@ from teachcert.exact.explorer.oracle import Branch, Oracle, ReplyLaw
 from teachcert.exact.explorer.position import Position
 from teachcert.exact.explorer.symmetry import Symmetry
 from teachcert.reference import Smooth, Task, Uniform
-from teachcert.reference.models import LearnerModel
+from teachcert.reference.models import LearnerModel, refuse_smooth_batch
 from teachcert.reference.replies import batch_size
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
@@ -56,6 +56,7 @@ class Arena:
             if not self._random:
                 answers = self.symmetry.distinct_answers(position, twins, answers)
         size = batch_size(self.oracle.teacher(position.state))
+        refuse_smooth_batch(self.model, size)
         batches = self._batches(answers, size)
         if self._random and answers:
             return [[self._lot(weight, batch, twins) for weight, batch in batches]]

@@ -59,3 +59,14 @@ def test_the_verdict_names_what_it_rests_on():
     assert "Assumed" not in wrapper and "≥ 3.000" not in wrapper  # the mean is just under 3
     merged = cli("compare", EXAMPLES / "warmuth.csv", "--teacher", "base").output
     assert "Assumed: the teacher's declared symmetry" in merged
+
+
+def test_a_smooth_learner_meets_no_teacher_of_batches():
+    """Which of a batch came last would depend on the order of the file's columns."""
+    for command in "check", "run", "compare":
+        refused = cli(command, POWERSET, "--teacher", "rand", "--model", "smooth")
+        assert (refused.exit_code, "cannot give a batch" in refused.output) == (2, True)
+    assert cli("run", POWERSET, "--teacher", "rand", "--learner", "closest").exit_code == 0
+    (found,) = compare(class_of("0"), model="smooth")
+    assert "base" in found.teachers
+    assert "rand" not in found.teachers
