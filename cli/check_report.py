@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
 from teachcert.cli.reports import (
+    epsilon_of,
     exception_text,
     say_certification,
     say_constants,
@@ -37,7 +38,8 @@ def show_check(
     say_violations(result for result, _ in alike)
     say_more()
     say_if_symmetry_was_assumed(result for result, _ in alike)
-    say_verdict(report.verdict, _conclusion(report), exception_text(results))
+    exception = exception_text(epsilon_of(results))
+    say_verdict(report.verdict, _conclusion(report, exception), exception)
 
 
 def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:
@@ -76,11 +78,11 @@ def _show_worst_cases(alike: Sequence[tuple[Result, int]]) -> None:
     show_table(header, rows)
 
 
-def _conclusion(report: Report[Result]) -> str:
+def _conclusion(report: Report[Result], exception: str) -> str:
     results = report.results
     targets = f"all {len(results):,} targets" if len(results) > 1 else f"target {results[0].target}"
     if report.verdict == "proved":
-        return f" for {targets}{exception_text(results)}."
+        return f" for {targets}{exception}."
     count = sum(result.verdict == report.verdict for result in results)
     where = f" for {count:,} of {len(results):,} targets" if len(results) > 1 else ""
     stopped = next((result for result in results if result.limit), None)

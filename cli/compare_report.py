@@ -9,6 +9,7 @@ from teachcert.checks import Result, Sample
 from teachcert.checks.compare import Comparison
 from teachcert.cli.encoding import result_json, sample_json
 from teachcert.cli.reports import (
+    epsilon_of,
     exception_text,
     optimum_text,
     say_if_symmetry_was_assumed,
@@ -36,8 +37,9 @@ def show_comparisons(comparisons: Sequence[Comparison], verdict: str) -> None:
     rows = [one for c in comparisons if c.same_as is None for one in c.teachers.values()]
     exact = [one for one in rows if isinstance(one, Result)]
     say_if_symmetry_was_assumed(exact)
-    endings = {"proved": f"{exception_text(exact)}.", "consistent": ". A sample is no proof."}
-    say_verdict(verdict, endings.get(verdict, "."), exception_text(exact))
+    exception = exception_text(epsilon_of(exact))
+    endings = {"proved": f"{exception}.", "consistent": ". A sample is no proof."}
+    say_verdict(verdict, endings.get(verdict, "."), exception)
 
 
 def _show(comparison: Comparison, alike: int) -> None:

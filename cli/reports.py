@@ -1,6 +1,7 @@
 """Verdicts for people: the parts that several commands print alike."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import chain
 
 from teachcert.checks import Result, Verdict
@@ -129,9 +130,13 @@ def say_if_symmetry_was_assumed(results: Iterable[Result]) -> None:
         say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
 
 
-def exception_text(results: Iterable[Result]) -> str:
+def epsilon_of(results: Iterable[Result]) -> Fraction:
+    """The greatest probability that any of their claims excepts."""
+    return max((c.epsilon for result in results for c in result.claims), default=Fraction(0))
+
+
+def exception_text(epsilon: Fraction) -> str:
     """What must follow "proved" if chains of `Again` were cut off."""
-    epsilon = max((claim.epsilon for result in results for claim in result.claims), default=0)
     return f", except with probability {short_text(epsilon)}" if epsilon else ""
 
 

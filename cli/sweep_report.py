@@ -7,7 +7,7 @@ from teachcert.checks.sweeps import Size, Sweep, Tally
 from teachcert.checks.sweeps.one_by_one import error_sets_text
 from teachcert.cli.encoding import number
 from teachcert.cli.exports import Exports, say_counterexample, summary_json
-from teachcert.cli.reports import say_if_little_was_asked, say_verdict
+from teachcert.cli.reports import exception_text, say_if_little_was_asked, say_verdict
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference.numbers import short_text
 
@@ -34,7 +34,8 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
             say("All these classes have k = 0. --without-target sweeps those with k > 0.")
     exports.say_outcome(found)
     _say_notes(swept, options["seed"])
-    say_verdict(swept.verdict, _conclusion(swept), _exception(swept))
+    exception = exception_text(swept.epsilon)
+    say_verdict(swept.verdict, _conclusion(swept, exception), exception)
 
 
 def sweep_json(swept: Sweep) -> dict[str, Any]:
@@ -176,11 +177,7 @@ def _N_text(swept: Sweep, size: Size) -> str:
     return f"{default} to {max(1 << size.m, swept.least_N)}" if size.every_N else default
 
 
-def _exception(swept: Sweep) -> str:
-    return f", except with probability {short_text(swept.epsilon)}" if swept.epsilon else ""
-
-
-def _conclusion(swept: Sweep) -> str:
+def _conclusion(swept: Sweep, exception: str) -> str:
     last = swept.sizes[-1]
     if swept.counterexample:
         return f" ({swept.counterexample.claim})."
@@ -194,6 +191,5 @@ def _conclusion(swept: Sweep) -> str:
         scope += f" ({swept.classes:,} checked)"
     if swept.every_N:
         scope += f", and every N from {_N_text(swept, last).partition(' to ')[0]} to 2^m"
-    but = _exception(swept)
     partly = ", ".join(name for name, tally in swept.tallies.items() if tally.left_out)
-    return f" for {scope}{but}." + (f" Left out on some or all: {partly}." if partly else "")
+    return f" for {scope}{exception}." + (f" Left out on some or all: {partly}." if partly else "")

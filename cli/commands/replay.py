@@ -34,6 +34,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from
     from teachcert.cli.reports import (
+        epsilon_of,
         exception_text,
         say_if_symmetry_was_assumed,
         say_verdict,
@@ -70,10 +71,11 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     if exports.files or exports.pytest:
         exports.say_outcome(found)
     say_if_symmetry_was_assumed([result])
+    exception = exception_text(epsilon_of([result]))
     ending = {
-        "proved": f" on this class{exception_text([result])}: {claim} no longer fails.",
+        "proved": f" on this class{exception}: {claim} no longer fails.",
         "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
         "unknown": f": {result.limit}." if result.limit else ".",
     }
-    say_verdict(again.verdict, ending[again.verdict], exception_text([result]))
+    say_verdict(again.verdict, ending[again.verdict], exception)
     sys.exit(status_of(again.verdict))
