@@ -287,3 +287,11 @@ def test_damaged_text_is_read_or_refused_by_line(at, length, junk):
         assert parse_log(text[:at] + junk + text[at + length :]).runs
     except InputError as error:
         assert str(error).startswith("line ")
+
+
+def test_a_batch_is_not_audited_as_a_smooth_learners(tmp_path):
+    cls, path = EXAMPLES / "powerset_3.csv", tmp_path / "runs.jsonl"
+    cli("run", cls, "--target", "empty", "--teacher", "rand", "--runs", 3, "--log", path)
+    assert cli("audit", cls, path).exit_code == 0
+    refused = cli("audit", cls, path, "--model", "smooth")
+    assert (refused.exit_code, "cannot give a batch" in refused.output) == (2, True)
