@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import inf
 from time import monotonic
 
+from teachcert.exact.cover.engines.search import search
+from teachcert.exact.cover.parts import solve_cover
 from teachcert.exact.cover.problem import Bounds, Cover, Effort
-from teachcert.exact.cover.search import search
-from teachcert.exact.cover.solve import solve_cover
 from teachcert.exact.distinct import Distinct
 from teachcert.exact.nonclashing import clashes, smallest_assignment
 from teachcert.exact.shattering import largest_shattered

@@ -10,8 +10,8 @@ from time import monotonic
 
 import numpy as np
 
+from teachcert.exact.cover.parts import solve_cover
 from teachcert.exact.cover.problem import Effort, Solution, lemma
-from teachcert.exact.cover.solve import solve_cover
 from teachcert.exact.cover.sparse import NO_COVER, Rows, SparseCover
 from teachcert.exact.cover.trees import renumbered
 from teachcert.reference import InputError

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from teachcert.exact.cover.ilp import ilp
-from teachcert.exact.cover.local import local_search
-from teachcert.exact.cover.lp import lp_search
-from teachcert.exact.cover.maxsat import maxsat
+from teachcert.exact.cover.engines.ilp import ilp
+from teachcert.exact.cover.engines.local import local_search
+from teachcert.exact.cover.engines.lp import lp_search
+from teachcert.exact.cover.engines.maxsat import maxsat
+from teachcert.exact.cover.engines.search import search
+from teachcert.exact.cover.engines.smt import smt
+from teachcert.exact.cover.engines.walk import walk
 from teachcert.exact.cover.problem import Bounds, Cover, Engine, Steps
-from teachcert.exact.cover.search import search
-from teachcert.exact.cover.smt import smt
-from teachcert.exact.cover.walk import walk
 
 ENGINES: dict[str, Engine] = {
     "search": search,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from teachcert.exact.cover.bitsets import packed, unpacked
 
-Tree = list[list[Any]]
+ProofTree = list[list[Any]]
 """Splits and leaves in preorder, as docs/certificates.md defines them."""
 
 MAX_TREE_NUMBERS = 30_000_000
@@ -66,7 +66,7 @@ class Bounds:
         self.upper = best.bit_count()  # engines look for sets smaller than this
         self.lower, self.engine = 0, "reductions"  # a lower bound, and on whose word
         self.proved = 0  # a lower bound with a proof, which is `tree`
-        self.tree: Tree = [["leaf", 1]]
+        self.tree: ProofTree = [["leaf", 1]]
         self.wants_tree = wants_tree
         self.explored = 0.0  # roughly how much of its tree the lp engine has closed
 
@@ -79,7 +79,7 @@ class Bounds:
         if chosen.bit_count() < self.upper and cover.satisfied_by(chosen):
             self.best, self.upper = chosen, chosen.bit_count()
 
-    def claim(self, lower: int, engine: str, tree: Tree | None = None) -> None:
+    def claim(self, lower: int, engine: str, tree: ProofTree | None = None) -> None:
         """Keep a better lower bound."""
         if lower > self.lower:
             self.lower, self.engine = lower, engine
@@ -111,7 +111,7 @@ class Solution:
     lemmas: list[dict[str, Any]] | None = None
 
 
-def lemma(least: int, tree: Tree, among: list[int] | None = None) -> dict[str, Any]:
+def lemma(least: int, tree: ProofTree, among: list[int] | None = None) -> dict[str, Any]:
     return {"among": among, "at_least": least, "tree": tree}
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachcert.exact.cover.bitsets import bits, packed, positions, unpacked
-from teachcert.exact.cover.problem import Cover, Effort, Tree, lemma
+from teachcert.exact.cover.problem import Cover, Effort, ProofTree, lemma
 from teachcert.exact.cover.trees import with_avoided
 
 
@@ -23,7 +23,7 @@ class Part:
     groups: list[list[int]]
     """For each of its examples, the original one and then those that it stands for."""
 
-    def lemma(self, least: int, tree: Tree) -> dict[str, Any]:
+    def lemma(self, least: int, tree: ProofTree) -> dict[str, Any]:
         """The part's proof, as a lemma about the original rows and examples."""
         shared = sum(1 << e for e, group in enumerate(self.groups) if len(group) > 1)
         shared_in = [positions(mask & shared) for mask in self.cover.masks] if shared else []

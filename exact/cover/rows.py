@@ -6,8 +6,8 @@ import numpy as np
 
 from teachcert.exact.cover.bitsets import packed
 from teachcert.exact.cover.large import solve_large
+from teachcert.exact.cover.parts import solve_cover
 from teachcert.exact.cover.problem import Cover, Effort, Solution
-from teachcert.exact.cover.solve import solve_cover
 from teachcert.exact.cover.sparse import NO_COVER, Rows, entries_of
 from teachcert.exact.cover.trees import renumbered
 from teachcert.reference import InputError

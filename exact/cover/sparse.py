@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachcert.exact.cover.bitsets import as_integers
-from teachcert.exact.cover.lp import bound_from
-from teachcert.exact.cover.problem import Cover, Effort, Tree
+from teachcert.exact.cover.engines.lp import bound_from
+from teachcert.exact.cover.problem import Cover, Effort, ProofTree
 from teachcert.exact.cover.trees import leaf_of
 from teachcert.reference import InputError
 
@@ -88,9 +88,9 @@ class SparseCover:
         chosen: list[int] = self.names[inside].tolist()
         return chosen
 
-    def lower_bound(self, goal: int, rounds: int, effort: Effort) -> tuple[int, Tree]:
+    def lower_bound(self, goal: int, rounds: int, effort: Effort) -> tuple[int, ProofTree]:
         """A bound and its one-leaf proof, from weights that shift away from crowded examples."""
-        best: tuple[int, Tree] = 0, []
+        best: tuple[int, ProofTree] = 0, []
         y = np.ones(self.n)
         for round_ in range(rounds):
             # Sums of these integers stay far below 2^53, so float64 holds them exactly.

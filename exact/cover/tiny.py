@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from teachcert.exact.cover.bitsets import positions
+from teachcert.exact.cover.engines.search import search
 from teachcert.exact.cover.problem import Bounds, Cover, Solution, lemma
-from teachcert.exact.cover.search import search
 
 MAX_EXAMPLES = 12
 _ALL: int = (1 << 2**MAX_EXAMPLES) - 1

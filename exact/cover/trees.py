@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachcert.exact.cover.problem import MAX_TREE_NUMBERS, Tree, lemma
+from teachcert.exact.cover.problem import MAX_TREE_NUMBERS, ProofTree, lemma
 
 
 def leaf_of(scale: int, weights: NDArray[Any]) -> list[Any]:
@@ -51,10 +51,10 @@ class Recorder:
             self._slots[slot].append(["split", *examples])
             self.close(slot, otherwise)
 
-    def tree(self) -> Tree | None:
+    def tree(self) -> ProofTree | None:
         if not self.on:
             return None
-        tree: Tree = []
+        tree: ProofTree = []
         waiting: list[list[Any] | int] = [0]
         while waiting:
             item = waiting.pop()
@@ -65,7 +65,7 @@ class Recorder:
         return tree
 
 
-def with_avoided(tree: Tree) -> Iterator[tuple[list[Any], set[int]]]:
+def with_avoided(tree: ProofTree) -> Iterator[tuple[list[Any], set[int]]]:
     """Each node, with the examples that its path rules out."""
     path: list[list[int]] = []
     avoided: set[int] = set()

@@ -2,8 +2,8 @@
 
 from threading import Event
 
-from teachcert.exact.cover.background import in_background
 from teachcert.exact.cover.bitsets import positions
+from teachcert.exact.cover.engines.background import in_background
 from teachcert.exact.cover.problem import Bounds, Cover, Steps
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachcert.exact.cover.problem import MAX_TREE_NUMBERS, Bounds, Cover, Steps, Tree
+from teachcert.exact.cover.problem import MAX_TREE_NUMBERS, Bounds, Cover, ProofTree, Steps
 
 _SLICE = 250
 _size = int.bit_count
@@ -17,7 +17,7 @@ def search(cover: Cover, bounds: Bounds) -> Steps:
 
 
 def _hitting(cover: Cover, bounds: Bounds) -> Steps:
-    tree: Tree | None = [] if bounds.wants_tree else None
+    tree: ProofTree | None = [] if bounds.wants_tree else None
     number = {} if tree is None else {mask: i for i, mask in enumerate(cover.masks)}
     rows = sorted(filter(None, cover.masks), key=_size)
     free, chosen, work, cost = (1 << cover.m) - 1, 0, 0.0, 0.15 + cover.m / 3000
@@ -103,7 +103,7 @@ def _hitting(cover: Cover, bounds: Bounds) -> Steps:
 
 
 def _multicover(cover: Cover, bounds: Bounds) -> Steps:
-    tree: Tree | None = [] if bounds.wants_tree else None
+    tree: ProofTree | None = [] if bounds.wants_tree else None
     # A row is (examples to spare, free examples, demand left, number), so the tightest sorts first.
     pairs = enumerate(zip(cover.masks, cover.demands, strict=True))
     stack = [([(_size(mask) - need, mask, need, i) for i, (mask, need) in pairs if need], 0)]
@@ -148,6 +148,6 @@ def _leaf(scale: int, rows: list[int]) -> list[Any]:
     return leaf
 
 
-def _within_limit(tree: Tree | None, bounds: Bounds) -> Tree | None:
+def _within_limit(tree: ProofTree | None, bounds: Bounds) -> ProofTree | None:
     # A short node takes as much memory as ten numbers.
     return tree if bounds.wants_tree and 10 * len(tree or ()) < MAX_TREE_NUMBERS else None

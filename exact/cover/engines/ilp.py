@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from teachcert.exact.cover.background import in_background
 from teachcert.exact.cover.bitsets import packed, positions
+from teachcert.exact.cover.engines.background import in_background
 from teachcert.exact.cover.problem import Bounds, Cover, Steps
 
 _TOLERANCE = 1e-3  # a thousand times HiGHS's own

@@ -4,10 +4,10 @@ from collections import deque
 from contextlib import ExitStack, closing
 
 from teachcert.exact.cover.bitsets import positions
+from teachcert.exact.cover.engines.search import search
 from teachcert.exact.cover.portfolio import take_turns
 from teachcert.exact.cover.problem import Bounds, Cover, Effort, Solution, lemma
 from teachcert.exact.cover.reduce import Kernel
-from teachcert.exact.cover.search import search
 
 _TINY_ROWS, _TINY_EXAMPLES = 64, 16
 _TURN = 50_000

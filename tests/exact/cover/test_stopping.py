@@ -80,9 +80,9 @@ def test_ctrl_c_ends_the_command_with_no_verdict(engine, many_hard_targets):
     script = """
 import signal, sys
 from teachcert.cli.main import main
-from teachcert.exact.cover import solve
+from teachcert.exact.cover import parts
 signal.signal(signal.SIGINT, signal.default_int_handler)
-turns = solve.take_turns
+turns = parts.take_turns
 def announcing(*arguments):
     total = 0
     for work in turns(*arguments):
@@ -90,7 +90,7 @@ def announcing(*arguments):
             print("working", file=sys.stderr, flush=True)
         total += work
         yield work
-solve.take_turns = announcing
+parts.take_turns = announcing
 main()
 """
     command = [
