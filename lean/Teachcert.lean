@@ -1,0 +1,2 @@
+-- The audit sees what this file imports.
+import Teachcert.Teachers
