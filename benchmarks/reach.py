@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from teachcert.checks import check
-from teachcert.checks.catalog import TEACHERS
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.exact.explorer import Limits
 from teachcert.reference import families
 

@@ -8,21 +8,21 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn
 
-from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.checking import ClassOrPath, Report, as_class, reported
-from teachcert.checks.claims import Claim
-from teachcert.checks.context import Context
-from teachcert.checks.evidence import DEFAULT_LEVEL, checked_level, refuse_unjudgeable
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.claims.context import Context
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
-from teachcert.checks.recorded import Resolver
-from teachcert.checks.sampling import Sample, findings_of
+from teachcert.checks.sampled.evidence import DEFAULT_LEVEL, checked_level, refuse_unjudgeable
+from teachcert.checks.sampled.recorded import Resolver
+from teachcert.checks.sampled.running import Sample, findings_of
 from teachcert.checks.stored import AnyPath
-from teachcert.exact.explorer.limits import Budget, Limits
+from teachcert.exact.budget import Budget, Limits
 from teachcert.exact.optima import SetReport, describe_set
 from teachcert.reference import InputError, Setting, Task
-from teachcert.reference.log import Header, Log, LoggedRun, read_log
+from teachcert.reference.formats.log import Header, Log, LoggedRun, read_log
+from teachcert.reference.formats.names import quoted
 from teachcert.reference.models import LearnerModel
-from teachcert.reference.names import quoted
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from teachcert.checks.catalog import Entry, constants_of
-from teachcert.checks.claims import Claim
-from teachcert.checks.conformance import conformance
-from teachcert.checks.context import Context
-from teachcert.checks.formulas import refuse_hidden_figures
-from teachcert.checks.judging import judge_bounds, judge_formula
-from teachcert.checks.question import Question
-from teachcert.checks.verdicts import (
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.formulas import refuse_hidden_figures
+from teachcert.checks.claims.judging import judge_bounds, judge_formula
+from teachcert.checks.claims.verdicts import (
     LeftOut,
     Outcome,
     Verdict,
@@ -23,6 +20,10 @@ from teachcert.checks.verdicts import (
     require_own_claims_judged,
     title_of,
 )
+from teachcert.checks.conformance import conformance
+from teachcert.checks.paper.catalog import Entry, constants_of
+from teachcert.checks.question import Question
+from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import (
     ExpectedExamples,
     Exploration,
@@ -33,7 +34,6 @@ from teachcert.exact.explorer import (
     explore,
 )
 from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.oracle import Oracle
 from teachcert.exact.explorer.quantities import Quantity, ceiling_of
 from teachcert.exact.optima import Optimum

@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.checking import ClassOrPath, Result, as_class, check
+from teachcert.checks.claims.verdicts import Outcome, overall
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question, model_named, takes
-from teachcert.checks.sampling import Sample, run
-from teachcert.checks.verdicts import Outcome, overall
+from teachcert.checks.sampled.running import Sample, run
 from teachcert.exact.explorer import Limits
 from teachcert.reference import InputError, Setting, Smooth, WorstCase
 from teachcert.reference.models import LearnerModel

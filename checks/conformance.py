@@ -13,11 +13,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Self
 
-from teachcert.checks.context import Context
-from teachcert.checks.judging import value_text
-from teachcert.checks.verdicts import Verdict
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.judging import value_text
+from teachcert.checks.claims.verdicts import Verdict
+from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import Most, explore
-from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.oracle import Offer, Oracle, State
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from teachcert.checks.claims.verdicts import Outcome, overall
 from teachcert.checks.question import Question
-from teachcert.checks.verdicts import Outcome, overall
-from teachcert.exact.explorer.limits import Budget
-from teachcert.exact.pruning import Dialogue, Matrix, Prunings, explore_pruner
+from teachcert.exact.budget import Budget
+from teachcert.exact.pruner_search import Dialogue, Matrix, Prunings, explore_pruner
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.learners import stubborn
 from teachcert.reference.play import play

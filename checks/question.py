@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from teachcert.checks import loading
-from teachcert.checks.catalog import TEACHERS, Entry, entry_named
-from teachcert.checks.claims import CORRECT, TERMINATES, Claim
-from teachcert.checks.context import Context
-from teachcert.checks.expressions import parse_number
-from teachcert.checks.formulas import Formula, parse_claim
-from teachcert.exact.explorer.limits import Budget
+from teachcert.checks.claims.claim import CORRECT, TERMINATES, Claim
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.expressions import parse_number
+from teachcert.checks.claims.formulas import Formula, parse_claim
+from teachcert.checks.paper.catalog import TEACHERS, Entry, entry_named
+from teachcert.exact.budget import Budget
 from teachcert.reference import (
     Consistent,
     InputError,

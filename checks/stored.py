@@ -10,9 +10,9 @@ import gmpy2
 import msgspec
 
 from teachcert.reference import InputError
-from teachcert.reference.files import read_bytes
-from teachcert.reference.limits import Limit
-from teachcert.reference.numbers import exact_text, fraction
+from teachcert.reference.arithmetic.numbers import exact_text, fraction
+from teachcert.reference.formats.files import read_bytes
+from teachcert.reference.formats.limits import Limit
 
 Value = TypeVar("Value")
 AnyPath = str | os.PathLike[str]

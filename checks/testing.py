@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from teachcert.checks.checking import ClassOrPath, Report, Result, as_class, check
-from teachcert.checks.claims import Claim
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.claims.verdicts import title_of
 from teachcert.checks.counterexamples import (
     Counterexample,
     counterexample_in,
@@ -14,7 +15,6 @@ from teachcert.checks.counterexamples import (
 )
 from teachcert.checks.question import Question
 from teachcert.checks.sweeps import Sweep, sweep
-from teachcert.checks.verdicts import title_of
 from teachcert.reference import HypothesisClass, InputError, SeededChance, View
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.protocol import TeacherMaker

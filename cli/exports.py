@@ -13,10 +13,10 @@ from teachcert.checks.counterexamples import (
 )
 from teachcert.checks.counterexamples.files import counterexample_json
 from teachcert.cli.outputs import require_writable, source_file
-from teachcert.cli.reports import say_story
+from teachcert.cli.reports.verdicts import say_story
 from teachcert.cli.terminal import counted, say
 from teachcert.reference import InputError
-from teachcert.reference.output import write_text
+from teachcert.reference.formats.output import write_text
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def names_in(text: str) -> list[str]:
     import io
 
     from teachcert.reference import InputError
-    from teachcert.reference.names import tidy
+    from teachcert.reference.formats.names import tidy
 
     rows = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
     try:

@@ -13,9 +13,9 @@ from teachcert.exact.cover.trees import renumbered
 from teachcert.exact.optima import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
-from teachcert.reference.files import read_bytes
-from teachcert.reference.limits import Limit
-from teachcert.reference.output import write_text
+from teachcert.reference.formats.files import read_bytes
+from teachcert.reference.formats.limits import Limit
+from teachcert.reference.formats.output import write_text
 
 BYTES = Limit(2**28, "bytes in a certificate")
 # Parsed, a file of `[],[],...` takes twenty times its size, so these are counted beforehand.

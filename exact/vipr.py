@@ -10,7 +10,7 @@ from teachcert.exact import verify
 from teachcert.exact.cover.problem import lemma
 from teachcert.exact.optima import Optimum
 from teachcert.reference import InputError, Task
-from teachcert.reference.output import write_text
+from teachcert.reference.formats.output import write_text
 
 
 def write_vipr(path: str | os.PathLike[str], task: Task, optimum: Optimum) -> None:

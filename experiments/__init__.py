@@ -22,8 +22,8 @@ if _missing := [name for module, name in _EXTRA.items() if find_spec(module) is 
         'run pip install ".[experiments]" in teachcert\'s source folder'
     )
 else:
+    from teachcert.experiments.appendix_f import pruning_experiment
     from teachcert.experiments.dataset import Dataset
-    from teachcert.experiments.pruning import pruning_experiment
     from teachcert.experiments.reading import read_dataset
     from teachcert.experiments.study import Study, teach_model
     from teachcert.experiments.tables import read_folder, run_tables

@@ -10,8 +10,8 @@ from typing import Any
 from teachcert.experiments.study import Study
 from teachcert.experiments.tables import Entry
 from teachcert.experiments.trial import LEVELS, TEACHERS
-from teachcert.reference.cells import guard_cell
-from teachcert.reference.output import replacing
+from teachcert.reference.formats.cells import guard_cell
+from teachcert.reference.formats.output import replacing
 
 Record = dict[str, Any]
 

@@ -8,12 +8,12 @@ from statistics import fmean
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from teachcert.experiments.pruning import Pruning
+from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.study import Study
 from teachcert.experiments.tables import Entry
 from teachcert.experiments.trial import LEVELS, TEACHERS
 from teachcert.reference import InputError
-from teachcert.reference.output import replacing
+from teachcert.reference.formats.output import replacing
 
 FORMATS = (".png", ".svg", ".pdf")
 COLOURS = {"agno": "#0072b2", "nit": "#d55e00"}

@@ -16,11 +16,12 @@ import numpy as np
 import pandas as pd
 
 from teachcert.experiments.dataset import Dataset
-from teachcert.reference import InputError, limits
-from teachcert.reference.cells import Row, Texts
-from teachcert.reference.files import decoded, read_bytes, refuse_workbook
-from teachcert.reference.labels import is_number
-from teachcert.reference.layout import counts
+from teachcert.reference import InputError
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.cells import Row, Texts
+from teachcert.reference.formats.files import decoded, read_bytes, refuse_workbook
+from teachcert.reference.formats.labels import is_number
+from teachcert.reference.formats.layout import counts
 
 BYTES = limits.Limit(2**29, "bytes in a data set, once unpacked")
 _QUOTED = re.compile('"[^"]*"')

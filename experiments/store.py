@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
-from teachcert.reference import InputError, limits
-from teachcert.reference.output import write_text
+from teachcert.reference import InputError
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.output import write_text
 
 FORMAT = 1
 RUNS = limits.Limit(10_000, "runs of one experiment")

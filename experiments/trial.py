@@ -11,8 +11,8 @@ import numpy as np
 from teachcert.experiments.dataset import Dataset
 from teachcert.experiments.student import Rows, Student
 from teachcert.reference import Send, Setting
+from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.replies import final_reply
-from teachcert.reference.sampling import SeededChance
 from teachcert.reference.teachers.agno import agno
 
 LEVELS = (90, 95, 99)

@@ -1,15 +1,15 @@
 """Classes, teachers, learners and played runs, written plainly and with no solver."""
 
+from teachcert.reference.arithmetic.numbers import clg
+from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
-from teachcert.reference.files import read_class
+from teachcert.reference.formats.files import read_class
 from teachcert.reference.learners import View
 from teachcert.reference.models import Consistent, Smooth, Uniform, WorstCase
-from teachcert.reference.numbers import clg
 from teachcert.reference.play import play
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
 from teachcert.reference.runs import Run
-from teachcert.reference.sampling import SeededChance
 from teachcert.reference.task import Task
 
 __all__ = [

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachcert.reference import limits
-from teachcert.reference.arrays import table_parts
 from teachcert.reference.errors import InputError
-from teachcert.reference.names import Numbered, quoted, tidy
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.arrays import table_parts
+from teachcert.reference.formats.names import Numbered, quoted, tidy
 from teachcert.reference.task import Task
 
 TARGET = "target"

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachcert.reference import limits
+from teachcert.reference.arithmetic.numbers import clg
+from teachcert.reference.chance.stream import Numbers, Stream
 from teachcert.reference.classes import TARGET, ErrorSets, HypothesisClass, Table
 from teachcert.reference.errors import InputError
-from teachcert.reference.names import numbered
-from teachcert.reference.numbers import clg
-from teachcert.reference.stream import Numbers, Stream
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.names import numbered
 
 APPENDIX_F_PERCENTS = (2, 4, 6, 8, 10)
 

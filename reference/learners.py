@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.models import LearnerModel, Smooth, Uniform, WorstCase
 from teachcert.reference.protocol import Fail, Send
 from teachcert.reference.replies import checked_reply, takes_batches
 from teachcert.reference.runs import Step
-from teachcert.reference.sampling import SeededChance
 from teachcert.reference.task import Task
 
 

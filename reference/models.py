@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from teachcert.reference.arithmetic.numbers import is_exact
 from teachcert.reference.errors import InputError
-from teachcert.reference.numbers import is_exact
 from teachcert.reference.task import Task
 
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
 from teachcert.reference.models import LearnerModel, WorstCase, refuse_smooth_batch
 from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
 from teachcert.reference.replies import batch_size, check_teacher, checked_reply, own_traceback
 from teachcert.reference.runs import Run, Step, Toss
-from teachcert.reference.sampling import SeededChance
 from teachcert.reference.task import Task
 
 MAX_STEPS = 100_000

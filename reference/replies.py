@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any
 
+from teachcert.reference.chance.laws import require_exact
 from teachcert.reference.errors import InputError, TeacherError
-from teachcert.reference.laws import require_exact
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Reply, Send, Teacher
 
 MAX_BATCH = 1 << 20

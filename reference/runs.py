@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from teachcert.reference.numbers import fraction, short_text
+from teachcert.reference.arithmetic.numbers import fraction, short_text
 from teachcert.reference.protocol import Accept, Again, Fail, Reply, Send
 from teachcert.reference.task import Task
 

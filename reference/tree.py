@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from teachcert.reference import limits
+from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.classes import ErrorSets, HypothesisClass
 from teachcert.reference.errors import InputError
-from teachcert.reference.numbers import clg
+from teachcert.reference.formats import limits
 
 MAX_DEPTH = 20
 

@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 from typing import TextIO
 
-from teachcert.reference import limits
-from teachcert.reference.cells import guard_cell
 from teachcert.reference.classes import ErrorSets, HypothesisClass
 from teachcert.reference.errors import InputError
-from teachcert.reference.output import replacing
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.cells import guard_cell
+from teachcert.reference.formats.output import replacing
 
 FORMATS = ("csv", "tsv", "hgr")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from teachcert.checks.judging import digits_apart, value_text
+from teachcert.checks.claims.judging import digits_apart, value_text
+from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.question import Question
-from teachcert.checks.verdicts import Verdict
 from teachcert.exact.explorer import Most, Probability
 from teachcert.exact.explorer.events import events_of
 from teachcert.reference import Task

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
 from teachcert.reference import InputError, Run, Task
-from teachcert.reference.numbers import fraction, is_exact
-from teachcert.reference.output import write_text
+from teachcert.reference.arithmetic.numbers import fraction, is_exact
+from teachcert.reference.formats.output import write_text
 from teachcert.reference.runs import Ending, ReplyKind, Step, Toss
 
 FORMAT, VERSION = "teachcert-counterexample", 1

@@ -7,7 +7,7 @@ from teachcert.checks.counterexamples.counterexample import Counterexample, name
 from teachcert.exact.explorer import Strategy
 from teachcert.exact.explorer.strategy import Situation
 from teachcert.reference import Task
-from teachcert.reference.numbers import short_text
+from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
 

@@ -7,7 +7,7 @@ from typing import Any
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.question import Question
 from teachcert.reference import Task
-from teachcert.reference.numbers import fraction, is_exact
+from teachcert.reference.arithmetic.numbers import fraction, is_exact
 
 
 def pytest_source(counterexample: Counterexample) -> str:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from teachcert.checks.catalog import TEACHERS
 from teachcert.checks.checking import Checker, Result
+from teachcert.checks.claims.verdicts import Outcome
 from teachcert.checks.counterexamples.counterexample import Counterexample, one_line
 from teachcert.checks.counterexamples.files import Stored, read_counterexample
 from teachcert.checks.counterexamples.shrinking import briefest
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
 from teachcert.checks.stored import AnyPath
-from teachcert.checks.verdicts import Outcome
-from teachcert.exact.explorer.limits import Budget, LimitReached, Limits
+from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.reference import InputError, Run
+from teachcert.reference.chance.scripted import replayed
 from teachcert.reference.protocol import TeacherMaker
-from teachcert.reference.scripted import replayed
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from itertools import count
 from math import inf
 
 from teachcert.checks.checking import Checker, Report, Result
+from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.question import Question
-from teachcert.checks.verdicts import Verdict
+from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy
 from teachcert.exact.explorer.derived import with_total
 from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.exact.explorer.graph import shortest_path
-from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.maxima import Witness
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step

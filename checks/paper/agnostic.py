@@ -4,8 +4,8 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, consistent_learner, errors_within, never_fails
 from teachcert.exact.explorer import Tail
 from teachcert.reference.teachers.agno import phase_reaching

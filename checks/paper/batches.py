@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import never_fails, target_in_class
 from teachcert.exact.explorer import Tail
 from teachcert.exact.explorer.events import Event
 from teachcert.exact.explorer.quantities import Measure
 from teachcert.reference import Uniform, clg
-from teachcert.reference.intervals import ln
+from teachcert.reference.arithmetic.intervals import ln
 
 
 def _U(c: Context) -> int:

@@ -1,7 +1,7 @@
 """What the claims of several teachers share."""
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.exact.explorer import Probability
 from teachcert.reference import Consistent, clg
 from teachcert.reference.models import is_within

@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, large_enough_N, never_fails
 from teachcert.exact.explorer import Most, Peak, Probability, Tail
 from teachcert.exact.explorer.quantities import Measure
 from teachcert.reference import WorstCase, clg
-from teachcert.reference.intervals import exp
+from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.nonrealizable import paper_rate

@@ -5,14 +5,14 @@ from fractions import Fraction
 from itertools import permutations
 from math import floor
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, never_fails, target_in_class
 from teachcert.exact.explorer import Most, Peak, Probability, Tail
 from teachcert.exact.explorer.events import Event
 from teachcert.exact.explorer.quantities import Measure
 from teachcert.reference import Smooth
-from teachcert.reference.intervals import exp
+from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.close import draws_in_phase

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from teachcert.checks.claims import Bound, Claim
-from teachcert.checks.context import Context
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, consistent_learner, errors_within
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability
-from teachcert.reference.intervals import exp, ln, power
+from teachcert.reference.arithmetic.intervals import exp, ln, power
 
 
 def _doublings(c: Context) -> int:

@@ -1,7 +1,7 @@
 """Steps of the paper's proofs that z3 proves for all sizes.
 
-Each obligation speaks of counts and sums, not of a class. tests/theory/test_proof_ties.py reads
-those quantities off real runs, and checks that they meet the assumptions.
+Each obligation speaks of counts and sums, not of a class. The tests read those quantities off real
+runs, and check that they meet the assumptions.
 """
 
 from teachcert.checks.proofs import covering, doubling, martingale, residual, smooth, tree

@@ -11,9 +11,9 @@ from typing import Any
 
 from teachcert.checks import loading
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
-from teachcert.checks.sweeps.terms import Finding, Found, Terms
+from teachcert.checks.sweeps.assignment import Assignment, Finding, Found
 from teachcert.reference import InputError, teachers
-from teachcert.reference.output import write_text
+from teachcert.reference.formats.output import write_text
 
 FORMAT, VERSION = "teachcert-sweep", 1
 SECONDS_BETWEEN_SAVES = 2
@@ -22,13 +22,13 @@ SECONDS_BETWEEN_SAVES = 2
 class Journal:
     """Without a path, it keeps nothing."""
 
-    def __init__(self, path: AnyPath | None, terms: Terms) -> None:
+    def __init__(self, path: AnyPath | None, assignment: Assignment) -> None:
         self._path, self._saved_at = path, time.monotonic()
         self._pieces: dict[str, Any] = {}
         self._unsaved = False
         if path is None:
             return
-        self._subject = _subject(terms)
+        self._subject = _subject(assignment)
         if Path(path).exists():
             document = read_document(path, FORMAT, VERSION)
             if differing := [k for k, v in self._subject.items() if document.get(k) != v]:
@@ -65,9 +65,9 @@ class Journal:
             self._saved_at, self._unsaved = time.monotonic(), False
 
 
-def _subject(terms: Terms) -> dict[str, Any]:
+def _subject(assignment: Assignment) -> dict[str, Any]:
     """All that a piece's finding depends on, besides the piece."""
-    question = terms.question
+    question = assignment.question
     if not all(isinstance(part, str) for part in (question.teacher, *question.claims)):
         raise InputError(
             "to resume, give the teacher as a name or FILE.py:NAME, and claims as text"
@@ -79,7 +79,7 @@ def _subject(terms: Terms) -> dict[str, Any]:
         "borrowed_claims": question.claims_of,
         "reference_to_conform_to": question.like,
         "learner_model": question.model and str(question.model),
-        "use_of_the_target": not terms.without_target,
+        "use_of_the_target": not assignment.without_target,
         "teachcert_version": version("teachcert"),
         "teacher_source": _digest(b"\0".join(_sources(str(question.teacher)))),
     }

@@ -14,8 +14,8 @@ from functools import cache
 from itertools import accumulate, product
 
 from teachcert.checks.checking import Checker
-from teachcert.checks.sweeps.terms import Finding, Terms
-from teachcert.exact.explorer.limits import LimitReached
+from teachcert.checks.sweeps.assignment import Assignment, Finding
+from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer.oracle import Oracle, State
 from teachcert.exact.explorer.symmetry import likeness, renamed_mask, renamed_state
 from teachcert.reference import Consistent, InputError, Setting
@@ -34,11 +34,11 @@ class SymmetryTest:
     N: int
     most_replies: int
 
-    def run(self, terms: Terms) -> Compared:
-        oracle = Checker(terms.question).oracle(Setting(self.m, self.N))
-        context, examples = terms.started(self.m, self.N)[1], list(range(self.m))
-        consistent = not terms.without_target or isinstance(context.model, Consistent)
-        offers = range(terms.without_target, 1 << self.m)
+    def run(self, assignment: Assignment) -> Compared:
+        oracle = Checker(assignment.question).oracle(Setting(self.m, self.N))
+        context, examples = assignment.started(self.m, self.N)[1], list(range(self.m))
+        consistent = not assignment.without_target or isinstance(context.model, Consistent)
+        offers = range(assignment.without_target, 1 << self.m)
         generators = {(*examples[1::-1], *examples[2:]), (*examples[1:], 0)}
         complete = True
         try:

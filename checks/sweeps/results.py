@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from teachcert.checks.claims.verdicts import Outcome, Verdict
 from teachcert.checks.counterexamples import Counterexample
-from teachcert.checks.verdicts import Outcome, Verdict
 
 Method = Literal["enumeration", "bounding", "random"]
 Renaming = Literal["unused", "reference", "verified", "assumed"]

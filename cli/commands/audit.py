@@ -56,10 +56,10 @@ def command(
       teachcert audit examples/thresholds_8.csv examples/thresholds_8.jsonl --teacher base
     """
     from teachcert.checks.audit import audit
-    from teachcert.checks.expressions import parse_number
+    from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
-    from teachcert.cli.audit_report import audit_json, show_audits
+    from teachcert.cli.reports.audit import audit_json, show_audits
     from teachcert.reference import InputError, read_class
 
     if [path, *logs].count("-") > 1:

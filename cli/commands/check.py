@@ -41,13 +41,13 @@ def command(
     from teachcert.checks.counterexamples import counterexample_in, shrunk, strategy_dot
     from teachcert.checks.counterexamples.shrinking import SECONDS
     from teachcert.cli import terminal
-    from teachcert.cli.check_report import show_check
-    from teachcert.cli.encoding import result_json
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
-    from teachcert.cli.learner_report import learner_json, say_learner, worst_learner
     from teachcert.cli.questions import limits_from, question_from
+    from teachcert.cli.reports.check import show_check
+    from teachcert.cli.reports.encoding import result_json
+    from teachcert.cli.reports.learner import learner_json, say_learner, worst_learner
     from teachcert.reference import read_class
-    from teachcert.reference.output import write_text
+    from teachcert.reference.formats.output import write_text
 
     exports, graph = Exports.from_options(rest, path), None
     if worst is not None:

@@ -61,11 +61,11 @@ def command(
     Example:
       teachcert compare examples/powerset_3.csv --teacher base --teacher threshold
     """
+    from teachcert.checks.claims.verdicts import overall
     from teachcert.checks.compare import compare
     from teachcert.checks.question import parse_parameters
-    from teachcert.checks.verdicts import overall
     from teachcert.cli import terminal
-    from teachcert.cli.compare_report import comparison_json, show_comparisons
+    from teachcert.cli.reports.compare import comparison_json, show_comparisons
     from teachcert.exact.explorer import Limits
     from teachcert.reference import read_class
 

@@ -20,7 +20,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     Example:
       teachcert errata E5
     """
-    from teachcert.checks.errata import ERRATA
+    from teachcert.checks.paper.errata.listing import ERRATA
     from teachcert.cli.terminal import counted, progress, say, show_json, show_table
     from teachcert.reference import InputError
 

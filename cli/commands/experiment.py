@@ -92,8 +92,8 @@ def dataset(
     Example:
       teachcert experiment dataset car.csv --runs 5 --plot car.png --save-rows few.csv
     """
-    from teachcert.cli import experiment_reports as reports
     from teachcert.cli.outputs import require_writable
+    from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, show_json, source_name
     from teachcert.experiments import plots, read_dataset, teach_model
     from teachcert.experiments.figures import curve_records, share_records, write_csv
@@ -156,7 +156,7 @@ def tables(
     Example:
       teachcert experiment tables datasets/ --runs 5
     """
-    from teachcert.cli import experiment_reports as reports
+    from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, say, show_json
     from teachcert.experiments import plots, read_folder, run_tables
     from teachcert.experiments.figures import run_records, table_records, write_csv
@@ -238,11 +238,11 @@ def pruning(
     """
     from dataclasses import asdict
 
-    from teachcert.cli import experiment_reports as reports
+    from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, say, show_json
     from teachcert.experiments import plots
+    from teachcert.experiments.appendix_f import SIZES, pruning_experiment
     from teachcert.experiments.figures import write_csv
-    from teachcert.experiments.pruning import SIZES, pruning_experiment
 
     with progress() as show:
         settings = pruning_experiment(

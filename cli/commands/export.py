@@ -31,11 +31,11 @@ def command(
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import limits_from, question_from
+    from teachcert.exact.budget import Budget
     from teachcert.exact.explorer.drn import drn_lines
-    from teachcert.exact.explorer.limits import Budget
     from teachcert.reference import read_class
-    from teachcert.reference.numbers import short_text
-    from teachcert.reference.output import replacing
+    from teachcert.reference.arithmetic.numbers import short_text
+    from teachcert.reference.formats.output import replacing
 
     require_writable([output], [path, source_file(rest["teacher"])])
     cls = read_class(path, transpose=transpose)

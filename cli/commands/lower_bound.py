@@ -53,11 +53,11 @@ def command(
     Example:
       teachcert lower-bound examples/cover.hgr --depth 4
     """
-    from teachcert.checks.catalog import TEACHERS
-    from teachcert.checks.lower_bound import lower_bound
+    from teachcert.checks.paper.catalog import TEACHERS
+    from teachcert.checks.paper.lower_bound import lower_bound
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
-    from teachcert.cli.lower_bound_report import lower_bound_json, show_lower_bound
+    from teachcert.cli.reports.lower_bound import lower_bound_json, show_lower_bound
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 

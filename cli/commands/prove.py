@@ -78,7 +78,7 @@ def _export(folder: str, scripts: dict[str, str]) -> None:
     from pathlib import Path
 
     from teachcert.reference import InputError
-    from teachcert.reference.output import write_text
+    from teachcert.reference.formats.output import write_text
 
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)

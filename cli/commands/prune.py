@@ -43,12 +43,13 @@ def command(
     Example:
       teachcert prune examples/thresholds_8.csv --sent-by agno
     """
+    from teachcert.checks.claims.verdicts import overall
     from teachcert.checks.loading import load
     from teachcert.checks.pruning import check_pruning, examples_sent
-    from teachcert.checks.verdicts import overall
-    from teachcert.cli import prune_report, terminal
+    from teachcert.cli import terminal
     from teachcert.cli.questions import limits_from
-    from teachcert.exact.explorer.limits import Budget
+    from teachcert.cli.reports import prune as prune_report
+    from teachcert.exact.budget import Budget
     from teachcert.exact.optima import teaching_size
     from teachcert.reference import read_class
     from teachcert.reference.pruning import Prune

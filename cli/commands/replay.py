@@ -30,10 +30,10 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     """
     from teachcert.checks.counterexamples import replay
     from teachcert.cli import terminal
-    from teachcert.cli.encoding import result_json
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from
-    from teachcert.cli.reports import (
+    from teachcert.cli.reports.encoding import result_json
+    from teachcert.cli.reports.verdicts import (
         epsilon_of,
         exception_text,
         say_if_symmetry_was_assumed,

@@ -49,14 +49,14 @@ def command(
       teachcert run examples/warmuth.csv --teacher base --learner stubborn --runs 200 --seed 1
     """
     from teachcert.checks import run
-    from teachcert.checks.expressions import parse_number
+    from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.parallel import workers
-    from teachcert.checks.recorded import write_log
+    from teachcert.checks.sampled.recorded import write_log
     from teachcert.cli import terminal
-    from teachcert.cli.encoding import sample_json
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import question_from
-    from teachcert.cli.run_report import show_samples
+    from teachcert.cli.reports.encoding import sample_json
+    from teachcert.cli.reports.run import show_samples
     from teachcert.reference import read_class
 
     require_writable([log], [path, source_file(rest["teacher"]), source_file(rest["learner"])])

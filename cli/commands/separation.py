@@ -41,7 +41,7 @@ def command(
     from teachcert.experiments.plots import check_format
     from teachcert.experiments.separation import PAIRS, TWO_SETS, plot_separation, separation
     from teachcert.reference import read_class
-    from teachcert.reference.numbers import exact_text
+    from teachcert.reference.arithmetic.numbers import exact_text
     from teachcert.reference.tree import Tree
 
     require_writable([plot], [path])

@@ -63,8 +63,9 @@ def command(
     Example:
       teachcert make warmuth | teachcert solve - --certificate proof.json
     """
-    from teachcert.cli import solve_report, terminal
+    from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable
+    from teachcert.cli.reports import solve as solve_report
     from teachcert.exact.certificate import write_certificate
     from teachcert.exact.solving import solve_class
     from teachcert.exact.vipr import write_vipr

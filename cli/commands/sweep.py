@@ -75,7 +75,7 @@ def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **re
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports
     from teachcert.cli.questions import limits_from, question_from
-    from teachcert.cli.sweep_report import show_sweep, sweep_json
+    from teachcert.cli.reports.sweep import show_sweep, sweep_json
 
     exports, seconds = Exports.from_options(rest, rest["resume"]), rest["time_limit"]
     with terminal.prints_aside():

@@ -1,7 +1,7 @@
 """A teacher played against every learner and every coin."""
 
+from teachcert.exact.budget import Limits
 from teachcert.exact.explorer.exploration import Exploration, Worst, explore
-from teachcert.exact.explorer.limits import Limits
 from teachcert.exact.explorer.quantities import ExpectedExamples, Most, Peak, Probability, Tail
 from teachcert.exact.explorer.strategy import Strategy
 

@@ -7,9 +7,9 @@ from itertools import combinations_with_replacement, repeat
 from math import comb, factorial, prod
 from typing import NamedTuple
 
+from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer.events import Answer, answer_of
 from teachcert.exact.explorer.isomorphism import Blocks
-from teachcert.exact.explorer.limits import LimitReached
 from teachcert.exact.explorer.oracle import Branch, Oracle, ReplyLaw
 from teachcert.exact.explorer.position import Position
 from teachcert.exact.explorer.symmetry import Symmetry

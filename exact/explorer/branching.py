@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import compress
 from typing import Any, NoReturn
 
+from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer.draws import Groups, seen_sets
-from teachcert.exact.explorer.limits import LimitReached
 from teachcert.reference import TeacherError
-from teachcert.reference.laws import coin_law, draws_law, pick_law
+from teachcert.reference.chance.laws import coin_law, draws_law, pick_law
 from teachcert.reference.protocol import Item, Rational, Reply
 from teachcert.reference.runs import Toss
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
+from teachcert.exact.budget import Budget
 from teachcert.exact.explorer.events import Event
 from teachcert.exact.explorer.graph import END, Graph, Move
-from teachcert.exact.explorer.limits import Budget
 from teachcert.exact.explorer.quantities import Amount, amount_of
-from teachcert.reference.numbers import Exact
+from teachcert.reference.arithmetic.numbers import Exact
 
 Memory = TypeVar("Memory", bound=Hashable)
 

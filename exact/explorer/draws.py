@@ -7,7 +7,7 @@ from typing import Any
 
 from gmpy2 import mpz
 
-from teachcert.exact.explorer.limits import LimitReached
+from teachcert.exact.budget import LimitReached
 from teachcert.reference.runs import Toss
 
 MAX_OUTCOMES = 1 << 18

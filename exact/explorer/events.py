@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from teachcert.reference import Run, Task
-from teachcert.reference.numbers import Exact
+from teachcert.reference.arithmetic.numbers import Exact
 from teachcert.reference.runs import FigureItems, ReplyKind
 
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from math import ceil, inf, log2
 from typing import Literal
 
+from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.explorer.arena import Arena
 from teachcert.exact.explorer.expectation import greatest_expectation
 from teachcert.exact.explorer.graph import Graph
-from teachcert.exact.explorer.limits import Budget, LimitReached, Limits
 from teachcert.exact.explorer.maxima import Value, maximum
 from teachcert.exact.explorer.oracle import Oracle
 from teachcert.exact.explorer.position import Position

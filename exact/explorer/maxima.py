@@ -6,10 +6,10 @@ from fractions import Fraction
 from math import inf, lcm
 from operator import add
 
+from teachcert.exact.budget import Budget
 from teachcert.exact.explorer.derived import opening_with, with_total
 from teachcert.exact.explorer.expectation import Policy, greatest_expectation
 from teachcert.exact.explorer.graph import END, Edge, Graph, shortest_path
-from teachcert.exact.explorer.limits import Budget
 from teachcert.exact.explorer.loops import traps
 from teachcert.exact.explorer.quantities import (
     Amount,

@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 from math import lcm
 from typing import Any, NamedTuple
 
+from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer.branching import NOT_REPEATABLE, Branching
 from teachcert.exact.explorer.draws import MAX_OUTCOMES, Groups
-from teachcert.exact.explorer.limits import LimitReached
 from teachcert.exact.explorer.purity import (
     StateTable,
     global_generators_untouched,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from teachcert.exact.explorer.events import Event
-from teachcert.reference.numbers import Exact, short_text
+from teachcert.reference.arithmetic.numbers import Exact, short_text
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from heapq import heappop, heappush
 from math import inf, lcm, log2
 
+from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer.arena import Arena, Choice, Lot
 from teachcert.exact.explorer.events import Answer, Event
 from teachcert.exact.explorer.graph import END, Edge, Graph, Move, shortest_path
-from teachcert.exact.explorer.limits import Budget, LimitReached
 from teachcert.exact.explorer.maxima import Witness
 from teachcert.exact.explorer.oracle import ReplyLaw
 from teachcert.exact.explorer.position import Position

@@ -10,8 +10,8 @@ refused.
 
 from dataclasses import dataclass
 
+from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.errors import InputError
-from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Again, Chance, Send, Setting
 from teachcert.reference.teachers.base import Base
 from teachcert.reference.teachers.parameters import whole

@@ -16,8 +16,8 @@ from typing import ClassVar, Self
 
 from gmpy2 import mpq
 
+from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import Consistent, LearnerModel
-from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.parameters import whole
 from teachcert.reference.teachers.weights import NO_WEIGHTS, Weights

@@ -14,9 +14,9 @@ from fractions import Fraction
 from math import ceil
 from typing import Self
 
+from teachcert.reference.arithmetic.numbers import clg, fraction, is_exact
 from teachcert.reference.errors import InputError
 from teachcert.reference.models import Smooth
-from teachcert.reference.numbers import clg, fraction, is_exact
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.base import Base

@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar, Self
 
+from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import LearnerModel, WorstCase
-from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.parameters import positive, whole

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
+from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.errors import InputError
-from teachcert.reference.numbers import fraction, is_exact
 
 
 def whole(name: str, value: object, least: int = 1) -> int:

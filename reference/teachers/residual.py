@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
+from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import LearnerModel, WorstCase
-from teachcert.reference.numbers import clg
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.base import Base
 from teachcert.reference.teachers.parameters import whole

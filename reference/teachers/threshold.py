@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
 
+from teachcert.reference.arithmetic.intervals import exp, ln, power
 from teachcert.reference.errors import InputError
-from teachcert.reference.intervals import exp, ln, power
 from teachcert.reference.protocol import Chance, Setting
 from teachcert.reference.teachers.base import Doubling, base
 from teachcert.reference.teachers.parameters import positive

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from teachcert.checks.checking import Checker, check
-from teachcert.checks.lower_bound import lower_bound
+from teachcert.checks.paper.lower_bound import lower_bound
 from teachcert.checks.question import Question
 from teachcert.checks.sweeps import sweep
 from teachcert.reference import Accept, Fail, HypothesisClass, Send, TeacherError

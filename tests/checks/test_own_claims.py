@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from support import class_of
 
 from teachcert.checks import Bound, Claim, Question, check
-from teachcert.checks.sampling import run
+from teachcert.checks.sampled.running import run
 from teachcert.checks.sweeps import sweep
 from teachcert.exact.explorer import Most
-from teachcert.reference import Accept, HypothesisClass, InputError, Send, Setting, intervals
+from teachcert.reference import Accept, HypothesisClass, InputError, Send, Setting
+from teachcert.reference.arithmetic import intervals
 
 
 def judged(claim):

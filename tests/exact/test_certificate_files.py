@@ -14,7 +14,7 @@ from support import ROOT, cli, cli_json
 
 from teachcert.exact import certificate, verify
 from teachcert.reference import InputError, read_class
-from teachcert.reference.limits import Limit
+from teachcert.reference.formats.limits import Limit
 
 CLASS = ROOT / "tests" / "stored" / "certificate-v1.hgr"
 HONEST = CLASS.with_suffix(".json").read_bytes()

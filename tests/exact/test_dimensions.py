@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cli, cli_json, outside_data
 
-from teachcert.exact import nonclashing
-from teachcert.exact.dimensions import dimensions
+from teachcert.exact.dimensions import dimensions, nonclashing
 from teachcert.reference import HypothesisClass, families
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, cli, cli_json
 
 from teachcert.experiments import paper, read_folder, study
-from teachcert.experiments.pruning import Pruning
+from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.store import load_run
 from teachcert.experiments.trial import Trial
 

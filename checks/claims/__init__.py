@@ -1,0 +1,1 @@
+"""Claims, the language that users write them in, and the one judge."""

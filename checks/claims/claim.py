@@ -1,0 +1,80 @@
+"""Claims as named values, and the two that every teacher is held to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from teachcert.checks.claims.context import Context
+from teachcert.exact.explorer import Worst
+from teachcert.exact.explorer.quantities import Most, Peak, Probability, Quantity, ceiling_of
+from teachcert.reference.arithmetic.intervals import Interval, Real
+from teachcert.reference.arithmetic.numbers import Exact
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The worst case of `quantity` is at most `value`, or below it if `strict`."""
+
+    quantity: Quantity
+    value: Real
+    strict: bool = False
+    ceiling: Exact | None = None
+    """What no teacher can exceed on this class, if that is less than the quantity's own range."""
+
+    @property
+    def interval(self) -> Interval:
+        return Interval.of(self.value)
+
+    def admits(self, value: Exact | float) -> bool:
+        """Whether `value` is certainly within the bound."""
+        return value < self.interval.low if self.strict else value <= self.interval.low
+
+    def excludes(self, value: Exact | float) -> bool:
+        """Whether `value` is certainly beyond the bound."""
+        return value >= self.interval.high if self.strict else value > self.interval.high
+
+    def admits_but_for_cut(self, worst: Worst) -> bool:
+        """Whether it holds, except perhaps on the chains of `Again` that were cut off.
+
+        Those could bring a probability or a mean up to the bound, which a strict one must rule out.
+        """
+        whole = self.strict and not isinstance(self.quantity, Most | Peak)
+        return self.admits(worst.high if whole else worst.low)
+
+    def is_vacuous(self, m: int) -> bool:
+        """Whether no teacher at all could violate it."""
+        ceiling = ceiling_of(self.quantity, m) if self.ceiling is None else self.ceiling
+        return ceiling is not None and self.admits(ceiling)
+
+
+Precondition = Callable[[Context], str | None]
+"""Gives the reason why a claim does not apply, or None if it does."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    statement: str
+    source: str
+    """Its place in the paper."""
+    bounds: Callable[[Context], Sequence[Bound]]
+    """One bound, or one for each number of errors that the first hypothesis can have."""
+    preconditions: Sequence[Precondition] = ()
+    taken_names: frozenset[str] = frozenset()
+    """The names in a user's text that do not stand for a figure of that very name."""
+
+    def reason_to_leave_out(self, context: Context) -> str | None:
+        return next(filter(None, (holds(context) for holds in self.preconditions)), None)
+
+
+CORRECT = Claim(
+    "correct",
+    "it accepts only a hypothesis with the fewest errors",
+    "Section 1.1",
+    lambda c: [Bound(Probability("wrong"), 0, ceiling=int(c.most_errors > c.task.k))],
+)
+TERMINATES = Claim(
+    "terminates",
+    "it stops with probability 1",
+    "Section 1.1",
+    lambda c: [Bound(Probability("endless"), 0)],
+)

@@ -1,0 +1,1 @@
+"""Where the paper needs a correction, with a witness for each."""

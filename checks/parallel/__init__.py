@@ -1,0 +1,83 @@
+"""Work on several cores or on a Dask cluster, through the standard `Executor`."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
+
+from teachcert.checks.parallel.scheduler import cluster
+from teachcert.reference import InputError
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+AHEAD = 256
+"""How many pieces of work may be handed out beyond the one that is awaited."""
+
+
+@contextmanager
+def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | None]:
+    """An executor of `jobs` processes or on a Dask scheduler, and None for one job."""
+    if jobs < 1 or (scheduler is not None and jobs > 1):
+        raise InputError("give either a number of jobs, at least 1, or a scheduler")
+    if scheduler is None and jobs == 1:
+        yield None
+    else:
+        with _processes(jobs) if scheduler is None else cluster(scheduler) as executor:
+            yield executor
+
+
+def in_order(
+    executor: Executor | None, work: Callable[[Item], Value], items: Iterable[Item]
+) -> Generator[Value, None, None]:
+    """`map`, a little ahead of its reader. Closing it cancels the rest."""
+    if executor is None:
+        yield from map(work, items)
+        return
+    waiting: deque[Future[Value]] = deque()
+    items = iter(items)
+    try:
+        while True:
+            more = islice(items, AHEAD - len(waiting))
+            waiting.extend(executor.submit(work, item) for item in more)
+            if not waiting:
+                return
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[Executor]:
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
+    try:
+        yield pool
+    except BrokenExecutor as error:
+        raise InputError("a worker died, perhaps for lack of memory: try fewer jobs") from error
+    finally:
+        # Nobody waits for what they still do, and it may take minutes.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown()
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr  # what a teacher prints must not spoil the JSON
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,1 @@
+"""Played and recorded runs, which can refute a claim and never prove it."""

@@ -1,0 +1,1 @@
+"""Sweeping all classes on m examples at once."""

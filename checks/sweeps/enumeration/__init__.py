@@ -1,0 +1,1 @@
+"""Sweeping class by class."""

@@ -1,0 +1,93 @@
+"""A piece of a sweep that runs `check` on some classes."""
+
+import threading
+from dataclasses import dataclass, field
+
+from teachcert.checks.checking import Checker
+from teachcert.checks.counterexamples.shrinking import briefest
+from teachcert.checks.sweeps.assignment import Assignment, Finding
+from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
+from teachcert.checks.sweeps.results import Tallies
+from teachcert.exact.explorer.exploration import SymmetryUse
+from teachcert.reference import InputError, Task
+
+_kept = threading.local()
+
+
+@dataclass(frozen=True)
+class Violation:
+    rounds: int
+    claim: str
+    family: Family
+
+
+@dataclass
+class Checked(Finding):
+    classes: int = 0
+    """How many got a verdict on every claim."""
+    tallies: Tallies = field(default_factory=dict)
+    undecided: dict[str, str] = field(default_factory=dict)
+    violation: Violation | None = None
+    """The first of those with the fewest rounds."""
+    assumed_symmetry: bool = False
+
+    @property
+    def final(self) -> bool:
+        return super().final and not self.undecided
+
+    def note(self, violation: Violation | None) -> None:
+        if violation and (not self.violation or violation.rounds < self.violation.rounds):
+            self.violation = violation
+
+
+@dataclass(frozen=True)
+class Classes:
+    m: int
+    families: tuple[Family, ...]
+    symmetry: SymmetryUse
+
+    def run(self, assignment: Assignment) -> Checked:
+        checker, found = self._checker(assignment), Checked(tallies=assignment.tallies())
+        for family in self.families:
+            task = task_of(family, self.m)
+            try:
+                exploration, context = checker.explore(task, assignment.budget())
+                result = checker.judge(exploration, context)
+            except InputError as error:
+                raise type(error)(f"{error}\nThat was on {class_text(task)}.") from error
+            if result.symmetry_tests is not None and not exploration.arena.oracle.trusted:
+                found.assumed_symmetry = True
+            for name, reason in result.left_out:
+                found.tallies[name].leave_out(reason)
+            for verdict in result.claims:
+                if verdict.name not in dict(result.left_out):
+                    found.tallies[verdict.name].count(verdict, self.m, task.errors)
+                if verdict.verdict == "violated":
+                    run = briefest(exploration, verdict).run
+                    found.note(Violation(run.rounds if run else 0, verdict.name, family))
+                elif verdict.verdict == "unknown":
+                    reason = f"on {class_text(task)}: {verdict.detail}"
+                    found.undecided.setdefault(verdict.name, reason)
+            if result.limit:
+                found.limit = f"on {class_text(task)}, {result.limit}"
+                break
+            found.classes += result.verdict != "unknown"
+        return found
+
+    def _checker(self, assignment: Assignment) -> Checker:
+        """Small classes of one size share nearly all of the teacher's replies."""
+        key = assignment.identity, self.m, len(self.families[0]), self.symmetry
+        if getattr(_kept, "key", None) != key or self.m > MAX_ENUMERATED:
+            _kept.key, _kept.checker = key, Checker(assignment.question, self.symmetry)
+        checker: Checker = _kept.checker
+        return checker
+
+
+def class_text(task: Task) -> str:
+    return f"the class {error_sets_text(task.errors)} with m = {task.m}"
+
+
+def error_sets_text(error_sets: tuple[tuple[int, ...], ...], most: int = 16) -> str:
+    ordered = sorted(error_sets, key=lambda errors: (len(errors), errors))
+    words = ["{" + ",".join(map(str, errors)) + "}" for errors in ordered[:most]]
+    return " ".join(words) + (f" and {len(ordered) - most:,} more" if ordered[most:] else "")

@@ -1,0 +1,199 @@
+"""What `teachcert experiment` prints."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from teachcert.cli.terminal import counted, listed, say, show_table
+from teachcert.experiments import Dataset, Study, paper
+from teachcert.experiments.appendix_f import Pruning
+from teachcert.experiments.figures import share_records, table_records
+from teachcert.experiments.study import Share, library_versions
+from teachcert.experiments.tables import Entry, average
+from teachcert.experiments.trial import LEVELS, TEACHERS
+
+
+def say_dataset(name: str, data: Dataset) -> None:
+    """What was read."""
+    encoded = counted(len(data.categorical), "column")
+    say(
+        f"Read {name}: {counted(len(data), 'row')}, {counted(data.features.shape[1], 'feature')}"
+        f"{f' after one-hot encoding {encoded}' if data.categorical else ''}, "
+        f"label {data.label!r} with {len(data.classes):,} classes ({listed(data.classes)})."
+    )
+    for note in data.notes:
+        say(f"Note: {note}.")
+
+
+def say_study(study: Study, seed: int) -> None:
+    """The shares on one data set."""
+    say(
+        f"Trained on all rows, {study.learner} gets {study.full_accuracy:.1f}% of them right. "
+        f"{counted(len(study.trials), 'run')}, seed {seed}."
+    )
+    say()
+    say("Percentage of rows sent, as mean ± standard deviation (least to most):")
+    show_table(
+        ["teacher", *(f"for {level}% of that" for level in LEVELS)],
+        ([name, *(_ranged(study.share(t, z)) for z in LEVELS)] for t, name in TEACHERS.items()),
+    )
+    for note in study.notes:
+        say(f"Note: {note}.")
+
+
+def say_saved_rows(study: Study, path: Path) -> None:
+    """What the saved rows achieve."""
+    trial = study.best_trial
+    sent, correct = trial.lessons["agno"].curve[-1]
+    say(
+        f"Wrote the {counted(sent, 'row')} of A_agno's best run to {path}. Trained on them, that "
+        f"run's learner gets {100 * correct / trial.rows:.1f}% of all rows right."
+    )
+
+
+def study_json(study: Study, seed: int) -> dict[str, Any]:
+    data = study.dataset
+    return {
+        **{t: {str(z): study.share(t, z).mean for z in LEVELS} for t in TEACHERS},
+        "shares": list(share_records(study)),
+        "learner": study.learner,
+        "runs": len(study.trials),
+        "seed": seed,
+        "full_accuracy": study.full_accuracy,
+        "notes": study.notes,
+        "dataset": {
+            "rows": len(data),
+            "features": data.features.shape[1],
+            "label": data.label,
+            "classes": list(data.classes),
+            "categorical": list(data.categorical),
+            "notes": list(data.notes),
+        },
+        "versions": library_versions(),
+    }
+
+
+def say_tables(entries: Sequence[Entry]) -> None:
+    """Tables 2 and 3, then their averages."""
+    learners = list(dict.fromkeys(entry.study.learner for entry in entries))
+    for learner in learners:
+        say()
+        say(f"Percentage of rows sent for 99% of full accuracy, with {learner}:")
+        show_table(
+            ["data set", "rows", "runs", "A_agno", "paper", "NIT", "paper"],
+            (_compared(entry) for entry in entries if entry.study.learner == learner),
+        )
+    if any(entry.differs(teacher) for entry in entries for teacher in TEACHERS):
+        say("* Further from the paper's mean than the paper's standard deviation.")
+    for note in _notes(entries):
+        say(f"Note: {note}.")
+    averages = {(t, one): average(entries, one, t) for one in learners for t in TEACHERS}
+    say()
+    say(f"Means over {', '.join(averages['agno', learners[0]].datasets)}:")
+    show_table(
+        ["teacher", "learner", "90, 95, 99%", "paper on these, 99%", "paper on its twelve"],
+        (
+            [
+                TEACHERS[teacher],
+                learner,
+                ", ".join(f"{share:.1f}" for share in mean.ours.values()),
+                "-" if mean.paper_on_these is None else f"{mean.paper_on_these:.1f}",
+                ", ".join(map(str, mean.paper_on_all.values())),
+            ]
+            for (teacher, learner), mean in averages.items()
+        ),
+    )
+    present = {paper.paper_name(entry.name) for entry in entries}
+    if absent := [name for name in paper.DATASETS if name not in present]:
+        say(f"Of the paper's data sets, these were not run: {', '.join(absent)}.")
+    say("With " + ", ".join(" ".join(library) for library in library_versions().items()) + ".")
+
+
+def tables_json(entries: Sequence[Entry], seed: int) -> dict[str, Any]:
+    learners = dict.fromkeys(entry.study.learner for entry in entries)
+    return {
+        "shares": list(table_records(entries)),
+        "averages": [
+            {"learner": learner, "teacher": teacher, **asdict(average(entries, learner, teacher))}
+            for learner in learners
+            for teacher in TEACHERS
+        ],
+        "notes": [
+            *dict.fromkeys(f"{e.name}: {note}" for e in entries for note in e.study.dataset.notes),
+            *_notes(entries),
+        ],
+        "seed": seed,
+        "versions": library_versions(),
+    }
+
+
+def say_pruning(settings: Sequence[Sequence[Pruning]], group: int) -> None:
+    """Appendix F, a row for each setting."""
+    say(f"Classes of {5 * group + 1:,} hypotheses. Each figure is a mean over the classes.")
+    show_table(
+        ["m", "α", "β", "classes", "sent", "kept", "pruned", "TS", "kept / TS"],
+        map(_pruning_row, settings),
+    )
+    runs = [run for runs in settings for run in runs]
+    say(
+        f"Pruned on average over {len(settings)} settings: {_mean_pruned(settings):.1f}%. "
+        f"The paper has {paper.PERCENT_PRUNED}% over its 35."
+    )
+    exact = sum(run.ts_low == run.ts_high for run in runs)
+    say(f"TS is exact for {exact} of {len(runs)} classes. A range gives proved bounds.")
+
+
+def pruning_json(settings: Sequence[Sequence[Pruning]], group: int, seed: int) -> dict[str, Any]:
+    return {
+        "percent_pruned": _mean_pruned(settings),
+        "paper_percent_pruned": paper.PERCENT_PRUNED,
+        "hypotheses": 5 * group + 1,
+        "seed": seed,
+        "classes": [asdict(run) for runs in settings for run in runs],
+    }
+
+
+def _spread(share: Share) -> str:
+    return f"{share.mean:.1f}" + ("" if share.sd is None else f" ± {share.sd:.1f}")
+
+
+def _ranged(share: Share) -> str:
+    return _spread(share) + (f" ({share.least:.1f} to {share.most:.1f})" if share.runs > 1 else "")
+
+
+def _compared(entry: Entry) -> list[object]:
+    row: list[object] = [entry.name, f"{len(entry.study.dataset):,}", len(entry.study.trials)]
+    for teacher in TEACHERS:
+        theirs = entry.reported(teacher)
+        row.append(_spread(entry.study.share(teacher)) + " *" * entry.differs(teacher))
+        row.append(f"{theirs.mean} ± {theirs.sd}" if theirs else "-")
+    return row
+
+
+def _notes(entries: Sequence[Entry]) -> list[str]:
+    return [f"{e.name} with {e.study.learner}: {note}" for e in entries for note in e.study.notes]
+
+
+def _mean_pruned(settings: Sequence[Sequence[Pruning]]) -> float:
+    """Each setting weighs the same, however many classes it has."""
+    return fmean(fmean(run.percent_pruned for run in runs) for runs in settings)
+
+
+def _pruning_row(runs: Sequence[Pruning]) -> list[object]:
+    def between(ends: list[tuple[float, float]], digits: int) -> str:
+        low, high = (f"{fmean(end):.{digits}f}" for end in zip(*ends, strict=True))
+        return low if all(least == most for least, most in ends) else f"{low} to {high}"
+
+    return [
+        f"{runs[0].m:,}",
+        runs[0].alpha,
+        runs[0].beta,
+        len(runs),
+        f"{fmean(run.sent for run in runs):.1f}",
+        f"{fmean(run.kept for run in runs):.1f}",
+        f"{_mean_pruned([runs]):.1f}%",
+        between([(run.ts_low, run.ts_high) for run in runs], 1),
+        between([(run.kept / run.ts_high, run.kept / run.ts_low) for run in runs], 2),
+    ]

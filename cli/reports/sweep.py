@@ -1,0 +1,195 @@
+"""What `sweep` prints, for people and as JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from teachcert.checks.sweeps import Size, Sweep, Tally
+from teachcert.checks.sweeps.enumeration.piece import error_sets_text
+from teachcert.cli.exports import Exports, say_counterexample, summary_json
+from teachcert.cli.reports.encoding import number
+from teachcert.cli.reports.verdicts import exception_text, say_if_little_was_asked, say_verdict
+from teachcert.cli.terminal import counted, say, show_table
+from teachcert.reference.arithmetic.numbers import short_text
+
+
+def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[str, Any]) -> None:
+    binary = "" if swept.model in ("worst-case", "consistent") else "binary "
+    target = "without" if options["without_target"] else "with"
+    say(
+        f"Teacher {teacher}, against every {swept.model} learner, "
+        f"on {binary}classes {target} their target."
+    )
+    say()
+    rows = [[s.m, s.method, _covered(s), _N_text(swept, s), s.verdict] for s in swept.sizes]
+    show_table(["examples", "method", "classes", "N", "verdict"], rows)
+    if found := swept.counterexample:
+        smallest = all(size.verdict == "proved" for size in swept.sizes[:-1])
+        smallest &= swept.sizes[-1].method == "enumeration" and not swept.sizes[-1].undecided
+        headline = "The smallest counterexample" if smallest else "A counterexample"
+        say_counterexample(f"{headline} has", found)
+    else:
+        say()
+        _show_claims(swept)
+        if teacher.lower().startswith("nonrealizable") and not options["without_target"]:
+            say("All these classes have k = 0. --without-target sweeps those with k > 0.")
+    exports.say_outcome(found)
+    _say_notes(swept, options["seed"])
+    exception = exception_text(swept.epsilon)
+    say_verdict(swept.verdict, _conclusion(swept, exception), exception)
+
+
+def sweep_json(swept: Sweep) -> dict[str, Any]:
+    sizes = [
+        {
+            "m": size.m,
+            "method": size.method,
+            "verdict": size.verdict,
+            "classes": size.classes,
+            "sampled": size.sampled,
+            "every_N": size.every_N,
+            "symmetry": size.renaming,
+            "undecided": size.undecided,
+        }
+        for size in swept.sizes
+    ]
+    left_out = [tally for name, tally in swept.tallies.items() if name not in swept.verdicts]
+    return {
+        "verdict": swept.verdict,
+        "classes": swept.classes,
+        **summary_json(swept.counterexample),
+        "method": swept.sizes[-1].method,
+        "every_N": swept.every_N,
+        "model": swept.model,
+        "epsilon": number(swept.epsilon),
+        "sizes": sizes,
+        "claims": [_claim_json(swept.tallies[n], v) for n, v in swept.verdicts.items()],
+        "left_out": [{"name": tally.name, "reason": tally.reason} for tally in left_out],
+        "limit": swept.limit,
+        "notes": list(swept.notes),
+    }
+
+
+def _claim_json(tally: Tally, verdict: str) -> dict[str, Any]:
+    closest = tally.closest
+    return {
+        "name": tally.name,
+        "verdict": verdict,
+        "vacuous": tally.vacuous and verdict == "proved",
+        "statement": tally.statement,
+        "source": tally.source,
+        "classes": tally.classes,
+        "vacuous_classes": tally.vacuous_classes,
+        "cases": tally.cases,
+        "vacuous_cases": tally.vacuous_cases,
+        "left_out": tally.left_out,
+        "epsilon": number(tally.epsilon),
+        "closest": closest
+        and {
+            "worst": number(closest.worst),
+            "bound": number(closest.bound),
+            "m": closest.m,
+            "error_sets": closest.error_sets and sorted(closest.error_sets, key=len),
+            "case": closest.case or None,
+        },
+    }
+
+
+def _show_claims(swept: Sweep) -> None:
+    rows = []
+    for name, verdict in swept.verdicts.items():
+        tally, closest = swept.tallies[name], ["", "", ""]
+        if near := tally.closest:
+            where = near.case if near.error_sets is None else error_sets_text(near.error_sets)
+            worst = ("≤ " if near.error_sets is None else "") + short_text(near.worst)
+            closest = [worst, short_text(near.bound), f"m = {near.m}: {where}"]
+        rows.append([name, verdict, _vacuous(tally), *closest])
+    show_table(["claim", "verdict", "vacuous for", "worst", "bound", "closest at"], rows)
+    say()
+    for name, tally in swept.tallies.items():
+        if name in swept.verdicts and tally.statement != name:
+            say(f"  {name}: {tally.statement} ({tally.source})")
+        if tally.left_out:
+            where = f" {counted(tally.left_out, 'time')}, at first because" if tally.judged else ":"
+            say(f"  {name} is left out{where} {tally.reason}.")
+    if any(tally.vacuous_classes or tally.vacuous_cases for tally in swept.tallies.values()):
+        say("A vacuous claim is one that no teacher could violate there, so it is no evidence.")
+    if empty := [name for name in swept.verdicts if _vacuous(swept.tallies[name]) == "all"]:
+        say(f"Vacuous on every class, and so not tested by this sweep: {', '.join(empty)}.")
+    if any(t.closest and t.closest.error_sets is not None for t in swept.tallies.values()):
+        say("A class is shown as its error sets: {0,1} is a hypothesis wrong on examples 0 and 1.")
+    if any(tally.cases for tally in swept.tallies.values()):
+        say("A case is a set of classes and values of N for which a claim has the same bound.")
+    if swept.verdict == "proved":
+        say_if_little_was_asked(swept.verdicts)
+
+
+def _vacuous(tally: Tally) -> str:
+    if tally.judged and tally.vacuous:
+        return "all"
+    parts = [
+        (tally.vacuous_classes, tally.classes, "classes"),
+        (tally.vacuous_cases, tally.cases, "cases"),
+    ]
+    return ", ".join(f"{some:,} of {many:,} {unit}" for some, many, unit in parts if some) or "none"
+
+
+def _say_notes(swept: Sweep, seed: int) -> None:
+    sizes, lines = swept.sizes, list(swept.notes)
+    if verified := [size for size in sizes if size.renaming == "verified"]:
+        lines.append(f"The teacher's symmetry was verified in every state for {_ms(verified)}.")
+    if assumed := [size for size in sizes if size.renaming == "assumed"]:
+        lines.append(f"Assumed for {_ms(assumed)}: the teacher's symmetry, which was only tested.")
+    if not swept.counterexample:
+        told: set[str] = set()
+        for size in sizes[:-1] if swept.limit else sizes:
+            for reason in dict.fromkeys(
+                r for name, r in size.undecided.items() if name not in told
+            ):
+                names = [n for n, r in size.undecided.items() if r == reason and n not in told]
+                what = "every claim" if len(names) == len(swept.tallies) else ", ".join(names)
+                lines.append(f"Open at m = {size.m}, {what}: {reason}.")
+            told.update(size.undecided)
+        if sampled := sum(size.sampled for size in sizes):
+            lines.append(
+                f"A random search with seed {seed} found no violation in "
+                f"{counted(sampled, 'class', 'classes')}. That is no proof."
+            )
+    for line in [""] * bool(lines) + lines:
+        say(line)
+
+
+def _ms(sizes: Sequence[Size]) -> str:
+    return "m = " + ", ".join(str(size.m) for size in sizes)
+
+
+def _covered(size: Size) -> str:
+    if size.method == "random":
+        return f"{size.sampled:,} sampled"
+    if size.method == "bounding":
+        return f"all 2^{(1 << size.m) - 1}" if size.classes else ""
+    return f"{size.classes:,}" + ("" if size.renaming == "unused" else " up to renaming")
+
+
+def _N_text(swept: Sweep, size: Size) -> str:
+    if swept.least_N is None:
+        return "as set"
+    default = "n" if swept.least_N == 1 else f"max(n, {swept.least_N})"
+    return f"{default} to {max(1 << size.m, swept.least_N)}" if size.every_N else default
+
+
+def _conclusion(swept: Sweep, exception: str) -> str:
+    last = swept.sizes[-1]
+    if swept.counterexample:
+        return f" ({swept.counterexample.claim})."
+    if swept.verdict == "unknown":
+        proved = next(size.m for size in swept.sizes if size.verdict != "proved") - 1
+        below = f" Every class on up to {counted(proved, 'example')} is proved." if proved else ""
+        where = "" if f"m = {last.m}" in str(swept.limit) else f"at m = {last.m}, "
+        return (f": {where}{swept.limit}." if swept.limit else ".") + below
+    scope = f"every class on up to {counted(last.m, 'example')}"
+    if all(size.method == "enumeration" for size in swept.sizes):
+        scope += f" ({swept.classes:,} checked)"
+    if swept.every_N:
+        scope += f", and every N from {_N_text(swept, last).partition(' to ')[0]} to 2^m"
+    partly = ", ".join(name for name, tally in swept.tallies.items() if tally.left_out)
+    return f" for {scope}{exception}." + (f" Left out on some or all: {partly}." if partly else "")

@@ -1,0 +1,174 @@
+"""The dimensions of a class: TD, RTD, VCD and NCTD, each with its witness."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
+
+from teachcert.exact.cover.engines.search import search
+from teachcert.exact.cover.parts import solve_cover
+from teachcert.exact.cover.problem import Bounds, Cover, Effort
+from teachcert.exact.dimensions.distinct import Distinct
+from teachcert.exact.dimensions.nonclashing import clashes, smallest_assignment
+from teachcert.exact.dimensions.shattering import largest_shattered
+from teachcert.reference import HypothesisClass
+from teachcert.reference.task import mask_of
+
+_GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
+
+Sets = dict[str, tuple[int, ...]]
+"""Examples for each hypothesis, by name. Of equal hypotheses, the first stands for all."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """Bounds on a dimension, which meet unless time ran out."""
+
+    low: int
+    high: int
+
+    @property
+    def value(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """The four dimensions. Each witness attains `high`, except `shattered`, which attains `low`."""
+
+    td: Range
+    rtd: Range
+    vcd: Range
+    nctd: Range
+    teaching_sets: Sets
+    plan: list[Sets]
+    """Stages in order. A set tells its hypothesis from all others of this and later stages."""
+    shattered: tuple[int, ...]
+    assignment: Sets
+    """No two hypotheses are both consistent with the other's set."""
+
+
+def dimensions(
+    cls: HypothesisClass,
+    *,
+    time_limit: float | None = None,
+    nctd_time_limit: float | None = None,
+    progress: Callable[[str], None] = lambda text: None,
+) -> Dimensions:
+    """TD, RTD, VCD and NCTD. At `time_limit` seconds, the bounds reached.
+
+    NCTD is far the hardest on classes without structure, so it can have a shorter limit.
+    """
+    deadline = inf if time_limit is None else monotonic() + time_limit
+    distinct = Distinct(cls)
+
+    def start(name: str, share: float) -> Effort:
+        progress(name)
+        return Effort(deadline=monotonic() + (deadline - monotonic()) * share)
+
+    def named(sets: dict[int, int]) -> Sets:
+        return {distinct.names[h]: distinct.original(mask) for h, mask in sets.items()}
+
+    sets, lowers = _teaching_sets(distinct, start("TD", 0.5))
+    stages, rtd_low = _plan(distinct, sets, lowers, start("RTD", 0.6))
+    shattered, vcd_high = largest_shattered(distinct, start("VCD", 0.5))
+    planned = {h: mask for stage in stages for h, mask in stage.items()}
+    # The sets of a plan never clash: the earlier hypothesis's set rules out the later one.
+    first = [planned[h] for h in range(distinct.n)]
+    effort = start("NCTD", 1)
+    if nctd_time_limit is not None:
+        effort.deadline = min(effort.deadline, monotonic() + nctd_time_limit)
+    assignment, nctd_low = smallest_assignment(distinct, first, effort)
+    if assignment is not first and any(clashes(distinct, assignment)):
+        raise RuntimeError("the assignment that was found has a clash")
+    return Dimensions(
+        Range(max(lowers), max(map(int.bit_count, sets))),
+        Range(rtd_low, max(map(int.bit_count, first))),
+        Range(shattered.bit_count(), vcd_high),
+        Range(nctd_low, max(map(int.bit_count, assignment))),
+        named(dict(enumerate(sets))),
+        [named(stage) for stage in stages],
+        distinct.original(shattered),
+        named(dict(enumerate(assignment))),
+    )
+
+
+def _cover(cls: Distinct, h: int, others: list[int]) -> Cover:
+    masks = cls.differences(h, others)
+    return Cover(masks, [1] * len(masks), cls.m)
+
+
+def _solved(cover: Cover, effort: Effort) -> tuple[int, int]:
+    solution = solve_cover(cover, effort)
+    if not cover.satisfied_by(chosen := mask_of(solution.examples)):
+        raise RuntimeError("the solver's set leaves a row short")
+    return chosen, solution.lower
+
+
+def _teaching_sets(cls: Distinct, effort: Effort) -> tuple[list[int], list[int]]:
+    """A teaching set for each hypothesis, and a lower bound on its size."""
+    everyone = list(range(cls.n))
+    sets, lowers = [(1 << cls.m) - 1] * cls.n, [min(1, cls.m)] * cls.n
+    last, answer = None, (0, 0)
+    for h in everyone:
+        if monotonic() > effort.deadline + _GRACE:
+            break
+        cover = _cover(cls, h, everyone)
+        # In a symmetric class, such as the parities, every target poses the same problem.
+        if set(cover.masks) != last:
+            last, answer = set(cover.masks), _solved(cover, effort)
+        sets[h], lowers[h] = answer
+    return sets, lowers
+
+
+def _plan(
+    cls: Distinct, sets: list[int], lowers: list[int], effort: Effort
+) -> tuple[list[dict[int, int]], int]:
+    """Remove the hypotheses that are easiest to teach, again and again. Also bound RTD."""
+    left, low = dict(enumerate(sets)), min(lowers)
+    stages: list[dict[int, int]] = []
+    exact = lowers == list(map(int.bit_count, sets))
+    # Rivals that differ from a hypothesis on disjoint sets: a bound for as long as they last.
+    apart: dict[int, list[int]] = {h: [] for h in left}
+    while left:
+        least, rest = min(map(int.bit_count, left.values())), list(left)
+        for h in [] if exact else rest:
+            # Only a set as small as the stage's matters, and it must beat the one that h has.
+            upper = min(left[h].bit_count(), least + 1)
+            if sum(g in left for g in apart[h]) >= upper:
+                continue
+            if effort.spent:
+                return [*stages, left], low
+            cover = _cover(cls, h, rest)
+            apart[h] = _disjoint(cover, [g for g in rest if g != h])
+            if len(apart[h]) < upper:
+                left[h] = _smaller(cover, left[h], upper, effort)
+                if effort.spent:
+                    return [*stages, left], low
+                least = min(least, left[h].bit_count())
+        stages.append({h: left.pop(h) for h in rest if left[h].bit_count() == least})
+        low, exact = max(low, least), False
+    return stages, low
+
+
+def _disjoint(cover: Cover, rivals: list[int]) -> list[int]:
+    used, found = 0, []
+    rival_of = dict(zip(cover.masks, rivals, strict=True))
+    for mask in sorted(rival_of, key=int.bit_count):
+        if not mask & used:
+            used |= mask
+            found.append(rival_of[mask])
+    return found
+
+
+def _smaller(cover: Cover, known: int, upper: int, effort: Effort) -> int:
+    """A smallest set if it has fewer than `upper` examples, and otherwise any that teaches."""
+    if not cover.masks:
+        return 0
+    bounds, work = Bounds(known), 0.0
+    bounds.upper = upper
+    for done in search(cover, bounds):
+        work += done
+        if work > 20_000:
+            return min(bounds.best, _solved(cover, effort)[0], key=int.bit_count)
+    return bounds.best

@@ -1,0 +1,1 @@
+"""Exact numbers, and intervals for those that are irrational."""

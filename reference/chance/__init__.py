@@ -1,0 +1,1 @@
+"""Laws of chance, and the coins that sampled and replayed runs get."""

@@ -1,0 +1,1 @@
+"""Files and tables: reading, naming and limiting what users give us."""

@@ -1,0 +1,82 @@
+"""Reading a class from a file, and any file within a limit of size."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+from teachcert.reference.classes import HypothesisClass
+from teachcert.reference.errors import InputError
+from teachcert.reference.formats import limits
+from teachcert.reference.formats.hgr import looks_like_hgr, parse_hgr
+from teachcert.reference.formats.tables import parse_table
+
+_NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', or unpack it if it is compressed"
+_WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"
+
+
+def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> HypothesisClass:
+    """Read a CSV, TSV or `.hgr` file, or standard input if `path` is `-`.
+
+    `transpose` is for a table with a hypothesis in each column. The class's `notes` say what was
+    skipped, and what was decided where the file could be read in two ways.
+    """
+    path = os.fspath(path)
+    source = "standard input" if path == "-" else path
+    try:
+        refuse_workbook(path)
+        text = decoded(read_bytes(path, limits.BYTES), _NOT_TEXT)
+        return parse_class(text, transpose=transpose, hgr=path.lower().endswith(".hgr"))
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> HypothesisClass:
+    """The class in a file's text. Unless `hgr` is set, the text itself tells its format."""
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
+    limits.LINES.check(max(text.count("\n"), text.count("\r")))
+    lines = io.StringIO(text, newline="").readlines()
+    if not hgr and not looks_like_hgr(lines):
+        return parse_table(lines, transpose=transpose)
+    if transpose:
+        raise InputError("only a table can be transposed, and this is an .hgr file")
+    return parse_hgr(lines)
+
+
+def refuse_workbook(path: str) -> None:
+    """Tell someone with a spreadsheet what to do, rather than that it is not text."""
+    if path.lower().endswith(_WORKBOOKS):
+        raise InputError(
+            "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
+            "with commas or semicolons"
+        )
+
+
+def read_bytes(path: str, limit: limits.Limit, opener: Callable[..., Any] = open) -> bytearray:
+    """A file, or standard input if `path` is `-`. Reading stops as soon as `limit` is passed."""
+    if path != "-":
+        limit.check(os.stat(path).st_size)
+    elif sys.stdin is None:
+        raise InputError("it is closed")
+    data = bytearray()
+    with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
+        while block := file.read(2**20):  # a pipe's size is known only by reading it
+            data += block
+            limit.check(len(data))
+    return data
+
+
+def decoded(data: bytearray, complaint: str) -> str:
+    """UTF-8 text. Other bytes are refused with their line and the `complaint`."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: {complaint}") from error
