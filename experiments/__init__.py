@@ -23,8 +23,7 @@ if _missing := [name for module, name in _EXTRA.items() if find_spec(module) is 
     )
 else:
     from teachcert.experiments.appendix_f import pruning_experiment
-    from teachcert.experiments.dataset import Dataset
-    from teachcert.experiments.reading import read_dataset
+    from teachcert.experiments.dataset import Dataset, read_dataset
     from teachcert.experiments.study import Study, teach_model
     from teachcert.experiments.tables import read_folder, run_tables
 

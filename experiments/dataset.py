@@ -1,6 +1,7 @@
 """A labelled table, encoded for a classifier as Appendix G encodes it."""
 
 import hashlib
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,6 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from teachcert.reference import InputError
+from teachcert.reference.formats.files import lines_of, reading
+from teachcert.reference.formats.grid import read_grid
 
 MAX_CELLS = 250_000_000
 """Rows times encoded features: 2 GB, and five times MNIST."""
@@ -80,7 +83,7 @@ class Dataset:
         labelled = (_text(table[label]) != "").to_numpy()
         if not labelled.all():
             first = _place(table, int(labelled.argmin()))
-            notes.append(f"rows with no label left out: {np.sum(~labelled):,}, first at {first}")
+            notes.append(f"Rows with no label left out: {np.sum(~labelled):,}, first at {first}.")
             table = table[labelled]
         codes, classes = _classes(table[label])
         numbers = {c: None if c in categorical else _numbers(table[c], notes) for c in columns}
@@ -88,15 +91,42 @@ class Dataset:
         categories = {c: _categories(table[c]) for c in columns if numbers[c] is None}
         _check_size(len(table), len(numeric), {c: len(v) for c, (_, v) in categories.items()})
         if missing := sum(int(np.isnan(values).sum()) for values in numeric):
-            notes.append(f"missing numbers: {missing:,}")
+            notes.append(f"Missing numbers: {missing:,}.")
         for name, (_, values) in categories.items():
             if len(values) > max(FEW_VALUES, 0.9 * len(table)):
-                notes.append(f"nearly every value of {name!r} is different; if an ID, ignore it")
+                notes.append(f"Nearly every value of {name!r} is different; if an ID, ignore it.")
             if alike := _lookalikes(values):
-                notes.append(f"in column {name!r}, {alike}, and are two categories")
+                notes.append(f"In column {name!r}, {alike}, and are two categories.")
         indicators = [at[:, None] == np.arange(len(values)) for at, values in categories.values()]
         features = np.column_stack([*numeric, *indicators]).astype(np.float64, copy=False)
         return Dataset(features, codes, classes, label, table, list(categories), notes)
+
+
+def read_dataset(
+    path: str | os.PathLike[str],
+    label: str | None = None,
+    *,
+    ignore: Collection[str] = (),
+    categorical: Collection[str] = (),
+    first_rows: int | None = None,
+) -> Dataset:
+    """The table in a file, or on standard input if `path` is `-`. Its `notes` say what was skipped.
+
+    The label is the column named `label`, or else the last.
+    """
+    with reading(path) as text:
+        grid = read_grid(lines_of(text), data_set=True)
+        header = grid.header or [str(at + 1) for at in range(len(grid.columns))]
+        names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+        cells = np.array(grid.texts, object)[grid.cells[:first_rows]]
+        table = pd.DataFrame(cells, pd.Index(grid.lines[:first_rows], name="line"), names)
+        notes = grid.notes
+        if len(table) < len(grid.lines):
+            notes.append(f"Only the first {len(table):,} of {len(grid.lines):,} rows are used.")
+        if not header[0] and table.iloc[:, 0].is_unique:
+            notes.append("The first column has no name, and was skipped as an index.")
+            table = table.iloc[:, 1:]
+        return Dataset.from_frame(table, label, ignore=ignore, categorical=categorical, notes=notes)
 
 
 def _roles(
@@ -139,7 +169,7 @@ def _numbers(column: Any, notes: list[str]) -> NDArray[np.float64] | None:
         text = _text(column)
         given = ~text.str.lower().isin(MISSING).to_numpy()
         if _has_decimal_commas(text[given].drop_duplicates()):
-            notes.append(f"the commas in column {column.name!r} were read as decimal points")
+            notes.append(f"The commas in column {column.name!r} were read as decimal points.")
             text = text.str.replace(",", ".")
         values = _parsed(text)
         if (odd := np.isnan(values) & given).any():
@@ -164,7 +194,7 @@ def _doubt_categories(text: Any, position: int, notes: list[str]) -> None:
     """Encoding a column of measurements as categories would quietly give wrong figures."""
     distinct = text.drop_duplicates()
     if distinct.str.fullmatch(_DATE).mean() > 0.5:
-        notes.append(f"column {text.name!r} seems to hold dates, which are categories in no order")
+        notes.append(f"Column {text.name!r} seems to hold dates: categories in no order.")
     elif distinct.str.fullmatch(_NUMBERLIKE).mean() > 0.5:
         cause = (
             f"{_place(text, position)}: {text.iloc[position]!r} in column {text.name!r} is not a "
@@ -172,7 +202,7 @@ def _doubt_categories(text: Any, position: int, notes: list[str]) -> None:
         )
         if len(distinct) > FEW_VALUES:
             raise InputError(f"{cause}; mend it, or name the column in --categorical or --ignore")
-        notes.append(f"{cause}, so the column was read as categories")
+        notes.append(f"At {cause}, so the column was read as categories.")
 
 
 def _categories(column: Any) -> tuple[NDArray[np.intp], list[str]]:

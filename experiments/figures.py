@@ -1,7 +1,6 @@
 """The experiments' figures as CSV."""
 
 import csv
-import gzip
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -11,7 +10,7 @@ from teachcert.experiments.study import Study
 from teachcert.experiments.tables import Entry
 from teachcert.experiments.trial import LEVELS, TEACHERS
 from teachcert.reference.formats.cells import guard_cell
-from teachcert.reference.formats.output import replacing
+from teachcert.reference.formats.output import opener, replacing
 
 Record = dict[str, Any]
 
@@ -19,8 +18,7 @@ Record = dict[str, Any]
 def write_csv(path: str | os.PathLike[str], records: Iterable[Mapping[str, Any]]) -> None:
     """Write records with the same keys, whole or not at all, gzipped if the name ends in `.gz`."""
     rows = list(records)
-    opener: Any = gzip.open if os.fspath(path).lower().endswith(".gz") else open
-    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
+    with replacing(path) as draft, opener(path)(draft, "wt", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)  # its CRLF line ends are what makes it quote a lone CR
         writer.writerow(map(_cell, rows[0]))
         writer.writerows(map(_cell, row.values()) for row in rows)

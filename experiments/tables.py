@@ -6,8 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from teachcert.experiments import paper
-from teachcert.experiments.dataset import Dataset
-from teachcert.experiments.reading import read_dataset
+from teachcert.experiments.dataset import Dataset, read_dataset
 from teachcert.experiments.store import Folder, Progress, run_series
 from teachcert.experiments.study import Study, series_of
 from teachcert.experiments.trial import LEVELS, Trial

@@ -9,7 +9,7 @@ from teachcert.reference.classes import ErrorSets, HypothesisClass
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
 from teachcert.reference.formats.cells import guard_cell
-from teachcert.reference.formats.output import replacing
+from teachcert.reference.formats.output import opener, replacing
 
 FORMATS = ("csv", "tsv", "hgr")
 
@@ -18,9 +18,9 @@ def write_class(
     cls: HypothesisClass, path: str | os.PathLike[str], *, format: str | None = None
 ) -> None:
     """Write a class whole or not at all. The format defaults to that of the file's extension."""
-    suffix = Path(path).suffix.lower()[1:]
+    suffix = Path(os.fspath(path).lower().removesuffix(".gz")).suffix[1:]
     with replacing(path) as draft:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with opener(path)(draft, "wt", encoding="utf-8", newline="") as file:
             print_class(cls, file, format=format or (suffix if suffix in FORMATS else None))
         limits.BYTES.check(draft.stat().st_size)
 

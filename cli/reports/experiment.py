@@ -24,7 +24,7 @@ def say_dataset(name: str, data: Dataset) -> None:
         f"label {data.label!r} with {len(data.classes):,} classes ({listed(data.classes)})."
     )
     for note in data.notes:
-        say(f"Note: {note}.")
+        say(f"Note: {note}")
 
 
 def say_study(study: Study, seed: int) -> None:

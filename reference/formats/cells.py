@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # In order of preference: a comma is the likeliest to be part of a name or a number.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
 _SAMPLE_LINES, _SAMPLE_WIDTH = 30, 100_000
+_COMMENT = re.compile("# (?!of )|```")  # "# of rooms" is a heading
 _ACTIVE = re.compile(r"'*[-=+@#`\t\r]")
 
 
@@ -32,7 +33,7 @@ def guard_cell(text: str) -> str:
     return f"'{text}" if _ACTIVE.match(text) and not is_number(text) else text
 
 
-class Texts(dict[str, int]):
+class _Texts(dict[str, int]):
     """Numbers each cell's text as it is met, so that a large table is held as integers."""
 
     def __init__(self) -> None:
@@ -60,7 +61,7 @@ class Row:
 
 @dataclass
 class Sheet:
-    """The rows of a file, before any of them is known to be a title, a header or a hypothesis."""
+    """The rows of a file, before any of them is known to be a title, a header or neither."""
 
     texts: list[str]
     """Position 0 is the empty cell, and no other is."""
@@ -74,15 +75,16 @@ class Sheet:
         return [self.texts[cell] for cell in row.cells]
 
 
-def split(lines: Sequence[str]) -> Sheet:
-    """The sheet in some lines, each with its line end."""
-    texts = Texts()
+def split(lines: Sequence[str], *, limited: bool) -> Sheet:
+    """The sheet in some lines, each with its line end, and if `limited` within a class's limits."""
+    texts = _Texts()
     sheet = Sheet(texts.texts)
     separator = _separator(lines, sheet.notes)
     gaps = [line.count(separator) for line in lines]
     widest = max(gaps)
-    limits.EXAMPLES.check(widest)
-    limits.CELLS.check(sum(gaps) - widest)
+    if limited:
+        limits.EXAMPLES.check(widest)
+        limits.CELLS.check(sum(gaps) - widest)
     for first, last, cells in _records(lines, separator):
         written = len(cells)
         while cells and not cells[-1].strip():
@@ -93,11 +95,11 @@ def split(lines: Sequence[str]) -> Sheet:
             sheet.notes.append(f"Quotes join lines {first} to {last} into one row.")
         if separator == " " and cells[0] == "#":
             sheet.comments[first] = cells[1:]
-        elif cells[0].startswith(("# ", "```")) or cells == ["#"]:
+        elif _COMMENT.match(cells[0]) or cells == ["#"]:
             sheet.comments[first] = [cells[0][1:], *cells[1:]]
         else:
-            # Stop early on a table of measurements, with room to spare for names and titles.
-            limits.LABELS.check(len(texts) - 3 * (len(sheet.rows) + widest))
+            if limited:  # stop early on measurements, with room to spare for names and titles
+                limits.LABELS.check(len(texts) - 3 * (len(sheet.rows) + widest))
             sheet.rows.append(Row(first, array("i", [texts[cell] for cell in cells]), written))
     return sheet
 
@@ -125,7 +127,7 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
 
 def _separator(lines: Sequence[str], notes: list[str]) -> str:
     """The separator that gives the most rows of one length; spaces if none splits the rows."""
-    data = (line for line in lines if line.strip() and not line.startswith(("# ", "```")))
+    data = (line for line in lines if line.strip() and not _COMMENT.match(line))
     sample = [line[:_SAMPLE_WIDTH] for line in islice(data, _SAMPLE_LINES)]
     regular = {}
     for separator in _SEPARATORS:

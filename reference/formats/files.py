@@ -3,17 +3,19 @@
 import io
 import os
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
 from teachcert.reference.formats.hgr import looks_like_hgr, parse_hgr
+from teachcert.reference.formats.output import opener
 from teachcert.reference.formats.tables import parse_table
 
-_NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', or unpack it if it is compressed"
+_NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', and end its name in .gz if gzipped"
 _WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"
 
 
@@ -23,26 +25,15 @@ def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> Hypo
     `transpose` is for a table with a hypothesis in each column. The class's `notes` say what was
     skipped, and what was decided where the file could be read in two ways.
     """
-    path = os.fspath(path)
-    source = "standard input" if path == "-" else path
-    try:
-        refuse_workbook(path)
-        text = decoded(read_bytes(path, limits.BYTES), _NOT_TEXT)
-        return parse_class(text, transpose=transpose, hgr=path.lower().endswith(".hgr"))
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror or error}") from error
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+    hgr = os.fspath(path).lower().endswith((".hgr", ".hgr.gz"))
+    with reading(path) as text:
+        return parse_class(text, transpose=transpose, hgr=hgr)
 
 
 def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> HypothesisClass:
     """The class in a file's text. Unless `hgr` is set, the text itself tells its format."""
-    if not text or text.isspace():
-        raise InputError("the file is empty")
-    if "\0" in text:
-        raise InputError(_NOT_TEXT)
     limits.LINES.check(max(text.count("\n"), text.count("\r")))
-    lines = io.StringIO(text, newline="").readlines()
+    lines = lines_of(text)
     if not hgr and not looks_like_hgr(lines):
         return parse_table(lines, transpose=transpose)
     if transpose:
@@ -50,23 +41,43 @@ def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> Hyp
     return parse_hgr(lines)
 
 
-def refuse_workbook(path: str) -> None:
-    """Tell someone with a spreadsheet what to do, rather than that it is not text."""
-    if path.lower().endswith(_WORKBOOKS):
-        raise InputError(
-            "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
-            "with commas or semicolons"
-        )
+@contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[str]:
+    """Give the text of a class or a data set, and put the file's name before any refusal."""
+    path = os.fspath(path)
+    source = "standard input" if path == "-" else path
+    try:
+        if path.lower().endswith(_WORKBOOKS):
+            raise InputError(
+                "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
+                "with commas or semicolons"
+            )
+        yield decoded(read_bytes(path, limits.BYTES, opener(path)), _NOT_TEXT)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {source}: {cause}") from error
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
-def read_bytes(path: str, limit: limits.Limit, opener: Callable[..., Any] = open) -> bytearray:
+def lines_of(text: str) -> list[str]:
+    """The lines, each with its line end."""
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL byte, so {_NOT_TEXT}")
+    return io.StringIO(text, newline="").readlines()
+
+
+def read_bytes(path: str, limit: limits.Limit, open_file: Callable[..., Any] = open) -> bytearray:
     """A file, or standard input if `path` is `-`. Reading stops as soon as `limit` is passed."""
     if path != "-":
         limit.check(os.stat(path).st_size)
     elif sys.stdin is None:
         raise InputError("it is closed")
     data = bytearray()
-    with nullcontext(sys.stdin.buffer) if path == "-" else opener(path, "rb") as file:
+    with nullcontext(sys.stdin.buffer) if path == "-" else open_file(path, "rb") as file:
         while block := file.read(2**20):  # a pipe's size is known only by reading it
             data += block
             limit.check(len(data))

@@ -35,6 +35,28 @@ def is_corner(cell: str) -> bool:
     return not cell or heads_names(cell)
 
 
+def lacks_corner(row: Sequence[str], column: Sequence[str]) -> bool:
+    """Whether `row`, which is one cell short, is a header to the right of a `column` of names."""
+    if is_corner(row[0]) or (stem(row[1:]) and not stem(row) and len(row) > 2):
+        return False
+    return _distinct(row) and _distinct(column) and not any(map(is_number, row))
+
+
+def missing_cells(row: Sequence[str]) -> list[int]:
+    """The empty cells of a class's first row, but for the corner of a header."""
+    has_corner = _distinct(row) or not all(map(is_number, row[1:]))
+    return [at for at, cell in enumerate(row) if not cell and (at or not has_corner)]
+
+
+def first_record(row: Sequence[str], found_below: Sequence[bool]) -> Reading:
+    """Is a data set's first row a header? Each column has its own values to compare with."""
+    if (counts(row) and len(row) > 2) or (not row[0] and counts(row[1:])):
+        return NAMES
+    cells = zip(row, found_below, strict=True)
+    like_data = sum(found or is_number(cell.replace(",", ".")) for cell, found in cells)
+    return Reading(like_data < len(row) and not (found_below[-1] and 2 * like_data > len(row)))
+
+
 def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -> Reading:
     """Is it a header? The labels `below` it are `inner` once the first column is left out."""
     corner, rest = row[0], row[1:]

@@ -24,7 +24,7 @@ LABELS = Limit(2**16, "different labels")
 CELLS = Limit(2**27, "cells in a table")
 ERRORS = Limit(2**25, "errors in all the error sets together")
 MATRIX = Limit(2**31, "cells when error sets are spelled out as a matrix")
-BYTES = Limit(2**29, "bytes in a class file")
+BYTES = Limit(2**29, "bytes in a file, once unpacked")
 LINES = Limit(2**23, "lines in a class file")
 
 

@@ -1,13 +1,20 @@
 """Writing files whole or not at all."""
 
+import gzip
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from teachcert.reference.errors import InputError
+
+
+def opener(path: str | os.PathLike[str]) -> Callable[..., Any]:
+    """What opens a table: it is gzipped if its name ends in `.gz`."""
+    return gzip.open if os.fspath(path).lower().endswith(".gz") else open
 
 
 @contextmanager

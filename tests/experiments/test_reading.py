@@ -27,7 +27,7 @@ def test_categories_are_one_hot_and_text_labels_stay_text(read):
     expected = [[1.5, 0, 0, 1], [2, 0, 1, 0], [np.nan, 0, 0, 1], [4, 1, 0, 0]]
     np.testing.assert_array_equal(data.features, expected)
     assert [data.classes[code] for code in data.labels] == ["café", "NA", "café", "NA"]
-    assert data.notes == ["missing numbers: 1"]
+    assert data.notes == ["Missing numbers: 1."]
 
 
 @pytest.mark.parametrize(
@@ -92,16 +92,16 @@ def test_columns_can_be_ignored_or_made_categories(read):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        (CLEAN + "5,red,\n", "rows with no label left out: 1, first at line 6"),
+        (CLEAN + "5,red,\n", "Rows with no label left out: 1, first at line 6"),
         (CLEAN + "5,Red,NA\n", "'Red' and 'red' differ only in case"),
         (CLEAN + "5,ｒｅｄ,NA\n", "are two categories"),
-        ("1,2,a\n3,4,b\n5,6,a\n", "line 1 was read as data"),
-        ("1,5;2,5;a\n3,5;4,5;b\n5,5;6,5;a\n", "line 1 was read as data"),
+        ("1,2,a\n3,4,b\n5,6,a\n", "Line 1 was read as data"),
+        ("1,5;2,5;a\n3,5;4,5;b\n5,5;6,5;a\n", "Line 1 was read as data"),
         ("x;y\n1,5;a\n2;b\n", "commas in column 'x' were read as decimal points"),
         ("x;y\n1,500;a\n2;b\n", "'1,500' in column 'x' is not a plain number"),
-        ("x,y\n05.01.2024,a\n14.01.2024,b\n", "column 'x' seems to hold dates"),
-        ("Title\n" + CLEAN, "rows skipped as a title: 1"),
-        ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "nearly every value of 'id'"),
+        ("x,y\n05.01.2024,a\n14.01.2024,b\n", "Column 'x' seems to hold dates"),
+        ("Title\n" + CLEAN, "Line 1 was skipped as a title"),
+        ("id,y\n" + "".join(f"row{i},{i % 2}\n" for i in range(30)), "Nearly every value of 'id'"),
     ],
 )
 def test_nothing_is_decided_in_silence(read, text, note):
