@@ -1,4 +1,4 @@
-"""The entry point: finds the commands, and turns errors into a line and an exit status."""
+"""The entry point: it finds the commands, and runs one."""
 
 import importlib
 import io
@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from teachcert.cli import commands
-from teachcert.cli.status import BAD_INPUT, INTERRUPTED, UNDECIDED
+from teachcert.cli.failures import failures_reported
 
 
 class Commands(click.Group):
@@ -30,23 +30,13 @@ class Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(*args, **kwargs)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            click.echo("Interrupted: no verdict.", err=True)
-            sys.exit(INTERRUPTED)
-        except MemoryError:
-            click.echo("Out of memory: no verdict.", err=True)
-            sys.exit(UNDECIDED)
-        except ValueError as error:
-            from teachcert.cli.terminal import printable
-            from teachcert.reference import InputError
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with failures_reported():  # --help imports every command, and prints
+            return super().make_context(*args, **kwargs)
 
-            if not isinstance(error, InputError):
-                raise
-            click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
-            sys.exit(BAD_INPUT)
+    def invoke(self, ctx: click.Context) -> Any:
+        with failures_reported():
+            return super().invoke(ctx)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -60,5 +50,6 @@ def main() -> None:
 
     \b
     Exit status: 0 nothing violated, 1 a claim violated or a certificate rejected,
-    2 bad input, 3 undecided because a limit was reached.
+    2 bad input, 3 undecided because a limit was reached or a worker lost,
+    4 an internal error.
     """

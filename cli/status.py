@@ -1,6 +1,6 @@
 """Exit statuses."""
 
-DONE, VIOLATED, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
+DONE, VIOLATED, BAD_INPUT, UNDECIDED, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
 
 def status_of(verdict: str) -> int:

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from teachcert.cli.failures import is_closed_pipe
 from teachcert.reference import HypothesisClass, InputError
 
 VERDICT_STYLES = {
@@ -39,7 +40,7 @@ def printing() -> Iterator[None]:
     except OSError as error:
         # Later writes would fail too, and so would Python's own flush on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if not is_closed_pipe(error):
             raise InputError(f"cannot write to standard output: {error.strerror}") from error
 
 

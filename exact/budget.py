@@ -4,11 +4,12 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
 LOOK_EVERY = 0.25
 """Seconds between looks at the memory in use, and between reports of progress."""
+RING_EVERY = 0.5
 
 
 @dataclass(frozen=True)
@@ -51,37 +52,76 @@ class Budget:
         """Raise `LimitReached` if time or memory has run out. Cheap enough for inner loops."""
         now = time.monotonic()
         if now > self._deadline:
-            raise LimitReached(f"the time limit of {self.limits.seconds:g} s was reached")
+            raise LimitReached(self._out_of_time())
         if now > self._next_look:
             self._next_look = now + LOOK_EVERY
-            self._look()
+            if reason := self._out_of_memory():
+                raise LimitReached(reason)
+            if self.progress:
+                self.progress(self.doing)
 
     def count(self, states: int) -> None:
         """Raise `LimitReached` if that is too many states."""
         if states > self.limits.states:
             raise LimitReached(f"the limit of {self.limits.states:,} states was reached")
 
-    @contextmanager
-    def alarm(self) -> Iterator[None]:
-        """Poll from a timer too, for code that may never return. Needs Unix's main thread."""
+    def alarm(self) -> AbstractContextManager[None]:
+        """Poll from a timer too, for code that may never return."""
         main = threading.current_thread() is threading.main_thread()
-        if not (main and hasattr(signal, "setitimer")) or signal.getitimer(signal.ITIMER_REAL)[0]:
-            yield
-            return
+        if main and hasattr(signal, "setitimer") and not signal.getitimer(signal.ITIMER_REAL)[0]:
+            return self._signalled()
+        return self._watched()
+
+    @contextmanager
+    def _signalled(self) -> Iterator[None]:
+        """A signal also ends a sleep, but only Unix's main thread has one, and only one."""
         previous = signal.signal(signal.SIGALRM, lambda *_: self.poll())
         try:
-            signal.setitimer(signal.ITIMER_REAL, 2 * LOOK_EVERY, 2 * LOOK_EVERY)
+            signal.setitimer(signal.ITIMER_REAL, RING_EVERY, RING_EVERY)
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
 
-    def _look(self) -> None:
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Another thread raises in this one, which notices once it runs Python code."""
+        watched, running = threading.get_ident(), threading.Lock()
+
+        def watch() -> None:
+            while not running.acquire(timeout=RING_EVERY):
+                if reason := self._out_of_time() or self._out_of_memory():
+                    _raise_in(watched, reason)
+
+        watchdog = threading.Thread(target=watch, daemon=True)
+        try:
+            with running:
+                watchdog.start()
+                yield
+        finally:
+            if watchdog.is_alive():
+                watchdog.join()  # so that nothing is raised after the block
+
+    def _out_of_time(self) -> str | None:
+        if time.monotonic() > self._deadline:
+            return f"the time limit of {self.limits.seconds:g} s was reached"
+        return None
+
+    def _out_of_memory(self) -> str | None:
         import psutil
 
         used = psutil.Process().memory_info().rss
         self._memory_at_start = self._memory_at_start or used
         if used - self._memory_at_start > self.limits.megabytes * 10**6:
-            raise LimitReached(f"the memory limit of {self.limits.megabytes:,} MB was reached")
-        if self.progress:
-            self.progress(self.doing)
+            return f"the memory limit of {self.limits.megabytes:,} MB was reached"
+        return None
+
+
+def _raise_in(thread: int, reason: str) -> None:
+    import ctypes
+
+    class Reached(LimitReached):  # only a class can be sent, so it must know its own message
+        def __init__(self) -> None:
+            super().__init__(reason)
+
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Reached))

@@ -5,11 +5,13 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
+from teachcert.checks import parallel
 from teachcert.reference import InputError
 from teachcert.reference.formats import limits
 from teachcert.reference.formats.output import write_text
@@ -56,14 +58,13 @@ def run_series(
     waiting = [(i, n) for n in range(count) for i in range(len(series)) if n not in done[i]]
     total, say = count * len(series), progress or (lambda text: None)
     say(f"{total - len(waiting)} of {total} runs done")
-    parallel = Parallel(min(workers, len(waiting)) or 1, return_as="generator_unordered")
-    results = parallel(delayed(_tagged)(i, n, series[i].run) for i, n in waiting)
-    for finished, (i, n, result) in enumerate(results, total - len(waiting) + 1):
-        done[i][n] = result
-        if folder:
-            record = {"format": FORMAT, "key": series[i].key, "result": asdict(result)}
-            write_text(series[i].path(folder, n), json.dumps(record, separators=(",", ":")) + "\n")
-        say(f"{finished} of {total} runs done, the last on {series[i].name}")
+    jobs = min(workers, len(waiting)) or 1
+    work = partial(_do, folder, max(1, parallel.cores() // jobs) if jobs > 1 else None)
+    with parallel.workers(jobs) as executor:
+        results = parallel.in_order(executor, work, [(series[i], n) for i, n in waiting])
+        for finished, (i, n) in enumerate(waiting, total - len(waiting) + 1):
+            done[i][n] = next(results)
+            say(f"{finished} of {total} runs done, the last on {series[i].name}")
     return [[runs[n] for n in sorted(runs)] for runs in done]
 
 
@@ -92,5 +93,12 @@ def _stored(
     return {n: load_run(path, restore) for n, path in paths.items() if path.exists()}
 
 
-def _tagged(i: int, number: int, run: Callable[[int], Any]) -> tuple[int, int, Any]:
-    return i, number, run(number)
+def _do(folder: Folder | None, threads: int | None, run: tuple[Series, int]) -> Any:
+    """The worker stores its own run, which is then safe whatever becomes of the others."""
+    series, number = run
+    with threadpool_limits(threads):
+        result = series.run(number)
+    if folder:
+        record = {"format": FORMAT, "key": series.key, "result": asdict(result)}
+        write_text(series.path(folder, number), json.dumps(record, separators=(",", ":")) + "\n")
+    return result

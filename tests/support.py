@@ -45,9 +45,12 @@ def task_of(text, m=None):
     return class_of(text, m).task(without_target="-" not in text.split())
 
 
-def cli(*arguments, stdin=None):
-    """Run the command in this process. A traceback fails the test."""
-    return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+def cli(*arguments, stdin=None, may_crash=False):
+    """Run the command in this process. An internal error fails the test, unless it may crash."""
+    runner = CliRunner(env={"TEACHCERT_TRACEBACK": None if may_crash else "1"})
+    result = runner.invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert may_crash or result.exit_code != 4, result.stderr
+    return result
 
 
 def cli_json(*arguments, status=0, stdin=None):

@@ -30,6 +30,7 @@ def run_console(block):
             encoding="utf-8",
         ).stdout
         assert "Traceback" in expected or "Traceback" not in printed, printed
+        assert "Internal error" not in printed, printed
         matches = doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS)
         assert matches, f"$ {command}\n{printed}"
 

@@ -1,4 +1,7 @@
-"""Work on several cores or on a Dask cluster, through the standard `Executor`."""
+"""Work on several cores or on a Dask cluster, through the standard `Executor`.
+
+Work that can no longer be done raises `BrokenExecutor`, with a message for the user.
+"""
 
 import multiprocessing
 import os
@@ -8,7 +11,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -20,6 +24,13 @@ Value = TypeVar("Value")
 
 AHEAD = 256
 """How many pieces of work may be handed out beyond the one that is awaited."""
+MOST_JOBS_ON_WINDOWS = 61
+"""One process cannot wait for more there."""
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -35,34 +46,48 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | 
 
 
 def in_order(
-    executor: Executor | None, work: Callable[[Item], Value], items: Iterable[Item]
+    executor: Executor | None,
+    work: Callable[[Item], Value],
+    items: Iterable[Item],
+    keep: Callable[[Item, Value], object] | None = None,
 ) -> Generator[Value, None, None]:
-    """`map`, a little ahead of its reader. Closing it cancels the rest."""
+    """`map`, a little ahead of its reader. Closing it cancels the rest.
+
+    If a worker is lost, `keep` gets what the others had finished ahead of the reader.
+    """
     if executor is None:
         yield from map(work, items)
         return
-    waiting: deque[Future[Value]] = deque()
+    waiting: deque[tuple[Item, Future[Value]]] = deque()
     items = iter(items)
     try:
         while True:
             more = islice(items, AHEAD - len(waiting))
-            waiting.extend(executor.submit(work, item) for item in more)
+            waiting.extend((item, executor.submit(work, item)) for item in more)
             if not waiting:
                 return
-            yield waiting.popleft().result()
+            yield waiting.popleft()[1].result()
+    except BrokenExecutor as error:
+        for item, future in waiting:
+            with suppress(Exception):  # a piece that failed is done again, and fails in its turn
+                if keep and future.done():
+                    keep(item, future.result())
+        if isinstance(error, BrokenProcessPool):
+            raise BrokenExecutor("a worker died, perhaps for lack of memory") from error
+        raise
     finally:
-        for future in waiting:
+        for _, future in waiting:
             future.cancel()
 
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Executor]:
+    if sys.platform == "win32":
+        jobs = min(jobs, MOST_JOBS_ON_WINDOWS)
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
     try:
         yield pool
-    except BrokenExecutor as error:
-        raise InputError("a worker died, perhaps for lack of memory: try fewer jobs") from error
     finally:
         # Nobody waits for what they still do, and it may take minutes.
         for worker in set(multiprocessing.active_children()) - others:

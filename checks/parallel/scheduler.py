@@ -1,23 +1,25 @@
 """The workers of a Dask scheduler, as an `Executor`."""
 
-import os
+import logging
 import pickle
-import signal
 import sys
-import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from random import Random
-from subprocess import PIPE, Popen
 from typing import Any
 
+from teachcert.checks.parallel.relay import relay
 from teachcert.reference import InputError
 
 SECONDS_TO_CONNECT = 10
-
-_thread = threading.local()
+SECONDS_TO_RECOVER = 30
+"""How long a cluster may be without workers, or its scheduler silent."""
+SECONDS_BETWEEN_LOOKS = 1.0
 
 
 @contextmanager
@@ -37,57 +39,112 @@ def cluster(address: str) -> Iterator[Executor]:
         client = dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
-        except TimeoutError as error:
-            raise InputError(f"the Dask scheduler at {address} has no workers") from error
-        try:
-            yield _Isolating(client)
-        except (dask.KilledWorker, EOFError, BrokenPipeError) as error:
-            raise InputError("a Dask worker died, perhaps for lack of memory") from error
+    log = logging.getLogger("distributed.client")
+    log.addFilter(_has_no_traceback)
+    try:
+        executor = _Cluster(client, address)
+        with executor.watched():
+            try:
+                client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
+            except TimeoutError as error:
+                raise InputError(f"the Dask scheduler at {address} has no workers") from error
+        yield executor
+    finally:
+        with suppress(OSError):  # a scheduler that is gone cannot be told
+            client.close()
+        log.removeFilter(_has_no_traceback)
 
 
-class _Isolating(Executor):
-    """Keeps Dask's use of `random` away from teachers, on whom it would be blamed.
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs its failure to reconnect at length, and we report that in a line."""
+    return not record.exc_info
 
-    Each thread of a worker passes its work on to a process of its own, where a timer can also stop
-    a teacher that never returns. The futures are Dask's, which fetch a result only when asked: a
-    scheduler in this process draws as it fetches, and a teacher may be under watch just then.
-    """
 
-    def __init__(self, client: Any) -> None:
-        self._client = client
+class _Cluster(Executor):
+    """Once something is lost it stays broken, as a pool of processes does."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._name = client, f"the Dask scheduler at {address}"
+        self._release = version("teachcert")
+        self._lost: str | None = None
+        self._silent = False
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        work = pickle.dumps(partial(fn, *args, **kwargs))
-        return self._client.submit(_pass_on, work, pure=False)
+        if self._lost:
+            raise BrokenExecutor(self._lost)
+        call = pickle.dumps(_Relayed(self._release, pickle.dumps(partial(fn, *args, **kwargs))))
+        with self.watched():
+            return _Future(self, self._client.submit(pickle.loads, call, pure=False))
 
+    def answer(self, future: Any) -> bytes:
+        """Wait for it, for as long as there is a worker to give it."""
+        had_workers, warned = time.monotonic(), False
+        with self.watched():
+            while not self._silent:
+                with suppress(TimeoutError):
+                    return bytes(future.result(timeout=SECONDS_BETWEEN_LOOKS))
+                if self._client.nthreads(callback_timeout=SECONDS_TO_RECOVER):
+                    had_workers, warned = time.monotonic(), False
+                elif time.monotonic() > had_workers + SECONDS_TO_RECOVER:
+                    raise BrokenExecutor(f"{self._name} has no workers left")
+                elif not warned:
+                    warned = True
+                    logging.getLogger(__name__).warning(
+                        "No worker is left. Waiting %g s for one to join.", SECONDS_TO_RECOVER
+                    )
+        raise BrokenExecutor(self._lost)
 
-def _pass_on(work: bytes) -> Any:
-    child = getattr(_thread, "child", None)
-    if child is None or child.poll() is not None:
-        code = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _serve; _serve()"
-        child = _thread.child = Popen([sys.executable, "-c", code], stdin=PIPE, stdout=PIPE)
-    assert child.stdin and child.stdout
-    pickle.dump(work, child.stdin)
-    child.stdin.flush()
-    value, error = pickle.load(child.stdout)
-    if error:
-        raise error
-    return value
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """The work's own exceptions travel as bytes, so whatever Dask raises is the cluster's."""
+        from distributed import KilledWorker
 
-
-def _serve() -> None:
-    """Do the work that comes on standard input, until the worker is gone."""
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a teacher prints must not mix with the answers
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    while requests.peek(1):
-        work = pickle.load(requests)
         try:
-            answer = pickle.dumps((pickle.loads(work)(), None))
+            yield
+        except (InputError, MemoryError):
+            raise
+        except ImportError as error:
+            raise InputError(f"a Dask worker needs teachcert {self._release}: {error}") from error
         except Exception as error:
-            answer = pickle.dumps((None, error))
-        answers.write(answer)
-        answers.flush()
+            if isinstance(error, KilledWorker | EOFError | BrokenPipeError):
+                self._lost = "a Dask worker died, perhaps for lack of memory"
+            else:
+                ours = isinstance(error, BrokenExecutor)
+                self._lost = str(error) if ours else f"{self._name} was lost"
+                self._silent = True  # so not even what is finished can be fetched
+            raise BrokenExecutor(self._lost) from error
+
+
+@dataclass(frozen=True)
+class _Relayed:
+    """Unpickling it does the work. So the scheduler sees only bytes, and needs no teachcert."""
+
+    release: str
+    work: bytes
+
+    def __reduce__(self) -> tuple[Callable[..., bytes], tuple[str, bytes]]:
+        return relay, (self.release, self.work)
+
+
+@dataclass(frozen=True)
+class _Future:
+    """It fetches a result only when asked.
+
+    A scheduler in this process draws from `random` as it fetches, and at any other time a teacher
+    may be under watch.
+    """
+
+    cluster: _Cluster
+    future: Any
+
+    def result(self) -> Any:
+        value, error = pickle.loads(self.cluster.answer(self.future))
+        if error is not None:
+            raise error
+        return value
+
+    def done(self) -> bool:
+        return bool(self.future.done())
+
+    def cancel(self) -> None:
+        self.future.release()  # unlike Dask's `cancel`, it does not wait for the scheduler

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
@@ -33,7 +33,8 @@ def judge_runs(
     stops may depend on how it went.
     """
     level = checked_level(level)
-    played = [(run, list(events_of(run))) for run in runs]
+    once = cache(lambda event: event)  # many runs have few distinct events
+    played = [(run, tuple(map(once, events_of(run)))) for run in runs]
     figures = {name for run in runs for step in run.steps for name, _ in step.figures}
     refuse_hidden_figures(claims, figures)
     judge = partial(_judge, played, missing, context, level)
@@ -70,7 +71,7 @@ def value_on(quantity: Quantity, events: Sequence[Event], k: int) -> Fraction:
 
 
 def _judge(
-    played: Sequence[tuple[Run, list[Event]]],
+    played: Sequence[tuple[Run, Sequence[Event]]],
     missing: int,
     context: Context,
     level: Fraction,

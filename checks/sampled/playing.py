@@ -93,7 +93,7 @@ class Match:
 
 def _note(steps: list[Step], budget: Budget, step: Step) -> None:
     steps.append(step)
-    if not budget.seconds_left:  # the alarm rings in the main thread only
+    if not budget.seconds_left:  # the alarm rings only twice a second
         budget.poll()
 
 

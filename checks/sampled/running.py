@@ -1,9 +1,10 @@
 """`run`: seeded runs against one learner, judged against the same claims as `check`."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from teachcert.checks.checking import ClassOrPath, Findings, Report, as_class, constants, reported
@@ -43,6 +44,8 @@ from teachcert.reference.replies import takes_batches
 
 MAX_RUNS = 1_000_000
 SECONDS_TO_CERTIFY = 3
+SHARED = 20_000
+"""How many recent steps and runs are looked through for an equal one."""
 
 
 @dataclass(frozen=True)
@@ -104,11 +107,15 @@ def run(
         source = learner_source(chosen)
         match = Match(question, task, chosen, source, own_model, seed, max_steps, limits)
         played: list[Run] = []
-        for one in match.runs(runs, executor):
-            played.append(one)
-            if progress:
-                progress(f"target {number}/{len(names)}: {len(played):,} of {runs:,} runs")
-        limit = _limit_reached(played, max_steps)
+        try:
+            for one in _sharing(match.runs(runs, executor)):
+                played.append(one)
+                if progress:
+                    progress(f"target {number}/{len(names)}: {len(played):,} of {runs:,} runs")
+            limit = _limit_reached(played, max_steps)
+        except BrokenExecutor as lost:
+            played.append(Run(task, (), "unfinished"))
+            limit = str(lost)
         if not is_reference(start):
             require_repeatable_teacher(question, start, played)
         if not limit and all(learner_function(chosen) is not own for own, _ in LEARNERS.values()):
@@ -138,6 +145,13 @@ def findings_of(
         context.model,
         constants(context),
     )
+
+
+def _sharing(runs: Iterable[Run]) -> Iterator[Run]:
+    """The same runs in less memory: steps that came before are kept once, and so are whole runs."""
+    step_once, steps_once = (lru_cache(SHARED)(lambda value: value) for _ in range(2))
+    for one in runs:
+        yield Run(one.task, steps_once(tuple(map(step_once, one.steps))), one.ending)
 
 
 def _limit_reached(runs: Sequence[Run], max_steps: int) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -85,11 +85,16 @@ class Sweeper:
         """The finding of each piece, from the journal or else from a worker."""
         known = [self.journal.recall(piece, kind) for piece in pieces]
         todo = [piece for piece, found in zip(pieces, known, strict=True) if found is None]
-        with closing(in_order(self.executor, partial(_run, self.assignment), todo)) as fresh:
+        work = partial(_run, self.assignment)
+        with closing(in_order(self.executor, work, todo, self.journal.keep)) as fresh:
             for number, (piece, found) in enumerate(zip(pieces, known, strict=True)):
                 self.progress(f"{doing}: {number:,} of {len(pieces):,} pieces")
                 if found is None:
-                    self.journal.keep(piece, found := next(fresh))
+                    try:
+                        self.journal.keep(piece, found := next(fresh))
+                    except BrokenExecutor as lost:
+                        self.limit = str(lost)
+                        found = kind(limit=self.limit)
                 yield found
 
 

@@ -29,9 +29,9 @@ running = options.together(
 
 
 def _workers(asked: int | None) -> int:
-    from joblib import cpu_count
+    from teachcert.checks.parallel import cores
 
-    return asked or int(cpu_count())
+    return asked or cores()
 
 
 @click.group("experiment")

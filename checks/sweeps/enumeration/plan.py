@@ -1,8 +1,8 @@
 """Sweeping classes in turn: all of them by enumeration, or some by a random search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TypeVar
 
 from teachcert.checks.sweeps import families
@@ -13,6 +13,7 @@ from teachcert.checks.sweeps.families import Family
 from teachcert.checks.sweeps.results import Size, add_tallies
 
 CLASSES_IN_A_PIECE = 32
+CLASSES_IN_A_DRAW = 1000
 MAX_SUSPECTS = 40
 
 Item = TypeVar("Item")
@@ -34,18 +35,28 @@ def enumerate_classes(sweeper: Sweeper, m: int) -> Size:
 
 def search(sweeper: Sweeper, size: Size, samples: int, seed: int) -> None:
     """Look for a violation of the claims that `size` leaves undecided."""
-    m, without_target = size.m, sweeper.assignment.without_target
-    drawn = families.random_families(m, samples, seed, without_target=without_target)
-    suspects = sorted(set(sweeper.suspects[m]), key=families.simplicity)[:MAX_SUSPECTS]
-    candidates = sorted({*suspects, *drawn}, key=families.simplicity)
-    if size.method == "bounding" and not obstacle_to_bounding(sweeper, m):  # real classes too
-        candidates += [families.bounding_family(m, range(t + 1), m) for t in range(m)]
-    searched = Size(m, "random")
-    size.sampled = _check(sweeper, searched, _chunks(candidates, 1))
+    searched = Size(size.m, "random")
+    for candidates in _candidates(sweeper, size, samples, seed):
+        size.sampled += _check(sweeper, searched, _chunks(candidates, 1))
+        add_tallies(size.tallies, (searched.tallies[name] for name in size.undecided))
+        if sweeper.violation or sweeper.limit:
+            break
     size.method, size.violated = "random", searched.violated
     if searched.renaming == "assumed":
         size.renaming = "assumed"
-    add_tallies(size.tallies, (searched.tallies[name] for name in size.undecided))
+
+
+def _candidates(sweeper: Sweeper, size: Size, samples: int, seed: int) -> Iterator[list[Family]]:
+    """Classes to search, drawn as they are needed, until a whole draw brings no new one."""
+    m, without_target = size.m, sweeper.assignment.without_target
+    drawn = families.random_families(m, samples, seed, without_target=without_target)
+    suspects = sorted(set(sweeper.suspects[m]), key=families.simplicity)[:MAX_SUSPECTS]
+    seen: set[Family] = set()
+    while new := {*suspects, *islice(drawn, CLASSES_IN_A_DRAW)} - seen:
+        seen |= new
+        yield sorted(new, key=families.simplicity)
+    if size.method == "bounding" and not obstacle_to_bounding(sweeper, m):  # real classes too
+        yield [families.bounding_family(m, range(t + 1), m) for t in range(m)]
 
 
 def _check(sweeper: Sweeper, size: Size, chunks: Sequence[tuple[Family, ...]]) -> int:

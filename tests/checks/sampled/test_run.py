@@ -221,3 +221,9 @@ def test_bad_usage_gets_one_line(option, message):
     result = cli("run", *WARMUTH, "--teacher=base", option)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert message in result.stderr
+
+
+def test_equal_runs_share_their_steps():
+    (sample,) = run("base", EXAMPLES / "warmuth.csv", target="b00011", runs=200).results
+    assert len({id(one.steps) for one in sample.runs}) == len({one.steps for one in sample.runs})
+    assert len({one.steps for one in sample.runs}) < len(sample.runs) == 200

@@ -6,7 +6,7 @@ import pytest
 from support import EXAMPLES, cli, cli_json
 
 from teachcert.checks import Bound, Claim
-from teachcert.checks.sweeps import dispatch, sweep
+from teachcert.checks.sweeps import dispatch, families, sweep
 from teachcert.checks.sweeps.families import every_family, random_families
 from teachcert.exact.explorer import Limits, Most
 from teachcert.reference import InputError
@@ -177,3 +177,15 @@ def test_a_reference_teacher_that_a_user_starts_askew_gets_every_class():
         return replace(base(setting), weights=NO_WEIGHTS.updated({setting.m - 1: 2 * setting.m}))
 
     assert [size.classes for size in sweep(askew, 2).sizes] == [2, 8]
+
+
+def test_a_search_draws_classes_only_as_it_needs_them(monkeypatch):
+    drawn, draw = [], families.random_families
+
+    def counted(*arguments, **options):
+        return (drawn.append(family) or family for family in draw(*arguments, **options))
+
+    monkeypatch.setattr(families, "random_families", counted)
+    swept = sweep("base", 2, method="random", samples=1_000_000)
+    assert [size.sampled for size in swept.sizes] == [1, 7]
+    assert len(drawn) <= 4000
