@@ -18,7 +18,8 @@ def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
 /-- What this file and the modules under `Teachcert` declare. -/
 def declarations (env : Environment) : Array ConstantInfo :=
-  let modules := (env.header.moduleNames.zip env.header.moduleData).filter (·.1.getRoot == `Teachcert)
+  let modules :=
+    (env.header.moduleNames.zip env.header.moduleData).filter (·.1.getRoot == `Teachcert)
   modules.flatMap (·.2.constants) ++ env.constants.map₂.toArray.map (·.2)
 
 elab "#audit" : command => do

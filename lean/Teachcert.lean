@@ -1,4 +1,7 @@
 -- The audit sees what this file imports.
-import Teachcert.Teachers
 import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
+import Teachcert.Teachers.Learners
+import Teachcert.Teachers.Printing
+import Teachcert.Teachers.ResidualFailure
+import Teachcert.Teachers.Smooth

@@ -22,7 +22,7 @@ theorem Statement.honest.proof : Statement.honest := rfl
 def test_every_statement_in_the_sources_is_audited(built):
     sources = "".join(file.read_text("utf-8") for file in PROJECT.glob("Teachcert/**/*.lean"))
     stated = re.findall(r"^def Statement\.(\S+)", sources, re.MULTILINE)
-    assert set(stated) <= set(re.findall(r"proved: \S*Statement\.(\S+)", built))
+    assert stated and set(stated) <= set(re.findall(r"proved: \S*Statement\.(\S+)", built))
 
 
 def test_the_audit_fails_on_each_cheat(built):
