@@ -4,10 +4,10 @@ import json
 from fractions import Fraction
 
 import pytest
-from lean.laws import difference, read_table
-from lean.project import lean
 from checks.paper.broken import BROKEN
 from checks.paper.ports import AgnoPort, BasePort, ClosePort
+from lean.laws import difference, read_table
+from lean.project import lean
 
 from teachcert.reference import Setting
 from teachcert.reference.teachers.agno import agno
