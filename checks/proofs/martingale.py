@@ -39,5 +39,6 @@ ARGUMENT = Argument(
             Twin("it starts below α", Implies(p == 1, phi < alpha)),
         ),
     ],
-    "Taking expectations round by round, 1 − x ≤ e^(−x), and the union bound over hypotheses.",
+    "Taking expectations round by round, and 1 − x ≤ e^(−x). A_base's failure bound is proved in "
+    "Lean, without Lemma 2.",
 )

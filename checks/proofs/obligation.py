@@ -74,7 +74,7 @@ class Obligation:
 
 @dataclass(frozen=True)
 class Argument:
-    """The obligations behind one result, and what joins them on paper."""
+    """The obligations behind one result, and what neither they nor Lean cover."""
 
     title: str
     obligations: Sequence[Obligation]

@@ -51,5 +51,5 @@ def _invariant() -> Obligation:
 ARGUMENT = Argument(
     "Without the target: the residual teacher",
     [_overlap(), _invariant()],
-    "The sum over κ, and that each value of κ is a run of A_base on a fixed class.",
+    "Only 1 − x ≤ e^(−x). The whole theorem is proved in Lean.",
 )

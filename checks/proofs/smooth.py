@@ -116,6 +116,6 @@ ARGUMENT = Argument(
             (1 - alpha) * Q(10, 29),
         ),
     ],
-    "Summing the one-example identity over all examples, and the step from inequality (3) to the "
-    "failure bound, which is Lemma 3's.",
+    "Summing over all examples for the sharper inequality, and 1 − x ≤ e^(−x). Lemma 4 and "
+    "Theorem 5 are proved in Lean, for A_close without its wrapper.",
 )

@@ -49,6 +49,6 @@ def _expected() -> Obligation:
 ARGUMENT = Argument(
     "The lower bound: Appendix D",
     [_worst_case(), _expected()],
-    "The induction over levels, and Yao's principle. Theorem 10's further factor of log n rests on "
-    "NP ⊄ BPP, and is not checked at all.",
+    "Yao's principle. The bounds for a teacher without coins are proved in Lean. Theorem 10's "
+    "further factor of log n rests on NP ⊄ BPP, and is not checked at all.",
 )

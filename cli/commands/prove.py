@@ -1,6 +1,7 @@
 """`teachcert prove`."""
 
 import sys
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -23,7 +24,8 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
     """Prove steps of the paper's proofs for all sizes, with z3.
 
     An obligation is proved only if its goal follows, its assumptions can hold, and a slightly
-    false twin of it has a counterexample. Name obligations to see their formulas.
+    false twin of it has a counterexample. Name obligations to see their formulas. With no name,
+    it also lists which results are proved in Lean, in steps by z3, or on paper.
 
     \b
     Example:
@@ -32,7 +34,8 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
     import z3
 
     from teachcert.checks.proofs import ARGUMENTS, OBLIGATIONS, prove
-    from teachcert.cli.terminal import counted, say, show_json
+    from teachcert.checks.proofs.results import RESULTS
+    from teachcert.cli.terminal import counted, say, show_json, show_table
     from teachcert.reference import InputError
 
     for name in names:
@@ -56,13 +59,21 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
             {"title": one.title, "obligations": list(map(_json, found)), "on_paper": one.on_paper}
             for one, found in groups
         ]
-        show_json({"verdict": verdict, "z3": z3.get_version_string(), "arguments": arguments})
+        report = {"verdict": verdict, "z3": z3.get_version_string(), "arguments": arguments}
+        show_json(report | {"results": list(map(asdict, RESULTS))})
     else:
         for argument, found in groups:
             say(argument.title, "bold")
             for proof in found:
                 _show(proof, formulas=bool(names))
             say(f"  Still on paper: {argument.on_paper}")
+            say()
+        if not names:
+            rows = [(one.result, one.how, ", ".join(one.lean)) for one in RESULTS]
+            show_table(["result", "proof for all sizes", "statements in Lean"], rows)
+            say(
+                "z3 proves only steps. Lean's proofs are whole, and not run here: see docs/lean.md."
+            )
             say()
         say(
             f"z3 {z3.get_version_string()} proved {verdicts.count('proved')} of "

@@ -4,6 +4,8 @@ import re
 
 from lean.project import PROJECT, run
 
+from teachcert.checks.proofs.results import RESULTS
+
 CHEATS = """
 def Statement.unproved : Prop := 1 = 2
 def Statement.swapped : Prop := 1 = 2
@@ -23,6 +25,13 @@ def test_every_statement_in_the_sources_is_audited(built):
     sources = "".join(file.read_text("utf-8") for file in PROJECT.glob("Teachcert/**/*.lean"))
     stated = re.findall(r"^def Statement\.(\S+)", sources, re.MULTILINE)
     assert stated and set(stated) <= set(re.findall(r"proved: \S*Statement\.(\S+)", built))
+
+
+def test_what_prove_credits_to_lean_is_audited(built):
+    proved = set(re.findall(r"proved: \S*Statement\.(\S+)", built))
+    for one in RESULTS:
+        assert bool(one.lean) == ("Lean" in one.how)
+        assert set(one.lean) <= proved
 
 
 def test_the_audit_fails_on_each_cheat(built):
