@@ -127,5 +127,5 @@ def _report(cls: "HypothesisClass", found: "Dimensions", witnesses: bool) -> Non
         )
     say()
     if len(cls.labels) > 2:
-        say(f"A shattered set takes every pattern of all {len(cls.labels)} labels.")
+        say("A shattered set takes every pattern of all the labels that tell hypotheses apart.")
     say("These values rest on the solver's word. `teachcert solve` certifies each TS, and so TD.")

@@ -17,9 +17,11 @@ class Distinct:
         varied = np.flatnonzero((matrix != matrix[0]).any(0))
         columns = np.ascontiguousarray(matrix[rows].T[varied])
         firsts = _firsts(column.tobytes() for column in columns)
-        self.codes = columns[firsts].T
+        # A label that only constant examples have, such as a remark, is in no pattern.
+        labels = np.unique(columns)
+        self.codes = np.searchsorted(labels, columns[firsts].T).astype(matrix.dtype)
         self.n, self.m = self.codes.shape
-        self.labels = max(2, len(cls.labels))
+        self.labels = max(2, len(labels))
         self.names = [cls.names[row] for row in rows]
         self._examples: list[int] = varied[firsts].tolist()
         # One bit set for each binary digit of the labels.

@@ -22,6 +22,15 @@ if TYPE_CHECKING:
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
 _SAMPLE_LINES, _SAMPLE_WIDTH = 30, 100_000
 _COMMENT = re.compile("# (?!of )|```")  # "# of rooms" is a heading
+# Their lines would split into cells too, with brackets and bars among the labels.
+_OTHER_FORMATS = {
+    "JSON": r'\{\s*("|$)|\[\s*(\{|$)',
+    "JSON or a printed array": r"\w*\(?\[\s*[\[(]|[\[{(]\s*[-\d.]+[,\s][-\d.,\s]+[\]})],?$",
+    "a Markdown table": r"\|.*\|$",
+    "LaTeX": r"\\begin\{|[^&,;\t]+ & .*\\\\$",
+    "ARFF or Matrix Market": "(?i)@relation |%%MatrixMarket",
+    "HTML or XML": r"(?i)<(\?xml|!doctype|html|table)",
+}
 _ACTIVE = re.compile(r"'*[-=+@#`\t\r]")
 
 
@@ -129,6 +138,9 @@ def _separator(lines: Sequence[str], notes: list[str]) -> str:
     """The separator that gives the most rows of one length; spaces if none splits the rows."""
     data = (line for line in lines if line.strip() and not _COMMENT.match(line))
     sample = [line[:_SAMPLE_WIDTH] for line in islice(data, _SAMPLE_LINES)]
+    for name, start in _OTHER_FORMATS.items():
+        if sample and re.match(start, sample[0].strip()):
+            raise InputError(f"this looks like {name}, which is not read: save the table as CSV")
     regular = {}
     for separator in _SEPARATORS:
         widths: list[int] = []

@@ -18,6 +18,7 @@ Codes = NDArray[np.integer[Any]]
 EMPTY_CELL = "the cell is empty; every label is needed, so write 0 if a blank means no"
 
 _NUMBER = re.compile(r"[-+−]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})([eE][-+]?\d{1,4})?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _MISSING = re.compile(r"[-+]?nan|#?n/a|<na>|#(div/0!|value!|ref!|name\?|num!|null!)", re.IGNORECASE)
 _MISSING_AMONG_NUMBERS = {"na", "null"}
 
@@ -72,6 +73,14 @@ def encode(
         if _MISSING.fullmatch(word) or (alone and word.casefold() in _MISSING_AMONG_NUMBERS):
             raise InputError(f"{first(word)}: {quoted(word)} is a missing value, not a label")
     _refuse_lookalikes(numbers + words, first)
+    if any(is_number(word.replace(",", ".")) for word in words):
+        for at, label in label_at.items():
+            if _THOUSANDS.fullmatch(texts[at]) and label != texts[at]:
+                where = place(*divmod(int((cells == at).argmax()), cells.shape[1]))
+                raise InputError(
+                    f"{where}: beside decimal commas, the point in {quoted(texts[at])} may group "
+                    "thousands: write the number without it"
+                )
 
     notes = []
     if numbers and words:

@@ -13,7 +13,8 @@ from teachcert.reference.formats.labels import is_number, label_of
 from teachcert.reference.formats.names import heads_names, quoted
 
 SETTLE = "a header that starts with 'hypothesis', over a column of names, settles it"
-NO_LABELS = "each row is a single cell: separate cells with commas, semicolons, tabs or spaces"
+SEPARATE = "separate cells with commas, semicolons, tabs or spaces"
+NO_LABELS = f"each row is a single cell: {SEPARATE}"
 
 _NUMBERED = re.compile(r"#?(\D+)\d+")
 
@@ -67,7 +68,7 @@ def first_row(row: Sequence[str], line: int, below: set[str], inner: set[str]) -
     if all(map(is_number, row)):
         if counts(row) and below:
             return LIKELY_NAMES
-        if not _distinct(row) or not below:
+        if not _distinct(row) or not below or not rest:
             return LABELS
         return Reading(len(below) <= 2 and len(_unseen(row, below)) == len(row) > 2, True)
     if not rest:

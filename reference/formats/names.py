@@ -1,5 +1,6 @@
 """Names of hypotheses and examples."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import overload
 from teachcert.reference.errors import InputError
 
 _HEADINGS = {"hypothesis", "hypotheses", "concept", "example", "examples"}
-_HEADINGS |= {"name", "names", "id", "index", "unnamed: 0"}
+_HEADINGS |= {"name", "names", "id", "index"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,12 @@ def quoted(text: str) -> str:
 
 def heads_names(heading: str) -> bool:
     """Whether a column with this heading holds names rather than labels."""
-    return heading.casefold() in _HEADINGS
+    return heading.casefold() in _HEADINGS or is_unnamed(heading)
+
+
+def is_unnamed(heading: str) -> bool:
+    """Whether pandas or readr gave this heading to a saved index, on reading it back."""
+    return re.fullmatch(r"unnamed: 0(\.\d+)*|\.\.\.1", heading.casefold()) is not None
 
 
 def check_names(names: Sequence[str], place: Callable[[int], str], advice: str = "") -> None:

@@ -1,5 +1,6 @@
 """A class from a CSV or TSV table. Whatever is not read as labels is a name, or is noted."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,8 +10,9 @@ from teachcert.reference.errors import InputError
 from teachcert.reference.formats import layout, limits
 from teachcert.reference.formats.grid import MOST_TITLE_ROWS, Grid, read_grid
 from teachcert.reference.formats.labels import encode, is_number, label_of, used
-from teachcert.reference.formats.names import check_names, heads_names, numbered, quoted
+from teachcert.reference.formats.names import check_names, heads_names, is_unnamed, numbered, quoted
 
+_BITS = re.compile("[01]+")
 _TOTALS = "total", "totals", "grand total", "sum"
 _EXAMPLE_HEADINGS = "example", "examples", "instance", "instances"
 
@@ -25,7 +27,7 @@ def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
             f"{grid.place(-1, 1)}: the cell is empty; if this line is a note below the table, "
             "remove it or start it with '# '"
         )
-    corner = grid.header[0] if grid.header else ""
+    headed, corner = bool(grid.header), grid.header[0] if grid.header else ""
     names = _take_names(grid)
     if corner.casefold() in _EXAMPLE_HEADINGS and names and not transpose:
         grid.notes.append(
@@ -34,8 +36,12 @@ def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
         )
     if not lines[-1].endswith(("\n", "\r")) and grid.lines[-1] == len(lines):
         _refuse_cut_label(grid)
+    if len(grid.columns) == 1:
+        _split_bits(grid, corner)
     _doubt_totals(grid, names)
     labels, codes, doubts = encode(grid.texts, grid.cells, grid.place)
+    if len(grid.columns) == 1 and len(labels) > 2:
+        _doubt_one_column(grid, len(labels), headed and layout.is_corner(corner))
 
     examples, notes = grid.header, grid.notes + doubts
     if transpose:
@@ -48,19 +54,17 @@ def parse_table(lines: Sequence[str], *, transpose: bool = False) -> Table:
 
 
 def _take_names(grid: Grid) -> list[str] | None:
-    column = grid.read(grid.cells[:, 0])
-    at = _later_names(grid)
+    while (at := _later_names(grid)) and grid.header and layout.is_corner(grid.header[0]):
+        first, later = grid.columns[0], f"column {grid.columns[at]} ({quoted(grid.header[at])})"
+        if not layout.counts(grid.take_column(0)):
+            raise InputError(f"both column {first} and {later} hold names: remove one")
+        grid.notes.append(f"Column {first} only numbers the rows, and was skipped.")
     if at and grid.header:
-        heading = f"column {grid.columns[at]} ({quoted(grid.header[at])})"
-        if layout.is_corner(grid.header[0]):
-            if not layout.counts(column):
-                raise InputError(f"both the first column and {heading} hold names: remove one")
-            grid.notes.append(f"Column {grid.columns[0]} only numbers the rows, and was skipped.")
-            grid.take_column(0)
-            at -= 1
-        grid.notes.append(f"The names were read from {heading}.")
+        heading = quoted(grid.header[at])
+        grid.notes.append(f"The names were read from column {grid.columns[at]} ({heading}).")
         reading = layout.NAMES
     else:
+        column = grid.read(grid.cells[:, 0])
         inner = grid.labels(grid.cells[:, 1:])
         reading = layout.first_column(column, None if grid.bare else grid.header, inner)
         grid.explain(f"Column {grid.columns[0]}", reading, "labels: there is no column of names")
@@ -86,7 +90,8 @@ def _later_names(grid: Grid) -> int:
         if at and heads_names(heading):
             column = grid.read(grid.cells[:, at])
             elsewhere = grid.labels(np.delete(grid.cells, at, axis=1)[:, 1:])
-            if len(set(column)) == len(column) and not elsewhere >= set(map(label_of, column)):
+            could_be_labels = elsewhere >= set(map(label_of, column)) and not is_unnamed(heading)
+            if len(set(column)) == len(column) and not could_be_labels:
                 return at
     return 0
 
@@ -104,6 +109,32 @@ def _refuse_cut_label(grid: Grid) -> None:
             f"line {grid.lines[-1]} stops at {quoted(last)}, which is only the start of another "
             "label; is the file cut short? If it is whole, end the line"
         )
+
+
+def _split_bits(grid: Grid, corner: str) -> None:
+    """Rows such as 0110 have a label in each character. As one label each, they would make TS 1."""
+    rows = grid.read(grid.cells[:, 0])
+    width = len(rows[0])
+    if width < 2 or not all(len(row) == width and _BITS.fullmatch(row) for row in rows):
+        return
+    if corner == "hypothesis" and not any(row[0] == "0" for row in rows):
+        return  # numbers, as `write_class` writes them
+    limits.check_table(len(rows), width)
+    grid.texts, grid.header, grid.columns = ["", "0", "1"], None, grid.columns * width
+    grid.cells = np.frombuffer("".join(rows).encode(), np.uint8).reshape(-1, width) - (ord("0") - 1)
+    grid.notes.append(f"Each row's {width:,} bits were read as its labels.")
+
+
+def _doubt_one_column(grid: Grid, labels: int, settled: bool) -> None:
+    """Any text at all can be read as one example with many labels."""
+    found = f"there is one example, with {labels:,} labels in {len(grid.lines):,} rows"
+    cause = "the file is in another format, or its labels lack separators"
+    if not settled:
+        raise InputError(
+            f"{found}, so probably {cause}: {layout.SEPARATE}. If it is meant, {layout.SETTLE}"
+        )
+    if labels == len(grid.lines):
+        grid.notes.append(f"{found.capitalize()}. Perhaps {cause}.")
 
 
 def _doubt_totals(grid: Grid, row_names: Sequence[str] | None) -> None:

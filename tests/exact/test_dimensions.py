@@ -62,7 +62,10 @@ def test_values_and_witnesses_agree_with_brute_force(sat_alone, n, m, labels, se
     matrix = np.random.default_rng(seed).integers(labels, size=(n, m))
     cls = HypothesisClass.from_array(matrix)
     row = dict(zip(cls.names, map(tuple, matrix.tolist()), strict=True))
-    rows, labels = list(dict.fromkeys(row.values())), max(2, len(cls.labels))
+    rows, labels = (
+        list(dict.fromkeys(row.values())),
+        max(2, len(np.unique(matrix[:, np.ptp(matrix, axis=0) > 0]))),
+    )
     with pytest.MonkeyPatch.context() as patch:
         if sat_alone:
             patch.setattr(nonclashing, "_MAX_EAGER", 0)

@@ -1,13 +1,15 @@
 """CSV and TSV as people save them. In the cases, `/` ends a line."""
 
+import gzip
 import io
 
 import numpy as np
 import pytest
-from support import EXAMPLES
+from support import EXAMPLES, cli_json
 
 from teachcert.reference import InputError, read_class
 from teachcert.reference.formats.files import parse_class
+from teachcert.reference.writing import write_class
 
 
 def parse(text, **options):
@@ -51,6 +53,15 @@ SAVED_AS = {
     "decomposed accents": PLAIN.replace("é", "e\u0301"),
     "number spellings": PLAIN.replace("b,1,0,1", "b,1.0,-0,1e0").replace("c,1,", "c,+10e-1,"),
     "names last": "x1,x2,x3,name\n0,0,1,été\n1,0,1,b\n1,1,0,c\n",
+    "R's short header": '"x1" "x2" "x3"\n"été" 0 0 1\n"b" 1 0 1\n"c" 1 1 0\n',
+    "R's short header and a title": "My class\n" + PLAIN.replace("hypothesis,", ""),
+    "a row with an empty last cell": PLAIN.replace("b,1,0,1", "b,1,0,1,"),
+    "an empty column": "hypothesis,,x1,x2,x3\nété,,0,0,1\nb,,1,0,1\nc,,1,1,0\n",
+    "names and bits": "été 001\nb 101\nc 110\n",
+    "bits under a header": "hypothesis,labels\nété,001\nb,101\nc,110\n",
+    "an index saved twice": (
+        ",Unnamed: 0,hypothesis,x1,x2,x3\n0,0,été,0,0,1\n1,1,b,1,0,1\n2,2,c,1,1,0\n"
+    ),
     "index and names": ",hypothesis,x1,x2,x3\n0,été,0,0,1\n1,b,1,0,1\n2,c,1,1,0\n",
 }
 
@@ -142,6 +153,7 @@ def test_names_or_labels(text, names, examples, either):
         ("0,0,/1,0,", "ends with column 2"),
         ("0,0/1,0", "no header"),
         ("name,x1/a,0/b,1/c,l", "'l' (line 4, column 2) counts as a label"),
+        ("hypothesis,x1/a,p/b,q/c,r", "one example, with 3 labels in 3 rows"),
         ("name,x1/a,01/b,1", "'01' is 1"),
         ('name,x1/"a,0/"b,1', "Quotes join lines 2 to 3"),
         ("0,5;1,5/1,5;1,5", "split at semicolons"),
@@ -181,6 +193,16 @@ def test_what_was_decided_is_noted(text, note):
         ("id,name,x1/p,a,0/q,b,1", "remove one"),
         ("cat,dog,emu/cat,cat,dog/dog,dog,cat", "either a header or a hypothesis"),
         ("a|0|1/b|1|1", "separate cells"),
+        ("B//3/2//p/q/r/s/t/../X./.X", "one example, with 10 labels.*another format"),
+        ("0/100/10/1", "lack separators"),
+        ("012/120/120/201", "lack separators"),
+        ("[[0, 1],/ [1, 0]]", "looks like JSON or a printed array"),
+        ("[0 1 1]/[1 0 1]", "looks like JSON or a printed array"),
+        ('{"a": [0, 1],/"b": [1, 0]}', "looks like JSON"),
+        ("| h | x1 |/| - | - |/| a | 0 |", "looks like a Markdown table"),
+        ("a & 0 & 1 \\\\/b & 1 & 1 \\\\", "looks like LaTeX"),
+        ("@RELATION class/@DATA/0,1", "looks like ARFF"),
+        ("h;x1;x2/a;0,5;1/b;0,5;1.000", "line 3, column 3: .*'1.000' may group thousands"),
         ("hypothesis/a/b", "separate cells"),
         ("hypothesis,x1", "no rows below"),
         (" /", "empty"),
@@ -218,6 +240,33 @@ def test_numbers_are_never_rounded():
 )
 def test_what_would_change_ts_unseen_is_noted(text, note):
     assert any(note in said for said in parse(text).notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "td_rtd_vcd"),
+    [
+        ("000/100/010/001", [3, 1, 1]),
+        ("111/011/101/110", [3, 1, 1]),
+        ("Singletons/0000/0100/0010/0001", [3, 1, 1]),
+        ('"V1" "V2" "V3"/"1" 0 0 0/"2" 1 0 0/"3" 0 1 0/"4" 0 0 1', [3, 1, 1]),
+        ("Unnamed: 0.1,Unnamed: 0,x1,x2/0,0,0,0/1,1,0,1/2,2,1,0/3,3,1,1", [2, 2, 2]),
+        ("h,x1,x2,Remarks/a,0,0,ok/b,0,1,ok/c,1,0,ok/d,1,1,ok", [2, 2, 2]),
+        ("h,year,x1,x2/a,-7,0,0/b,-7,0,1/c,-7,1,0/d,-7,1,1", [2, 2, 2]),
+    ],
+)
+def test_the_dimensions_are_those_of_the_class_that_was_meant(text, td_rtd_vcd):
+    found = cli_json("dimensions", "-", stdin=text.replace("/", "\n") + "\n")
+    assert [found[key] for key in ("td", "rtd", "vcd")] == td_rtd_vcd
+
+
+def test_numbers_that_we_write_are_not_taken_for_bits():
+    assert rows(parse("hypothesis,x1/a,10/b,11")) == [["10"], ["11"]]
+
+
+def test_a_gzipped_class_is_written_and_read(tmp_path):
+    write_class(parse_class(PLAIN), tmp_path / "class.tsv.gz")
+    assert gzip.decompress((tmp_path / "class.tsv.gz").read_bytes()).decode() == SAVED_AS["tabs"]
+    assert rows(read_class(tmp_path / "class.tsv.gz")) == LABELS
 
 
 def test_a_workbook_is_refused_with_the_way_out(tmp_path):
