@@ -51,9 +51,10 @@ def _print_table(cls: HypothesisClass, file: TextIO, separator: str) -> None:
 
 
 def _print_hgr(cls: ErrorSets, file: TextIO) -> None:
-    """The target is left out, since reading adds it. Its copies are blank lines."""
-    errors = list(cls.errors)
-    del errors[cls.names.index(cls.targets[0])]
+    """The target is left out, since reading adds it. So are its copies: PACE has no empty set."""
+    errors = [wrong for wrong in cls.errors if wrong]
+    if copies := len(cls.errors) - len(errors) - 1:
+        file.write(f"c Copies of the target left out: {copies}.\n")
     for note in cls.notes:
         file.writelines(f"c {line}\n" for line in note.splitlines())
     file.write(f"p hs {len(cls.examples)} {len(errors)}\n")

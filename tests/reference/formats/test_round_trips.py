@@ -51,8 +51,13 @@ def test_any_table_is_read_back(cls, format):
 @given(st.lists(st.sets(st.integers(0, 11))))
 def test_any_error_sets_are_read_back(sets):
     cls = HypothesisClass.from_error_sets(sets, 12)
-    for format in ("hgr", "csv"):
-        assert sorted(parse_class(text_of(cls, format)).matrix().tolist()) == sorted(whole(cls)[3])
+    assert parse_class(text_of(cls, "csv")).matrix().tolist() == whole(cls)[3]
+    assert parse_class(text_of(cls)).errors == (*(tuple(sorted(s)) for s in sets if s), ())
+
+
+def test_an_hgr_file_has_no_blank_line_for_a_copy_of_the_target():
+    cls = HypothesisClass.from_error_sets([[], [0, 2], [], [1], []], 3)
+    assert text_of(cls) == "c Copies of the target left out: 2.\np hs 3 2\n1 3\n2\n"
 
 
 def test_no_cell_is_a_formula():
