@@ -14,6 +14,7 @@ from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
 from teachcert.reference.formats.arrays import table_parts
 from teachcert.reference.formats.names import Numbered, quoted, tidy
+from teachcert.reference.formats.pools import named, pool_parts, predicted
 from teachcert.reference.task import Task
 
 TARGET = "target"
@@ -39,6 +40,20 @@ class HypothesisClass(ABC):
         names. Labels are compared as in a file, and a missing one is refused.
         """
         return Table(*table_parts(array, names, examples))
+
+    @staticmethod
+    def from_predictions(predictions: Any, y: Any) -> "Table":
+        """A class of models, with the true labels `y` as its target. Examples are positions in `y`.
+
+        `predictions` is a row of labels for each model, a dict of such rows by name, or a
+        DataFrame with a column for each model.
+        """
+        return Table(*pool_parts(named(predictions), y, TARGET), target=TARGET)
+
+    @staticmethod
+    def from_models(models: Any, X: Any, y: Any) -> "Table":
+        """The same from fitted models, in a list or a dict, each of which predicts `X` once."""
+        return Table(*pool_parts(predicted(named(models), X), y, TARGET), target=TARGET)
 
     @staticmethod
     def from_error_sets(error_sets: Iterable[Iterable[int]], m: int) -> "ErrorSets":
@@ -131,10 +146,12 @@ class Table(HypothesisClass):
     labels: Sequence[str]
     codes: NDArray[np.integer[Any]]
     notes: Sequence[str] = ()
+    target: str | None = None
+    """The one hypothesis that is meant as the target, if there is one."""
 
     @property
     def targets(self) -> Sequence[str]:
-        return self.names
+        return self.names if self.target is None else [self.target]
 
     @cached_property
     def duplicates(self) -> int:

@@ -11,10 +11,12 @@ from teachcert.reference.formats import limits
 from teachcert.reference.formats.labels import Codes, encode
 from teachcert.reference.formats.names import check_names, heads_names, numbered, quoted, tidy
 
+Parts = tuple[Sequence[str], Sequence[str], Sequence[str], Codes, Sequence[str]]
+
 
 def table_parts(
     array: Any, names: Iterable[object] | None, examples: Iterable[object] | None
-) -> tuple[Sequence[str], Sequence[str], Sequence[str], Codes, Sequence[str]]:
+) -> Parts:
     """The names, examples, labels, codes and notes of a `Table`."""
     notes = []
     if hasattr(array, "columns") and hasattr(array, "iloc"):
