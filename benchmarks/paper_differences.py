@@ -25,12 +25,12 @@ def fewer_draws(teacher, D, chance):
 
 class InOrderSent(Student):
     def mistakes(self, rows):
-        return self._trained_mistakes(rows)
+        return self.trained_mistakes(rows, self.examples)
 
 
 def share(dataset, learner, run):
     order, learner_seed = shuffled(len(dataset), 0, run)
-    student = InOrderSent(dataset, classifier_of(learner), learner_seed)
+    student = InOrderSent(dataset.matrix, classifier_of(learner), learner_seed)
     with patch.object(Base, "sample", fewer_draws):
         _, sent = teach_by_agno(student, order[: nit_sizes(len(dataset))[0]], 0, run)
     return 100 * len(sent) / len(dataset)

@@ -22,7 +22,7 @@ def main(folder: str, *names: str) -> None:
             teacher_seconds = learner_seconds = 0.0
             for run in range(RUNS):
                 order, learner_seed = shuffled(len(dataset), 0, run)
-                student = Student(dataset, classifier_of(learner), learner_seed)
+                student = Student(dataset.matrix, classifier_of(learner), learner_seed)
                 lesson, _ = teach_by_agno(student, order[: nit_sizes(len(dataset))[0]], 0, run)
                 teacher_seconds += lesson.teacher_seconds / RUNS
                 learner_seconds += lesson.learner_seconds / RUNS

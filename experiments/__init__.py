@@ -1,4 +1,4 @@
-"""The paper's experiments, run with the teachers that the checker proves."""
+"""Small training subsets and the paper's experiments, by the teacher that the checker proves."""
 
 from importlib.util import find_spec
 
@@ -25,14 +25,17 @@ else:
     from teachcert.experiments.appendix_f import pruning_experiment
     from teachcert.experiments.dataset import Dataset, read_dataset
     from teachcert.experiments.study import Study, teach_model
+    from teachcert.experiments.subset import Subset, select_subset
     from teachcert.experiments.tables import read_folder, run_tables
 
 __all__ = [
     "Dataset",
     "Study",
+    "Subset",
     "pruning_experiment",
     "read_dataset",
     "read_folder",
     "run_tables",
+    "select_subset",
     "teach_model",
 ]

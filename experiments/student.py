@@ -2,19 +2,19 @@
 
 import time
 import warnings
+from contextlib import suppress
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from teachcert.experiments.dataset import Dataset
+from teachcert.experiments.examples import Examples, Rows
 from teachcert.reference import InputError
-
-Rows = NDArray[np.intp]
 
 PAPER_TREES = 10
 
@@ -32,18 +32,49 @@ def classifier_of(learner: Any, trees: int | None = None) -> Any:
     if learner == "forest":
         return RandomForestClassifier(n_estimators=trees or PAPER_TREES)
     if learner == "lgbm":
-        from lightgbm import LGBMClassifier
+        try:
+            from lightgbm import LGBMClassifier
+        except (ImportError, OSError) as error:
+            raise InputError(
+                "LightGBM cannot be loaded. It needs OpenMP: `brew install libomp` on macOS, or "
+                f"the package libgomp1 on Debian. The forest works without it. ({_brief(error)})"
+            ) from error
 
         # Left alone, LightGBM picks its histogram layout by a timing, and runs do not repeat.
         return LGBMClassifier(n_estimators=trees or 100, n_jobs=1, force_col_wise=True, verbose=-1)
     raise InputError(f"no learner is named {learner!r}: choose forest or lgbm")
 
 
+def suited(dataset: Dataset, classifier: Any) -> tuple[Examples, Any, list[str]]:
+    """The first form of the table that the classifier takes, the classifier for it, and notes."""
+    try:
+        Student(dataset.given, classifier, 0)
+        return dataset.given, classifier, []
+    except InputError as error:
+        refusal = error
+    cause = f"the learner refused the table as it is ({_brief(refusal.__cause__)}), so it got"
+    filling = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), classifier)
+    for form, learner, X in (
+        ("the labels as 0, 1, …", classifier, lambda: dataset.given.X),
+        ("a matrix of numbers, any text one-hot encoded", classifier, lambda: dataset.features),
+        (
+            "a matrix with its sample's medians for missing numbers",
+            filling,
+            lambda: dataset.features,
+        ),
+    ):
+        examples = Examples(X(), dataset.labels)
+        with suppress(InputError):
+            Student(examples, learner, 0)
+            return examples, learner, [f"{cause} {form}"]
+    raise refusal
+
+
 class Student:
     """One run's learner. With its seed fixed, its hypothesis depends only on the set of rows."""
 
-    def __init__(self, dataset: Dataset, classifier: Any, seed: int) -> None:
-        self.dataset = dataset
+    def __init__(self, examples: Examples, classifier: Any, seed: int) -> None:
+        self.examples = examples
         self.classifier = clone(classifier)
         parameters = self.classifier.get_params()
         unseeded = [k for k, v in parameters.items() if k.endswith("random_state") and v is None]
@@ -51,44 +82,43 @@ class Student:
         self.seconds = 0.0
         self.notes: dict[str, None] = {}
         """What was out of the ordinary, once each and in order."""
-        self.full_correct = len(dataset) - len(self._mistakes_from_all_rows())
+        self.model: Any = None
+        """As last trained, or None if a label stood in for it."""
+        try:
+            wrong = self.trained_mistakes(np.arange(len(examples)), examples)
+        except Exception as error:
+            raise InputError(f"the learner cannot be trained on this table: {error}") from error
+        self.full_correct = len(examples) - len(wrong)
         """How many rows it gets right when trained on all of them."""
 
-    def mistakes(self, rows: Rows) -> Rows:
-        """The rows that it gets wrong after training on `rows`."""
-        labels = self.dataset.labels
-        counts = np.bincount(labels[rows])
-        if np.count_nonzero(counts) == 1:
+    def mistakes(self, rows: Rows, tested: Examples | None = None) -> Rows:
+        """The rows of `tested`, or else of the table, that it gets wrong if trained on `rows`."""
+        tested, labels = tested or self.examples, self.examples.y[rows]
+        if (labels == labels[0]).all() and len(rows) < len(self.examples):
             self.notes["the first sample had one class, which the learner then predicted"] = None
         else:
             try:
-                return self._trained_mistakes(np.sort(rows))
-            except ValueError:
-                # It took all the rows, so this sample is too small for it, as 3 are for 5-NN.
-                self.notes["the learner refused a sample, so its commonest label stood in"] = None
-        return np.flatnonzero(labels != counts.argmax())
+                return self.trained_mistakes(np.sort(rows), tested)
+            except Exception as error:
+                # It took all the rows, so this sample is too small, or lacks a category.
+                kind = type(error).__name__
+                self.notes[
+                    f"the learner refused a sample ({kind}), so its commonest label stood in"
+                ] = None
+        self.model = None
+        return np.flatnonzero(tested.y != self.examples.commonest(rows))
 
-    def _mistakes_from_all_rows(self) -> Rows:
-        rows = np.arange(len(self.dataset))
-        try:
-            try:
-                return self._trained_mistakes(rows)
-            except ValueError:
-                if not np.isnan(self.dataset.features).any():
-                    raise
-            imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-            self.classifier = make_pipeline(imputer, self.classifier)
-            self.notes["the learner takes no missing values, so it got its sample's medians"] = None
-            return self._trained_mistakes(rows)
-        except ValueError as error:
-            raise InputError(f"the learner cannot be trained on this table: {error}") from error
-
-    def _trained_mistakes(self, rows: Rows) -> Rows:
-        features, labels = self.dataset.features, self.dataset.labels
-        start = time.process_time()
+    def trained_mistakes(self, rows: Rows, tested: Examples) -> Rows:
+        """The same, with the rows in this order and nothing to stand in for the learner."""
+        sample, start = self.examples.take(rows), time.process_time()
         with warnings.catch_warnings():
             # Tiny samples draw warnings by the hundred, about matters that are meant here.
             warnings.simplefilter("ignore")
-            predicted = clone(self.classifier).fit(features[rows], labels[rows]).predict(features)
+            self.model = clone(self.classifier).fit(sample.X, sample.y)
+            predicted = np.reshape(self.model.predict(tested.X), len(tested))
         self.seconds += time.process_time() - start
-        return np.flatnonzero(predicted != labels)
+        return np.flatnonzero(predicted != tested.y)
+
+
+def _brief(error: BaseException | None) -> str:
+    return shorten(str(error).strip().partition("\n")[0], 100, placeholder=" ...")

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+
 from teachcert.experiments.dataset import Dataset
+from teachcert.experiments.examples import Examples, Rows
 from teachcert.experiments.store import Folder, Progress, Series, run_series
-from teachcert.experiments.student import classifier_of
-from teachcert.experiments.trial import LEVELS, TEACHERS, Trial, run_trial
+from teachcert.experiments.student import Student, classifier_of, suited
+from teachcert.experiments.subset import Validation, validate
+from teachcert.experiments.trial import LEVELS, TEACHERS, Trial, run_trial, shuffled
 from teachcert.reference import InputError
 
 
@@ -38,13 +43,19 @@ class Study:
     dataset: Dataset
     learner: str
     trials: Sequence[Trial]
+    remarks: Sequence[str] = ()
+    """Notes that belong to no one run."""
+    training: Rows | None = None
+    """If rows were held out, the positions of the others, which are all that the runs know."""
+    validation: Validation | None = None
+    """What the best run's rows achieve on those held out."""
 
     def share(self, teacher: str, level: int = LEVELS[-1]) -> Share:
         """What `agno` or `nit` needed to exceed `level`% of full accuracy, for a level up to 99."""
         if teacher not in TEACHERS or not 0 < level <= LEVELS[-1]:
             raise InputError(f"the teachers are agno and nit, and levels go up to {LEVELS[-1]}")
         needed = [trial.needed(teacher, level) for trial in self.trials]
-        shares = [100 * rows / len(self.dataset) if rows else 100.0 for rows in needed]
+        shares = [100 * rows / self.trials[0].rows if rows else 100.0 for rows in needed]
         sd = stdev(shares) if len(shares) > 1 else None
         return Share(fmean(shares), sd, min(shares), max(shares), len(shares), needed.count(None))
 
@@ -65,7 +76,8 @@ class Study:
 
     def chosen_rows(self) -> Any:
         """The rows that A_agno sent in its best run, as a DataFrame in the table's own order."""
-        return self.dataset.table.iloc[sorted(self.best_trial.chosen)]
+        rows = np.sort(self.best_trial.chosen)
+        return self.dataset.frame(rows if self.training is None else self.training[rows])
 
     @property
     def notes(self) -> list[str]:
@@ -78,7 +90,10 @@ class Study:
                 missed = f"{name} never reached {level}%, which counts as sending all rows"
                 events[missed] = self.share(teacher, level).unreached
         runs = len(self.trials)
-        return [f"in {count} of {runs} runs, {event}" for event, count in events.items() if count]
+        counted = [
+            f"in {count} of {runs} runs, {event}" for event, count in events.items() if count
+        ]
+        return [*self.remarks, *counted]
 
 
 def teach_model(
@@ -88,35 +103,71 @@ def teach_model(
     runs: int = 30,
     seed: int = 0,
     trees: int | None = None,
+    validation: float | None = None,
     folder: Folder | None = None,
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Study:
     """Run A_agno and NIT against `forest`, `lgbm` or any scikit-learn classifier.
 
+    `validation` is a share of the rows to hold out, on which the best run's rows are then scored.
     With a `folder`, finished runs are kept there, and all that it already holds are counted.
     """
     if not isinstance(dataset, Dataset):
         raise InputError("give a Dataset: see read_dataset, Dataset.from_frame and from_arrays")
     if folder and not isinstance(learner, str):
         raise InputError("only runs of forest and lgbm can be kept in a folder")
-    series = series_of("dataset", dataset, learner, trees, seed)
-    [trials] = run_series([series], runs, Trial.restore, folder, workers, progress)
-    return Study(dataset, learner if isinstance(learner, str) else type(learner).__name__, trials)
-
-
-def series_of(name: str, dataset: Dataset, learner: Any, trees: int | None, seed: int) -> Series:
-    """The runs of one learner on one data set."""
     classifier = classifier_of(learner, trees)
-    key = {
+    examples, classifier, notes = (
+        (dataset.matrix, classifier, [])
+        if isinstance(learner, str)
+        else suited(dataset, classifier)
+    )
+    name = learner if isinstance(learner, str) else type(learner).__name__
+    key = _key(dataset, learner, classifier, seed) if folder else {}
+    training = None
+    if validation is not None:
+        training, held = _split(examples, validation, seed)
+        examples, key = examples.take(training), {**key, "validation": validation}
+    series = Series(f"dataset-{name}", key, partial(run_trial, examples, classifier, seed))
+    [trials] = run_series([series], runs, Trial.restore, folder, workers, progress)
+    study = Study(dataset, name, trials, notes, training)
+    if validation is None:
+        return study
+    best = study.best_trial
+    student = Student(examples, classifier, shuffled(best.rows, seed, trials.index(best))[1])
+    scores = validate(student, np.array(best.chosen), held, seed)
+    notes += [f"in the comparisons, {note}" for note in student.notes]
+    return replace(study, remarks=notes, validation=scores)
+
+
+def _split(examples: Examples, share: float, seed: int) -> tuple[Rows, Examples]:
+    """The positions of the training rows, and the rows held out."""
+    m = len(examples)
+    if not 0 < share < 1 or not 1 <= (count := round(share * m)) <= m - 2:
+        raise InputError(
+            f"the validation share, such as 0.3, must hold out one of the {m:,} rows or more, "
+            "and leave two"
+        )
+    order = np.array(Random(f"held out {seed}").sample(range(m), m), np.intp)
+    return np.sort(order[count:]), examples.take(order[:count])
+
+
+def series_of(name: str, dataset: Dataset, learner: str, trees: int | None, seed: int) -> Series:
+    """The runs of `forest` or `lgbm` on one data set."""
+    classifier = classifier_of(learner, trees)
+    run = partial(run_trial, dataset.matrix, classifier, seed)
+    return Series(f"{name}-{learner}", _key(dataset, learner, classifier, seed), run)
+
+
+def _key(dataset: Dataset, learner: str, classifier: Any, seed: int) -> dict[str, Any]:
+    return {
         "data": dataset.digest(),
         "learner": learner,
-        "trees": getattr(classifier, "n_estimators", None),
+        "trees": classifier.n_estimators,
         "library": version("lightgbm" if learner == "lgbm" else "scikit-learn"),
         "seed": seed,
     }
-    encoded = replace(dataset, table=None)  # the text need not travel to the workers
-    return Series(f"{name}-{learner}", key, partial(run_trial, encoded, classifier, seed))
 
 
 def library_versions() -> dict[str, str]:

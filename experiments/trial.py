@@ -2,14 +2,14 @@
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from teachcert.experiments.dataset import Dataset
-from teachcert.experiments.student import Rows, Student
+from teachcert.experiments.examples import Examples, Rows
+from teachcert.experiments.student import Student
 from teachcert.reference import Send, Setting
 from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.replies import final_reply
@@ -56,13 +56,13 @@ class Trial:
         return Trial(**{**fields, "lessons": lessons})
 
 
-def run_trial(dataset: Dataset, classifier: Any, seed: int, run: int) -> Trial:
+def run_trial(examples: Examples, classifier: Any, seed: int, run: int) -> Trial:
     """Run number `run`. It depends on `seed`, but not on how many other runs there are."""
-    order, learner_seed = shuffled(len(dataset), seed, run)
-    student, sizes = Student(dataset, classifier, learner_seed), nit_sizes(len(dataset))
+    order, learner_seed = shuffled(len(examples), seed, run)
+    student, sizes = Student(examples, classifier, learner_seed), nit_sizes(len(examples))
     interactive, chosen = teach_by_agno(student, order[: sizes[0]], seed, run)
     lessons = {"agno": interactive, "nit": _teach_by_nit(student, order, sizes)}
-    return Trial(len(dataset), student.full_correct, lessons, chosen, list(student.notes))
+    return Trial(len(examples), student.full_correct, lessons, chosen, list(student.notes))
 
 
 def shuffled(m: int, seed: int, run: int) -> tuple[Rows, int]:
@@ -80,31 +80,33 @@ def _exceeds(correct: int, level: int, full_correct: int) -> bool:
     return 100 * correct > level * full_correct
 
 
-def teach_by_agno(student: Student, first: Rows, seed: int, run: int) -> tuple[Lesson, list[int]]:
-    """A_agno's lesson, and the rows that it sent. It is shown only mistakes not yet sent."""
-    m = len(student.dataset)
-    start, trained = time.process_time(), student.seconds
+def agno_rounds(student: Student, first: Rows, seed: int, run: int) -> Iterator[tuple[Rows, int]]:
+    """The rows sent so far and the number then right. A_agno is shown mistakes not yet sent."""
+    m, sent = len(student.examples), first
     teacher = agno(Setting(m, N=4))  # A_agno never reads N
     chance = SeededChance(f"coins {seed} {run}")
-    sent: list[int] = first.tolist()
     unsent = np.ones(m, bool)
-    curve = []
     while True:
-        rows = np.array(sent, np.intp)
-        unsent[rows] = False
-        mistakes = student.mistakes(rows)
-        curve.append((len(sent), m - len(mistakes)))
-        if _exceeds(m - len(mistakes), LEVELS[-1], student.full_correct):
-            break
+        unsent[sent] = False
+        mistakes = student.mistakes(sent)
+        yield sent, m - len(mistakes)
         reply = final_reply(teacher, frozenset(mistakes[unsent[mistakes]].tolist()), chance)
         if not isinstance(reply, Send):  # A_agno never fails, so it had nothing left to send
-            student.notes["A_agno stopped early, as every remaining mistake was already sent"] = (
-                None
-            )
+            stop = "A_agno stopped early, as every remaining mistake was already sent"
+            student.notes[stop] = None
+            return
+        sent, teacher = np.append(sent, np.array(sorted(reply.examples), np.intp)), reply.then
+
+
+def teach_by_agno(student: Student, first: Rows, seed: int, run: int) -> tuple[Lesson, list[int]]:
+    """A_agno's lesson, and the rows that it sent."""
+    start, trained = time.process_time(), student.seconds
+    curve = []
+    for sent, correct in agno_rounds(student, first, seed, run):
+        curve.append((len(sent), correct))
+        if _exceeds(correct, LEVELS[-1], student.full_correct):
             break
-        sent += sorted(reply.examples)
-        teacher = reply.then
-    return _lesson(curve, start, student.seconds - trained), sent
+    return _lesson(curve, start, student.seconds - trained), sent.tolist()
 
 
 def _teach_by_nit(student: Student, order: Rows, sizes: Sequence[int]) -> Lesson:

@@ -60,6 +60,12 @@ def command() -> None:
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="Its numbers are categories.")
 @click.option("--first-rows", type=COUNT, metavar="N", help="Use only the first N rows.")
 @click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
+@click.option(
+    "--validation",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="SHARE",
+    help="Hold out this share of the rows, such as 0.3, and score the chosen rows on them.",
+)
 @click.option("--plot", type=OUTPUT, help="Draw accuracy against rows sent (.png, .svg, .pdf).")
 @click.option("--csv", "figures", type=OUTPUT, help="Write the report's figures as CSV.")
 @click.option("--curves", type=OUTPUT, help="Write every round of every run as CSV.")
@@ -74,6 +80,7 @@ def dataset(
     categorical: tuple[str, ...],
     first_rows: int | None,
     runs: int,
+    validation: float | None,
     plot: Path | None,
     figures: Path | None,
     curves: Path | None,
@@ -90,7 +97,7 @@ def dataset(
 
     \b
     Example:
-      teachcert experiment dataset car.csv --runs 5 --plot car.png --save-rows few.csv
+      teachcert experiment dataset car.csv --runs 5 --validation 0.3 --save-rows few.csv
     """
     from teachcert.cli.outputs import require_writable
     from teachcert.cli.reports import experiment as reports
@@ -111,6 +118,7 @@ def dataset(
             runs=runs,
             seed=seed,
             trees=trees,
+            validation=validation,
             folder=results,
             workers=_workers(workers),
             progress=show,

@@ -11,16 +11,17 @@ from teachcert.experiments import Dataset, Study, paper
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.figures import share_records, table_records
 from teachcert.experiments.study import Share, library_versions
+from teachcert.experiments.subset import RANDOM_SUBSETS
 from teachcert.experiments.tables import Entry, average
 from teachcert.experiments.trial import LEVELS, TEACHERS
 
 
 def say_dataset(name: str, data: Dataset) -> None:
     """What was read."""
-    encoded = counted(len(data.categorical), "column")
+    encoded = counted(len(data.encoding.categorical), "column")
     say(
         f"Read {name}: {counted(len(data), 'row')}, {counted(data.features.shape[1], 'feature')}"
-        f"{f' after one-hot encoding {encoded}' if data.categorical else ''}, "
+        f"{f' after one-hot encoding {encoded}' if data.encoding.categorical else ''}, "
         f"label {data.label!r} with {len(data.classes):,} classes ({listed(data.classes)})."
     )
     for note in data.notes:
@@ -29,6 +30,11 @@ def say_dataset(name: str, data: Dataset) -> None:
 
 def say_study(study: Study, seed: int) -> None:
     """The shares on one data set."""
+    if study.validation:
+        say(
+            f"Held out {counted(_held_out(study), 'row')} at random. "
+            f"Below, all rows means the other {study.best_trial.rows:,}."
+        )
     say(
         f"Trained on all rows, {study.learner} gets {study.full_accuracy:.1f}% of them right. "
         f"{counted(len(study.trials), 'run')}, seed {seed}."
@@ -39,6 +45,25 @@ def say_study(study: Study, seed: int) -> None:
         ["teacher", *(f"for {level}% of that" for level in LEVELS)],
         ([name, *(_ranged(study.share(t, z)) for z in LEVELS)] for t, name in TEACHERS.items()),
     )
+    if scores := study.validation:
+        best = study.best_trial
+        say()
+        say("Accuracy on the held-out rows:")
+        show_table(
+            ["trained on", "rows", "accuracy"],
+            (
+                [name, f"{rows:,}", f"{score:.1%}"]
+                for name, rows, score in (
+                    ("A_agno's rows, from its best run", len(best.chosen), scores.subset),
+                    ("all rows", best.rows, scores.all_rows),
+                    (
+                        f"random rows, mean of {RANDOM_SUBSETS} draws",
+                        len(best.chosen),
+                        scores.random,
+                    ),
+                )
+            ),
+        )
     for note in study.notes:
         say(f"Note: {note}.")
 
@@ -62,13 +87,19 @@ def study_json(study: Study, seed: int) -> dict[str, Any]:
         "runs": len(study.trials),
         "seed": seed,
         "full_accuracy": study.full_accuracy,
+        "validation": study.validation
+        and {
+            "held_out_rows": _held_out(study),
+            "subset_rows": len(study.best_trial.chosen),
+            **{key: 100 * score for key, score in asdict(study.validation).items()},
+        },
         "notes": study.notes,
         "dataset": {
             "rows": len(data),
             "features": data.features.shape[1],
             "label": data.label,
             "classes": list(data.classes),
-            "categorical": list(data.categorical),
+            "categorical": list(data.encoding.categorical),
             "notes": list(data.notes),
         },
         "versions": library_versions(),
@@ -153,6 +184,10 @@ def pruning_json(settings: Sequence[Sequence[Pruning]], group: int, seed: int) -
         "seed": seed,
         "classes": [asdict(run) for runs in settings for run in runs],
     }
+
+
+def _held_out(study: Study) -> int:
+    return len(study.dataset) - study.best_trial.rows
 
 
 def _spread(share: Share) -> str:

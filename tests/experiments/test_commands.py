@@ -53,6 +53,30 @@ def test_lgbm_learns_from_standard_input():
     assert "lgbm gets 100.0%" in result.output
 
 
+def test_validation_holds_rows_out_of_every_run():
+    Path("ids.csv").write_text(
+        "id,x,kind\n" + "".join(f"{i},{i % 7 + 100 * (i % 2)},{i % 2}\n" for i in range(200))
+    )
+    arguments = "experiment", "dataset", "ids.csv", *QUICK, "--trees", 3, "--results", "kept"
+    assert cli_json(*arguments)["validation"] is None
+    held = "--validation", 0.25
+    scores = cli_json(*arguments, *held, "--save-rows", "r.csv", "--curves", "c.csv")["validation"]
+    assert {row["rows"] for row in records("c.csv")} == {"150"}
+    assert (scores["held_out_rows"], scores["subset_rows"]) == (50, len(records("r.csv")))
+    assert scores["all_rows"] == scores["subset"] == 100
+    assert "all rows 150 100.0%" in " ".join(cli(*arguments, *held).output.split())
+
+
+def test_lightgbm_without_openmp_says_what_to_install(monkeypatch):
+    class Broken:
+        def __getattr__(self, name):
+            raise OSError("Library not loaded: libomp.dylib")
+
+    monkeypatch.setitem(sys.modules, "lightgbm", Broken())
+    result = cli("experiment", "dataset", "data/car.csv", "--learner", "lgbm", *QUICK)
+    assert (result.exit_code, "brew install libomp" in result.output) == (2, True)
+
+
 def test_two_workers_give_what_one_gives():
     arguments = "experiment", "dataset", "data/car.csv", "--runs", 2, "--trees", 3, "--jobs"
     assert cli_json(*arguments, 2) == cli_json(*arguments, 1)
@@ -66,6 +90,8 @@ def test_two_workers_give_what_one_gives():
         (["dataset", "data/car.csv", "--csv", "no/f.csv"], "a folder that exists"),
         (["dataset", "data/car.csv", "--plot", "p.doc"], ".png"),
         (["dataset", "data/car.csv", "--runs", 10**9], "too large"),
+        (["dataset", "data/car.csv", "--validation", 30], "0<x<1"),
+        (["dataset", "data/car.csv", "--validation", 0.0001], "must hold out one of the 300"),
         (["tables", "."], "holds no .csv"),
         (["tables", "data", "--only", "bus"], "only car"),
         (["pruning", "--examples", 10**9], "too large"),
