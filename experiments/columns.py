@@ -23,8 +23,12 @@ FEW_VALUES = 20
 _PLAIN = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?|[iI]nf(inity)?|INF)"
 _NUMBERLIKE = r"[-+−(']?[$€£]? ?\d[\d.,'’ \xa0\u202f]*[%$€£)]?"
 _DATE = r"(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d{1,2}|[A-Za-z]{3,9}),?[-/. ]\d{2,4}([ T]\d\d?:.*)?"
+_SPACING = "[ \u202f'’]"
 _WITH_MARK = {
-    mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{mark}]\d+)?([eE][-+]?\d+)?")
+    mark: re.compile(
+        rf"[-+]?(\d*|[1-9]\d{{0,2}}(([{other}]\d{{3}})+|({_SPACING}\d{{3}})+))"
+        rf"([{mark}]\d+)?([eE][-+]?\d+)?"
+    )
     for mark, other in ((".", ","), (",", "."))
 }
 _MARKS = {".": "points", ",": "commas"}
@@ -122,7 +126,9 @@ def place_of(rows: Any, position: int) -> str:
 
 
 def text_of(column: Any) -> Any:
-    return column.astype("string").fillna("").str.strip().str.normalize("NFC")
+    return (
+        column.astype("string").fillna("").str.strip().str.replace("\xa0", " ").str.normalize("NFC")
+    )
 
 
 def _parsed(text: Any) -> NDArray[np.float64]:
@@ -152,6 +158,9 @@ def _numbers(
         marks = list(settled)
         if not marks and "." in marked.iloc[0] and cells.str.fullmatch("-?[0-9]{3}").any():
             notes.append(f"At {doubt}, but the point was read as a decimal point.")
+    if marks and cells.str.contains(_SPACING).any():
+        notes.append(f"Spaces or apostrophes in column {name!r} were read as grouping thousands.")
+        text = text.str.replace(_SPACING, "", regex=True)
     for mark in marks:
         grouping = "." if mark == "," else ","
         for sign, role in (grouping, "grouping thousands"), (mark, "decimal points"):

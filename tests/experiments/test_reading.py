@@ -110,6 +110,7 @@ def test_a_measurement_called_index_is_a_feature(read):
         (["1.5;950", "2.5;1,050"], [[1.5, 950], [2.5, 1050]]),
         (["1.5;950", "2.5;1.050"], [[1.5, 950], [2.5, 1.05]]),
         (["1,5;0.125", "2,5;1.050"], [[1.5, 0.125], [2.5, 1.05]]),
+        (["1\xa0200,125;1'050", "2;950"], [[1200.125, 1050], [2, 950]]),
         (["1;1.200.000", "2;1.050"], [[1, 1_200_000], [2, 1050]]),
     ],
 )
@@ -132,6 +133,10 @@ def test_pandas_is_not_handed_a_huge_exponent(read, monkeypatch):
 
 def test_equal_numbers_are_one_label(read):
     assert read("x,y\n1,1\n2,1.0\n3,1e0\n4,0\n").labels.tolist() == [1, 1, 1, 0]
+
+
+def test_a_no_break_space_is_a_space(read):
+    assert read("x,y\ndark blue,p\ndark\xa0blue,q\n").features.tolist() == [[1], [1]]
 
 
 def test_commas_stay_in_labels_and_categories(read):
