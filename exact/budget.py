@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
+from teachcert.reference.errors import LimitReached as LimitReached
+
 LOOK_EVERY = 0.25
 """Seconds between looks at the memory in use, and between reports of progress."""
 RING_EVERY = 0.5
@@ -20,10 +22,6 @@ class Limits:
     """For all targets together."""
     megabytes: int = 3_500
     """How far the process may grow."""
-
-
-class LimitReached(BaseException):
-    """Not an `Exception`, so that a teacher's own `except` cannot swallow it."""
 
 
 class Budget:

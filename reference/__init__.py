@@ -8,6 +8,7 @@ from teachcert.reference.formats.files import read_class
 from teachcert.reference.learners import View
 from teachcert.reference.models import Consistent, Smooth, Uniform, WorstCase
 from teachcert.reference.play import play
+from teachcert.reference.procedures.teacher import GiveUp, procedure
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
 from teachcert.reference.runs import Run
 from teachcert.reference.task import Task
@@ -18,6 +19,7 @@ __all__ = [
     "Chance",
     "Consistent",
     "Fail",
+    "GiveUp",
     "HypothesisClass",
     "InputError",
     "LearnerError",
@@ -33,5 +35,6 @@ __all__ = [
     "WorstCase",
     "clg",
     "play",
+    "procedure",
     "read_class",
 ]

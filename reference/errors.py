@@ -11,3 +11,7 @@ class TeacherError(InputError):
 
 class LearnerError(InputError):
     """A learner gave an answer that its model does not allow."""
+
+
+class LimitReached(BaseException):
+    """Not an `Exception`, so that a teacher's own `except` cannot swallow it."""

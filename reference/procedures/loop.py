@@ -1,0 +1,161 @@
+"""A user's loop, which is suspended whenever the learner is to answer.
+
+It runs in a greenlet. Errors and limits leave it by a switch and not as exceptions, so no `except`
+of the user's can swallow them.
+"""
+
+import linecache
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from contextvars import copy_context
+from types import FrameType
+from typing import Any, NoReturn
+
+from greenlet import GreenletExit, getcurrent, greenlet
+
+from teachcert.reference.errors import LimitReached, TeacherError
+from teachcert.reference.protocol import Chance, Reply
+
+MAX_OUTCOMES = 50_000
+"""Of one call to the generator, where every outcome is followed."""
+PATIENCE = 20
+"""How often an abandoned loop may catch the order to exit before it is left suspended for good."""
+
+TOO_MANY = (
+    "Draw fewer things at a time, or pass a sample straight to np.unique, set or learner.send, "
+    "so that its order does not count. `run` has no such limit"
+)
+_NOT_THE_USERS = {"teachcert", "numpy", "scipy", *sys.stdlib_module_names}
+
+
+class Loop(greenlet):
+    """Runs `body`, which may `suspend` with replies and ends with one, while `owner` lives."""
+
+    def __init__(self, body: Callable[["Loop"], Reply], owner: object) -> None:
+        super().__init__()
+        self.gr_context = copy_context()
+        self.body = body
+        self.wrong: frozenset[int] = frozenset()
+        self.outcomes = 1
+        """How many ways the present call to the generator could have gone so far."""
+        self.elementwise = False
+        """Whether comparisons of continuous draws are now parts of one call, on an array."""
+        self._chance: Chance | None = None
+        self._fault: BaseException | None = None
+        self._exits = 0
+        while _abandoned.loops:
+            _abandoned.loops.pop().loop.unwind()
+        # The callback runs no Python, in which a Ctrl-C would be lost.
+        self._owner = _Owner(owner, _abandoned.loops.append)
+        self._owner.loop = self
+
+    def run(self) -> Reply | None:
+        try:
+            return self.body(self)
+        except BaseException as error:
+            if not (self._fault and isinstance(error, Exception | GreenletExit)):
+                self._fault = error
+            return None
+
+    def resume(self, wrong: frozenset[int], chance: Chance) -> Reply:
+        """Run until the next reply."""
+        if self.dead or self._fault:
+            raise TeacherError("the procedure has already ended")
+        self.wrong, self._chance, self.parent = wrong, chance, getcurrent()
+        try:
+            reply: Reply = self.switch()
+        finally:
+            self._chance = None
+        if fault := self._fault:
+            self.unwind()
+            raise fault
+        return reply
+
+    def suspend(self, reply: Reply) -> None:
+        """Hand over a reply, and come back with the learner's next hypothesis."""
+        self.require_running()
+        self._leave(reply)
+
+    def stop(self, error: BaseException) -> NoReturn:
+        """Have `resume` raise `error`."""
+        self._fault = self._fault or error
+        if getcurrent() is not self:
+            raise error
+        self._exits += 1
+        if not 1 < self._exits <= PATIENCE:
+            self._leave(None)
+        raise GreenletExit
+
+    def refuse(self, problem: str) -> NoReturn:
+        self.stop(TeacherError(f"{problem}\nIt is at {users_line()}"))
+
+    def require_running(self) -> Chance:
+        if self._fault:
+            self.stop(self._fault)
+        if self._chance is None or getcurrent() is not self:
+            self.refuse("rng and learner work only in the run and the thread that they were given")
+        return self._chance
+
+    def toss(self, method: str, *arguments: Any, outcomes: int = 1) -> Any:
+        """The answer of the present `chance` to a call that has so many `outcomes`."""
+        chance = self.require_running()
+        try:
+            self.outcomes = min(self.outcomes * outcomes, MAX_OUTCOMES + 1)
+            if self.outcomes > MAX_OUTCOMES and getattr(chance, "exhaustive", False):
+                raise LimitReached(f"one call has over {MAX_OUTCOMES:,} outcomes")
+            return getattr(chance, method)(*arguments)
+        except LimitReached as reached:
+            reached.args = (f"{reached}, at {users_line()}. {TOO_MANY}",)
+            error: BaseException = reached
+        except BaseException as other:
+            error = other
+        del chance  # it may hold the owner, who must be free to die
+        self.stop(error)
+
+    def unwind(self) -> None:
+        """Free a suspended loop's memory. Its `finally` clauses run, and can reach nothing."""
+        self._fault, self._exits = GreenletExit(), 1
+        if self:
+            self.parent = getcurrent()
+            self.throw()
+        if not isinstance(self._fault, GreenletExit):
+            raise self._fault  # a Ctrl-C or a time limit, which came meanwhile
+
+    def _leave(self, reply: Reply | None) -> None:
+        assert self.parent is not None
+        self.parent.switch(reply)
+
+
+class _Owner(weakref.ref[object]):
+    loop: Loop
+
+
+class _Abandoned(threading.local):
+    def __init__(self) -> None:
+        self.loops: list[_Owner] = []
+
+
+_abandoned = _Abandoned()
+
+
+def interrupt(error: BaseException) -> NoReturn:
+    """Raise `error` from a signal handler, past the `except` clauses of a loop that is running."""
+    if isinstance(running := getcurrent(), Loop):
+        running.stop(error)
+    raise error
+
+
+def is_users(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_USERS
+
+
+def users_line() -> str:
+    """The innermost line of the user's that is running."""
+    frame = sys._getframe()
+    while frame.f_back and not is_users(frame):
+        frame = frame.f_back
+    path = frame.f_code.co_filename
+    text = linecache.getline(path, frame.f_lineno).strip()
+    return f"line {frame.f_lineno} of {path}" + (f": `{text}`" if text else "")

@@ -1,0 +1,154 @@
+"""`@procedure`, which makes a teacher of a function with a loop in it."""
+
+import inspect
+import random
+import traceback
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import partial, update_wrapper
+from numbers import Integral
+from typing import Any, overload
+
+import numpy as np
+
+from teachcert.reference.errors import InputError, TeacherError
+from teachcert.reference.procedures.discrete import exact
+from teachcert.reference.procedures.loop import Loop, is_users
+from teachcert.reference.procedures.samples import ORDER_BLIND, Sample
+from teachcert.reference.protocol import Accept, Chance, Fail, Reply, Send, Setting, TeacherMaker
+
+Function = Callable[..., object]
+
+
+class GiveUp(Exception):
+    """Raised by a procedure to end the run with FAIL."""
+
+
+class Learner:
+    """The learner as a procedure sees it."""
+
+    def __init__(self, loop: Loop, m: int) -> None:
+        self._loop, self._m = loop, m
+        self._figures: dict[str, Fraction] = {}
+
+    def errors(self) -> list[int]:
+        """The examples on which the present hypothesis is wrong, in order."""
+        self._loop.require_running()
+        return sorted(self._loop.wrong)
+
+    def send(self, examples: Iterable[int]) -> None:
+        """Send examples with their true labels, and let the learner answer."""
+        items = examples._for(Learner.send) if type(examples) is Sample else examples
+        if not np.iterable(items):
+            self._loop.refuse(f"learner.send takes a list of examples, and {items!r} is no list")
+        sent = frozenset([self._example(e) for e in items])
+        self._loop.suspend(Send(sent, None, self._reported()))
+
+    def report(self, **figures: Any) -> None:
+        """Add to named figures, on which claims can be made."""
+        for name, amount in figures.items():
+            value = exact(self._loop, amount, f"the figure {name}")
+            if value < 0:
+                self._loop.refuse(f"the figure {name} is {amount}, but figures cannot be negative")
+            self._figures[name] = self._figures.get(name, 0) + value
+
+    def _reported(self) -> dict[str, Fraction]:
+        figures, self._figures = self._figures, {}
+        return figures
+
+    def _example(self, e: object) -> int:
+        if isinstance(e, bool | np.bool_):
+            self._loop.refuse("learner.send takes example numbers: write np.flatnonzero(mask)")
+        if not isinstance(e, Integral) or not 0 <= int(e) < self._m:
+            self._loop.refuse(
+                f"the teacher sent {e.item() if isinstance(e, np.generic) else e!r}, which is out "
+                f"of range: examples are the integers from 0 to {self._m - 1}"
+            )
+        return int(e)
+
+
+ORDER_BLIND.append(Learner.send)
+
+
+class Procedure:
+    """One run of a procedure. Each `respond` takes it up where the last one left it."""
+
+    def __init__(self, function: Function, rng: type, setting: Setting, parameters: Any) -> None:
+        self.function = function
+        self._loop = Loop(partial(_body, function, rng, setting, parameters), owner=self)
+
+    def respond(self, wrong: frozenset[int], chance: Chance) -> Reply:
+        reply = self._loop.resume(wrong, chance)
+        return Send(reply.examples, self, reply.figures) if isinstance(reply, Send) else reply
+
+
+@overload
+def procedure(function: Function, /, *, rng: type = ...) -> TeacherMaker: ...
+@overload
+def procedure(*, rng: type = ...) -> Callable[[Function], TeacherMaker]: ...
+def procedure(function: Function | None = None, /, *, rng: type | None = None) -> Any:
+    """Make a teacher of `function(setting, learner, rng, **parameters)`.
+
+    Returning accepts the learner's present hypothesis, and `GiveUp` is FAIL. The function's `rng`
+    has the law of a `numpy.random.Generator`, or with `@procedure(rng=random.Random)` of that.
+    """
+    if function is None:
+        return partial(procedure, rng=rng)
+    stand_in = _stand_in(rng)
+    signature = _makers_signature(function)
+
+    def maker(setting: Setting, **parameters: Any) -> Procedure:
+        signature.bind(setting, **parameters)
+        return Procedure(function, stand_in, setting, parameters)
+
+    update_wrapper(maker, function)
+    maker.__signature__ = signature  # type: ignore[attr-defined]
+    return maker
+
+
+def _stand_in(rng: type | None) -> type:
+    from teachcert.reference.procedures.numpy_rng import NumPyGenerator
+    from teachcert.reference.procedures.python_rng import PythonRandom
+
+    if rng not in (None, np.random.Generator, random.Random):
+        raise TeacherError(f"rng is numpy.random.Generator or random.Random, not {rng!r}")
+    return PythonRandom if rng is random.Random else NumPyGenerator
+
+
+def _makers_signature(function: Function) -> inspect.Signature:
+    given = list(inspect.signature(function).parameters.values())
+    if len(given) < 3 or any(p.kind > p.POSITIONAL_OR_KEYWORD for p in given[:3]):
+        raise TeacherError("a procedure's first three arguments are setting, learner and rng")
+    keywords = [
+        p if p.kind == p.VAR_KEYWORD else p.replace(kind=p.KEYWORD_ONLY)
+        for p in given[3:]
+        if p.kind != p.VAR_POSITIONAL
+    ]
+    return inspect.Signature([given[0].replace(name="setting"), *keywords])
+
+
+def _body(function: Function, rng: type, setting: Setting, parameters: Any, loop: Loop) -> Reply:
+    learner = Learner(loop, setting.m)
+    try:
+        result = function(setting, learner, rng(loop), **parameters)
+    except GiveUp:
+        return Fail(learner._reported())
+    except (InputError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise TeacherError(f"the teacher raised:\n{_users_traceback(error)}") from error
+    if inspect.isgenerator(result) or inspect.isawaitable(result) or inspect.isasyncgen(result):
+        raise TeacherError("a procedure is a plain function, with no `yield` or `async`")
+    if isinstance(result, Reply | GiveUp) or result is GiveUp or result is Fail:
+        raise TeacherError(
+            f"the procedure returned {result!r}, but any return accepts the learner's hypothesis. "
+            "Call learner.send to send, and raise GiveUp to fail."
+        )
+    return Accept(learner._reported())
+
+
+def _users_traceback(error: BaseException) -> str:
+    told = traceback.TracebackException.from_exception(error)
+    frames = zip(told.stack, traceback.walk_tb(error.__traceback__), strict=False)
+    told.stack[:] = [summary for summary, (frame, _) in frames if is_users(frame)]
+    return "".join(told.format()).rstrip()

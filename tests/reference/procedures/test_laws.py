@@ -1,0 +1,368 @@
+"""The stand-ins have the laws, types and errors of the real generators."""
+
+import copy
+import random
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations, product
+from math import comb, inf, prod
+
+import numpy as np
+import pytest
+from reference.procedures.enumerating import branches, law, real, result
+
+from teachcert.reference import SeededChance, TeacherError
+from teachcert.reference.arithmetic.intervals import Interval, exp
+from teachcert.reference.procedures import discrete
+
+P = [0.5, 0.125, 0.375]
+NAMES = {"np": np, "P": P, "inf": inf, "F": Fraction, "copy": copy, "random": random}
+
+NUMPY = """
+rng.choice(3)
+rng.choice([4, 5, 6], p=P)
+rng.choice(["a", "b"], p=[F(1, 3), F(2, 3)])
+rng.choice(3, size=2, p=P)
+rng.choice(2, size=(2, 1))
+rng.choice([4, 5], size=())
+rng.choice([], size=0)
+rng.choice([7, 7, 8], 2)
+rng.choice([7, 7, 8])
+rng.choice([7, 7, 8], 2, replace=False)
+rng.choice(3, 2, replace=False)
+rng.choice(3, 2, False, P)
+rng.choice(4, 3, False, [0.7, 0.2, 0, 0.1])
+rng.choice(17, 2, False) // 6
+rng.choice(18, 2, False, [0.5, 0.25] + [0] * 15 + [0.25])
+rng.choice(18, 2, False, [0.5] + [0.5 / 17] * 17) // 6
+rng.choice(20, p=[0.81] + [0.01] * 19)
+rng.choice([[1, 2, 3], [4, 5, 6]], axis=1)
+rng.choice([[1, 2], [3, 4]], size=2, axis=1)
+np.unique(rng.choice([5, 2, 9], 4, p=P))
+np.unique(rng.choice([5, 2, 9], 2, False, P))
+np.unique(rng.choice(3, 3, p=P), return_counts=True)
+list(set(rng.choice([0, 8], 3)))
+list(map(set, map(tuple, [rng.choice(2, 2)]))), set(map(tuple, [rng.choice(2, 2)]))
+(x := rng.choice(3, 3, p=P)), np.unique(x), x[0]
+(x := rng.choice(3, 3, p=P))[x < 2]
+np.unique((x := rng.choice(3, 3, p=P))[x != 1]), x.sum()
+(x := rng.choice(2, 2)), (mask := x > 0), x.fill(5), x[mask], np.unique(x)
+np.arange(5, 8)[rng.choice(3, 2)], isinstance(rng.choice(2, 2), np.ndarray)
+np.concatenate([[9] + rng.choice(2, 2), copy.deepcopy(rng.choice(2, 2))])
+rng.choice(rng.choice(3, 2))
+rng.integers(3)
+rng.integers(-1, 1, endpoint=True)
+rng.integers(1, 3, size=2, dtype=np.uint8)
+rng.integers([0, 5], [2, 8])
+rng.integers(2, dtype=bool), rng.integers(2, dtype=int)
+rng.integers(2**63 - 2, 2**63)
+rng.integers(19)
+rng.permutation(3)
+rng.permutation([[1, 2, 3], [4, 5, 6]], axis=1)
+rng.shuffle(x := [1, 2, 3]), x
+rng.shuffle((x := np.arange(6).reshape(3, 2))[1:]), x
+rng.binomial(3, 0.3)
+rng.binomial([1, 2.9], [0.2, 1])
+rng.binomial(1, 0.3, size=2)
+rng.binomial(40, 0.1) // 3
+rng.multinomial(3, P)
+rng.multinomial([1, 2], [0.25, 0.25])
+rng.random() < 0.3
+(x := rng.random()) < 0.5, x > 0.2, x <= F(3, 4), x == 0.3
+1 - 2 * rng.uniform(-1, 3) >= np.float64(0.5)
+rng.uniform(2, 2), rng.exponential(0), 0 * rng.random()
+rng.uniform([0, 1], [2, 5]) < 1.5
+rng.random() < np.array([0.2, 0.7])
+(x := rng.random()) + x < 0.5, x * x.__class__(3) > x + 1, F(1, 8) < x
+np.searchsorted([0.2, 0.7], rng.random())
+rng.exponential(2) < 1
+(x := rng.exponential(1 / 3)) > 0.1, x < 0.5, x < 0.3, x > 0.7, x < inf
+-rng.standard_exponential() / 2 + 1 > 0.5
+np.flatnonzero(np.array([0.5, 2]) > (t := rng.exponential(1, size=2))), t[t > 1].size
+(t := rng.exponential([1, 2]))[0] < 1, t.tolist()[1] < 1, [x < 1 for x in t]
+(t := rng.random(2)).__isub__(np.array([0.5, 0.25])) < 0, t > 0.25
+np.where([True, False], rng.random(2), inf) < 0.5, np.zeros_like(rng.random(2))
+rng.random(2) + np.array([0, inf]) < 0.5
+np.array([rng.random()])[0] < 0.5, isinstance(rng.random(), float)
+rng.uniform(0, 1) < rng.uniform(1, 2)
+np.random.default_rng(rng).integers(2), rng.spawn(2)[1].integers(2)
+"""
+
+PYTHON = """
+rng.choice("abc"), rng.randint(1, 2)
+rng.randrange(1, 8, 3), rng.getrandbits(2)
+rng.choices([4, 5, 6], P, k=2)
+rng.choices([4, 5, 6], cum_weights=[1, 1, 4], k=2)
+list(set(rng.choices([4, 5, 6], P, k=3)))
+list(set(rng.choices([0, 8], k=3)))
+sorted(set(rng.sample([4, 5, 6], 2)))
+rng.sample(range(3), 2)
+rng.sample("ab", 2, counts=[2, 1])
+[x // 10 for x in rng.sample(range(23), 2)]
+rng.shuffle(x := [1, 2, 3]), x
+(x := rng.random()) < 0.5, x > 0.2, isinstance(rng, random.Random)
+rng.uniform(3, 1) < 1.5
+(x := rng.expovariate(2)) < 0.5, x < 1, rng.expovariate(-1) > -1
+"""
+
+
+def cases(numpy, python):
+    kinds = (np.random.Generator, numpy), (random.Random, python)
+    return [pytest.param(k, line, id=line) for k, text in kinds for line in text.split("\n")[1:-1]]
+
+
+def described(value):
+    """With its types, shapes and dtypes."""
+    if isinstance(value, np.ndarray):
+        return value.shape, str(value.dtype), repr(value.tolist())
+    return tuple(map(described, value)) if isinstance(value, tuple | list) else repr(value)
+
+
+def function_of(line):
+    return eval(f"lambda rng: described(({line}))", {**NAMES, "described": described})
+
+
+def fits(exact, function, rng, runs=1500):
+    """Whether each frequency is within 4.5 standard deviations, and one run, of its probability."""
+    counts = Counter(function(rng) for _ in range(runs))
+    means = {value: float(Interval.of(p).low) * runs for value, p in exact.items()}
+    return counts.keys() <= means.keys() and all(
+        abs(counts[value] - mean) <= 4.5 * (mean * (1 - mean / runs)) ** 0.5 + 1
+        for value, mean in means.items()
+    )
+
+
+@pytest.mark.parametrize(("kind", "line"), cases(NUMPY, PYTHON))
+def test_the_exact_law_is_that_of_the_real_generator(kind, line):
+    exact = law(function_of(line), kind)
+    total = sum(exact.values(), Interval.of(0))
+    assert total.low <= 1 <= total.high < total.low + Fraction(1, 10**30)
+    assert fits(exact, function_of(line), real(kind, 1))
+
+
+@pytest.mark.parametrize(
+    ("line", "other"),
+    [
+        ("rng.exponential(2) < 1", "rng.exponential(1 / 2) < 1"),
+        ("rng.integers(3)", "rng.integers(3, endpoint=True)"),
+        ("rng.choice(3, 2, False, P)", "rng.choice(3, 2, False, P)[::-1]"),
+        ("rng.choice(3)", "rng.integers(3)"),
+    ],
+)
+def test_a_wrong_law_or_type_would_be_noticed(line, other):
+    assert not fits(law(function_of(line)), function_of(other), real(None, 1))
+
+
+BAD_NUMPY = """
+rng.choice([])
+rng.choice(-1)
+rng.choice({1, 2})
+rng.choice(3, p=[0.5, 0.5])
+rng.choice(2, p=[0.5, 0.6])
+rng.choice(2, p=[1.5, -0.5])
+rng.choice(2, p=[np.nan, 1])
+rng.choice(2, 3, replace=False)
+rng.choice(3, 2, False, [1, 0, 0])
+rng.integers(0)
+rng.integers(2, 2)
+rng.integers(300, dtype=np.uint8)
+rng.permutation(2.5)
+rng.shuffle([1, 2], axis=1)
+rng.binomial(-1, 0.5)
+rng.binomial(1, 1.5)
+rng.multinomial(1, [0.7, 0.7, 0])
+rng.uniform(2, 1)
+rng.uniform([0, 1], size=3)
+rng.exponential(-1)
+rng.random(-1)
+"""
+BAD_PYTHON = """
+rng.choice([])
+rng.randrange(0)
+rng.sample([1], 2)
+rng.sample({1, 2}, 1)
+rng.choices([1, 2], [1])
+rng.choices([1, 2], [0, 0])
+rng.choices([1, 2], 2)
+rng.expovariate(0)
+rng.getrandbits(-1)
+"""
+
+
+@pytest.mark.parametrize(("kind", "line"), cases(BAD_NUMPY, BAD_PYTHON))
+def test_the_errors_are_the_real_ones(kind, line):
+    def error(rng):
+        with pytest.raises(Exception) as caught:
+            function_of(line)(rng)
+        return repr(caught.value)
+
+    assert law(error, kind) == {error(real(kind, 1)): 1}
+
+
+def test_floats_count_at_their_exact_value_and_a_law_is_divided_by_its_sum():
+    p = [0.1, 0.2, 0.7]
+    total = sum(map(Fraction, p))
+    assert total != 1
+    assert law(lambda rng: rng.choice(3, p=p)) == {i: Fraction(p[i]) / total for i in range(3)}
+    assert law(lambda rng: rng.random() < 0.1)[True] == Fraction(0.1) != Fraction(1, 10)
+
+
+@pytest.mark.parametrize("set_first", [False, True])
+@pytest.mark.parametrize("repeats", [False, True])
+def test_the_order_of_a_sample_has_its_law_whether_or_not_the_set_came_first(repeats, set_first):
+    p = [Fraction(w, 10) for w in (1, 2, 3, 4)]
+
+    def sample(rng):
+        drawn = rng.choice(4, 3, repeats, p)
+        seen = np.unique(drawn) if set_first else None
+        order = tuple(drawn.tolist())
+        assert seen is None or list(seen) == sorted({*order})
+        return order
+
+    orders = product(range(4), repeat=3) if repeats else permutations(range(4), 3)
+    assert law(sample) == {
+        order: prod(
+            p[e] / (1 if repeats else 1 - sum(p[d] for d in order[:i])) for i, e in enumerate(order)
+        )
+        for order in orders
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    cases(
+        """
+np.unique(rng.choice(3, 40, p=P))
+np.unique(rng.integers(3, size=40))
+set(rng.choice(3, 40, p=P))
+frozenset(rng.choice([0, 1, -1], size=40 if rng else 1).tolist())
+(x := rng.choice(3, 40)) is None, set(x)
+np.unique((x := rng.choice(3, 40))[x < 2])
+set((x := rng.choice(3, 40))[x < 2])
+np.unique(rng.choice(7, 6, replace=False))
+""",
+        """
+set(rng.choices(range(3), P, k=40))
+set(rng.sample(range(7), 6))
+""",
+    ),
+)
+def test_a_sample_that_goes_into_a_set_branches_on_the_set(kind, line):
+    function = function_of(line)
+    for _ in range(3):  # Python changes the bytecode of a function that has run often
+        assert len(list(branches(function, kind))) == 7
+
+
+def test_a_name_that_only_looks_like_set_gets_the_whole_order():
+    def sample(rng, set=tuple):
+        drawn = rng.choice(2, 3)
+        return set(drawn), set(rng.choice(2, 2))
+
+    assert len(law(sample)) == 2**5
+
+
+def test_wide_laws_are_exact_too(monkeypatch):
+    monkeypatch.setattr(discrete, "TRIALS_AT_ONCE", 17)
+    p = Fraction(1, 3)
+    assert law(lambda rng: rng.binomial(20, p)) == {
+        k: comb(20, k) * p**k * (1 - p) ** (20 - k) for k in range(21)
+    }
+    p = [Fraction(w, 171) for w in range(19)]
+    assert law(lambda rng: tuple(rng.choice(19, 2, False, p))) == {
+        (a, b): p[a] * p[b] / (1 - p[a]) for a, b in permutations(range(1, 19), 2)
+    }
+
+
+def test_a_sampler_tosses_about_n_log_n_coins_for_a_wide_call():
+    class Counting(SeededChance):
+        calls = 0
+
+        def coin(self, p):
+            self.calls += 1
+            return super().coin(p)
+
+    def wide(rng):
+        p = np.full(1024, 2.0**-10)
+        return rng.permutation(1024), rng.choice(1024, 1024, False, p), rng.choice(1024, 1024, p=p)
+
+    first, second, third = result(wide, chance := Counting(1))
+    assert sorted(first) == sorted(second) == list(range(1024))
+    assert 600 < len(set(third)) < 700
+    assert chance.calls <= 3 * 1024 * 10
+
+
+@pytest.mark.parametrize("cut", [1e-300, 0.1, 1.0, 50.0, 30_000.5])
+def test_enclosures_hold_the_true_value_and_are_narrow_for_tiny_chances_too(cut):
+    import gmpy2
+
+    exact = law(lambda rng: rng.exponential(3) > cut)
+    with gmpy2.context(precision=20_000):
+        true = Fraction(*map(int, gmpy2.exp(gmpy2.mpfr(-cut) / 3).as_integer_ratio()))
+    for found, p in (exact[True], true), (exact[False], 1 - true):
+        assert found.low < p < found.high < found.low * (1 + Fraction(1, 10**30))
+
+
+def test_comparisons_of_one_draw_are_conditional_on_each_other():
+    exact = law(lambda rng: ((x := rng.exponential(2)) < 4, x < 1, x < 2))
+    assert len(exact) == 4
+    true, found = exp(Fraction(-1, 2)) - exp(-1), exact[True, False, True]
+    assert found.low <= true.low <= true.high <= found.high
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    cases(
+        """
+__import__("math").log(rng.random())
+np.log(rng.random())
+np.log(rng.random(2))
+np.isfinite(rng.random(2))
+int(3 * rng.random())
+rng.random() ** 2
+1 / rng.exponential()
+rng.random() * inf
+rng.random() + rng.random()
+rng.random() * rng.random()
+f"{rng.random():.1f}"
+{rng.random()}
+not rng.random()
+rng.random(2).astype(float)
+rng.random(2).sum()
+np.mean(rng.random(2))
+np.zeros(2).__iadd__(rng.random())
+np.zeros(2).__setitem__(0, rng.random())
+rng.binomial(1, rng.random())
+rng.random() < rng.random()
+np.argsort(rng.random(3))
+rng.random(out=np.zeros(2))
+rng.choice(3, 2, replace=False, shuffle=False)
+rng.normal()
+rng.bit_generator
+np.random.Generator.random(rng)
+copy.deepcopy(rng)
+""",
+        """
+rng.gauss()
+rng.seed(1)
+copy.copy(rng)
+rng.choices([1, 2], [2, -1])
+""",
+    ),
+)
+def test_what_cannot_be_followed_exactly_is_refused_with_its_line(kind, line):
+    def swallowing(rng):
+        try:
+            eval(compile(f"\n\n{line}", "mine.py", "eval"), {**NAMES, "rng": rng})
+        except BaseException:
+            return None
+
+    with pytest.raises(TeacherError, match=r"line 3 of mine\.py"):
+        law(swallowing, kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"), cases("\nrng.poisson()\nrng.randint\n", "\nrng.gauss()\n")
+)
+def test_an_unsupported_method_names_the_supported_ones(kind, line):
+    with pytest.raises(TeacherError, match=r"supported methods are .*choice, .*shuffle"):
+        law(function_of(line), kind)
