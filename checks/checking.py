@@ -11,6 +11,7 @@ from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import refuse_hidden_figures
 from teachcert.checks.claims.judging import judge_bounds, judge_formula
+from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
     LeftOut,
     Outcome,
@@ -21,6 +22,7 @@ from teachcert.checks.claims.verdicts import (
     title_of,
 )
 from teachcert.checks.conformance import conformance
+from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import Entry, constants_of
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
@@ -38,6 +40,7 @@ from teachcert.exact.explorer.oracle import Oracle
 from teachcert.exact.explorer.quantities import Quantity, ceiling_of
 from teachcert.exact.optima import Optimum
 from teachcert.reference import HypothesisClass, Setting, Task, read_class
+from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.protocol import TeacherMaker
 
@@ -45,7 +48,7 @@ ClassOrPath = HypothesisClass | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Findings:
+class Findings(Tabular):
     """What `check` and `run` both say about one target."""
 
     target: str
@@ -67,6 +70,21 @@ class Findings:
     def claim(self, name: str) -> Verdict:
         return {verdict.name: verdict for verdict in self.claims}[name]
 
+    def rows(self) -> list[Row]:
+        columns = self.columns()
+        return [{**columns, **row} for row in self._claim_rows()]
+
+    def _claim_rows(self) -> list[Row]:
+        return claim_rows(self.claims, self.left_out, "observed")
+
+    def columns(self) -> Row:
+        """What its rows say of the target."""
+        sizes = {name: self.constants.get(name) for name in ("m", "n", "k", "N")}
+        return {"target": self.target, **sizes, "ts": self.ts}
+
+    def summary(self) -> str:
+        return f"{self.verdict} for target {self.target}. {claims_summary(standings([self]))}"
+
 
 @dataclass(frozen=True)
 class Result(Findings):
@@ -82,15 +100,33 @@ class Result(Findings):
     symmetry_tests: int | None
     """If the teacher's declared symmetry was relied on, at how many states it was tested."""
 
+    def columns(self) -> Row:
+        names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
+        worsts = {name: worst_figure(getattr(self, name), bool(self.limit)) for name in names}
+        return {**super().columns(), **worsts}
+
+    def _claim_rows(self) -> list[Row]:
+        return claim_rows(self.claims, self.left_out, "worst", bool(self.limit))
+
 
 Found = TypeVar("Found", bound=Findings, covariant=True)
 
 
 @dataclass(frozen=True)
-class Report(Generic[Found]):
+class Report(Tabular, Generic[Found]):
     verdict: Outcome
     results: Sequence[Found]
     """One for each target."""
+
+    def rows(self) -> list[Row]:
+        return [row for result in self.results for row in result.rows()]
+
+    def summary(self) -> str:
+        if len(self.results) == 1:
+            return self.results[0].summary()
+        count = sum(result.verdict == self.verdict for result in self.results)
+        claims = claims_summary(standings(self.results))
+        return f"{self.verdict} for {count:,} of {len(self.results):,} targets. {claims}"
 
 
 class Checker:

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from teachcert.checks.checking import ClassOrPath, Result, as_class, check
+from teachcert.checks.claims.claim import CORRECT, TERMINATES
+from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import Outcome, overall
+from teachcert.checks.frames import NO_FIGURE, examples_claim
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question, model_named, takes
 from teachcert.checks.sampled.running import Sample, run
 from teachcert.exact.explorer import Limits
 from teachcert.reference import InputError, Setting, Smooth, WorstCase
+from teachcert.reference.formats.frames import Figure, Row, Tabular
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import TeacherMaker
@@ -20,7 +26,7 @@ QUICK = Limits(states=2_000, seconds=5)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     """The teachers on one target. A `Result` is exact, and a `Sample` is not."""
 
     target: str
@@ -31,6 +37,69 @@ class Comparison:
     @property
     def verdict(self) -> Outcome:
         return overall(found.verdict for found in self.teachers.values())
+
+    def rows(self) -> list[Row]:
+        return [_row(self.target, name, found) for name, found in self.teachers.items()]
+
+    def summary(self) -> str:
+        return f"{self.verdict} for target {self.target}. {Comparisons([self]).claims_summary()}"
+
+
+class Comparisons(Tabular, list[Comparison]):
+    """One for each target."""
+
+    @property
+    def verdict(self) -> Outcome:
+        return overall(comparison.verdict for comparison in self)
+
+    def rows(self) -> list[Row]:
+        return [row for comparison in self for row in comparison.rows()]
+
+    def summary(self) -> str:
+        return f"{self.verdict}. {self.claims_summary()}"
+
+    def claims_summary(self) -> str:
+        """Each teacher's claims count apart."""
+        each = (standings(one.teachers[name] for one in self) for name in self[0].teachers)
+        return claims_summary(chain.from_iterable(each))
+
+
+def why_not_compared(found: Result | Sample) -> str | None:
+    """A teacher that does not teach sends few examples, which would look like merit."""
+    if isinstance(found, Sample):
+        if found.failed == len(found.runs):
+            return "every run ended in FAIL"
+    elif found.fail_probability.low >= 1 - found.epsilon:
+        return "some learner makes FAIL certain"
+    faults = {CORRECT.name: "it accepts a wrong hypothesis", TERMINATES.name: "it may never stop"}
+    violated = (claim.name for claim in found.claims if claim.verdict == "violated")
+    return next((faults[name] for name in violated if name in faults), None)
+
+
+def _row(target: str, teacher: str, found: Result | Sample) -> Row:
+    columns, claim = found.columns(), examples_claim(found.claims)
+    if isinstance(found, Result):
+        how = {"method": "exact", "learner": str(found.model)}
+        fails, mean = columns["fail_probability"], columns["expected_examples"]
+        most = columns["max_examples"]
+    else:
+        how = {"method": "sampled", "learner": found.learner}
+        fails, mean = Figure.of(Fraction(found.failed, len(found.runs))), columns["mean_examples"]
+        most = Figure.of(max(found.examples))
+    if why_not_compared(found):
+        mean = most = NO_FIGURE
+    return {
+        "target": target,
+        "ts": found.ts,
+        "teacher": teacher,
+        **how,
+        "fail_probability": fails,
+        "mean_examples": mean,
+        "most_examples": most,
+        "examples_bound": Figure.of(claim and claim[1]),
+        "vacuous": bool(claim and claim[0].vacuous),
+        "verdict": found.verdict,
+    }
 
 
 def compare(
@@ -45,7 +114,7 @@ def compare(
     runs: int = 100,
     seed: int = 0,
     progress: Callable[[str], None] | None = None,
-) -> list[Comparison]:
+) -> Comparisons:
     """`check` each teacher within `limits`, and `run` it from the first target where that fails.
 
     The default is every reference teacher that fits `model` and `without_target`.
@@ -55,7 +124,7 @@ def compare(
     where: dict[str, Any] = {"without_target": without_target}
     too_large: set[str] = set()
     by_shape: dict[Hashable, Comparison] = {}
-    comparisons = []
+    comparisons = Comparisons()
     for name in cls.targets if target is None else [target]:
         if twin := by_shape.get(shape := cls.shape_from(name)):
             comparisons.append(replace(twin, target=name, same_as=twin.target))

@@ -14,7 +14,7 @@ from teachcert.checks.counterexamples import (
 from teachcert.checks.counterexamples.files import counterexample_json
 from teachcert.cli.outputs import require_writable, source_file
 from teachcert.cli.reports.verdicts import say_story
-from teachcert.cli.terminal import counted, say
+from teachcert.cli.terminal import counted, joined, say
 from teachcert.reference import InputError
 from teachcert.reference.formats.output import write_text
 
@@ -27,10 +27,15 @@ class Exports:
     graph: str | None
 
     @staticmethod
-    def from_options(options: dict[str, Any], *inputs: str | None) -> "Exports":
-        """Pops its options. A path is refused before any work, so that none is lost."""
+    def from_options(
+        options: dict[str, Any], *inputs: str | None, others: Iterable[str | None] = ()
+    ) -> "Exports":
+        """Pops its options. A path is refused before any work, so that none is lost.
+
+        `others` are the further files that the command will write.
+        """
         exports = Exports(options.pop("save"), options.pop("pytest"), options.pop("graph"))
-        require_writable(exports.files, [*inputs, source_file(options.get("teacher"))])
+        require_writable([*exports.files, *others], [*inputs, source_file(options.get("teacher"))])
         if exports.pytest in exports.files and os.path.isfile(exports.pytest):
             raise InputError(f"{exports.pytest} exists, and --pytest does not overwrite tests")
         return exports
@@ -53,7 +58,7 @@ class Exports:
     def say_outcome(self, counterexample: Counterexample | None) -> None:
         if counterexample is None:
             if self.files:
-                say(f"There is no counterexample, so nothing was written to {_and(self.files)}.")
+                say(f"There is no counterexample, so nothing was written to {joined(self.files)}.")
             return
         if self.pytest == "-":
             say()
@@ -61,7 +66,7 @@ class Exports:
                 say(line)
         if self.files:
             say()
-            say(f"Wrote {_and(self.files)}.")
+            say(f"Wrote {joined(self.files)}.")
         elif not self.pytest:
             say()
             say("To keep it: --save FILE.json, --pytest [FILE.py] or --graph FILE.dot.")
@@ -71,7 +76,7 @@ def say_counterexample(headline: str, counterexample: Counterexample) -> None:
     m, hypotheses, rounds = counterexample.size
     parts = counted(m, "example"), counted(hypotheses, "hypothesis", "hypotheses")
     say()
-    say(f"{headline} {_and([*parts, counted(rounds, 'round')])}:", "bold red")
+    say(f"{headline} {joined([*parts, counted(rounds, 'round')])}:", "bold red")
     say_story(counterexample.story())
     if counterexample.cut_short:
         say("Shrinking reached a limit, so a smaller part of this class may do as well.")
@@ -93,8 +98,3 @@ def summary_json(counterexample: Counterexample | None) -> dict[str, Any]:
             "file": counterexample_json(counterexample),
         }
     }
-
-
-def _and(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last

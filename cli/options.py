@@ -53,6 +53,11 @@ def assignments(help: str) -> Decorator:
     return click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help=help)
 
 
+def plot(what: str) -> Decorator:
+    """The option `--plot`."""
+    return click.option("--plot", metavar="FILE", help=f"Draw {what} (.png, .svg or .pdf).")
+
+
 class_file = together(
     click.argument("path", metavar="CLASS"),
     click.option("--transpose", is_flag=True, help="The file has a hypothesis in each column."),
@@ -65,6 +70,7 @@ targets = together(
     without_target,
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+csv = click.option("--csv", metavar="FILE", help="Write the results as a table, with exact values.")
 seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes every coin.")
 teacher = together(
     click.option(

@@ -91,6 +91,19 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
 
 
+def joined(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def targets_text(names: Sequence[str], total: int) -> str:
+    """For a row that several targets share, out of `total`."""
+    if len(names) == 1:
+        return names[0]
+    return f"all {total:,}" if len(names) == total else f"{names[0]} and {len(names) - 1:,} more"
+
+
 def source_name(path: str) -> str:
     """What to call an input file."""
     return "standard input" if path == "-" else path

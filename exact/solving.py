@@ -11,6 +11,7 @@ from teachcert.exact import optima
 from teachcert.exact.certificate import statement_of
 from teachcert.exact.optima import Certify, Optimum, SetReport
 from teachcert.reference import HypothesisClass, Task
+from teachcert.reference.formats.frames import Row, Tabular
 
 _LEAST_SHARE = 0.05  # seconds; most targets need less, and fewer would give none a useful bound
 _GRACE = 1  # a target with no bounds at all may still start this long after the limit
@@ -39,7 +40,7 @@ class Solved:
 
 
 @dataclass(frozen=True)
-class SolvedClass:
+class SolvedClass(Tabular):
     """The results in the order of the targets, and the targets that time ran out before."""
 
     results: list[Solved]
@@ -48,12 +49,38 @@ class SolvedClass:
     """Whether every optimum was found in time, and certified if that was required."""
     statements: list[dict[str, Any]]
     """With `certify=True`, what `write_certificate` takes."""
+    cls: HypothesisClass
 
     @property
     def histogram(self) -> dict[int, int]:
         """How many targets are known to have each TS."""
         sizes = Counter(one.optima["ts"].size for one in self.results if one.optima["ts"].optimal)
         return dict(sorted(sizes.items()))
+
+    def labelled(self, target: str, examples: Iterable[int]) -> list[str]:
+        """Each example with the target's label, as in `x4=0`."""
+        return [f"{self.cls.examples[e]}={self.cls.label(target, e)}" for e in examples]
+
+    def rows(self) -> list[Row]:
+        """A size that is not settled is left empty, beside its bounds."""
+        problems = ["ts", "cs", "opt"] if any(one.k for one in self.results) else ["ts"]
+        rows: list[Row] = []
+        for one in self.results:
+            row: dict[str, str | int | None] = {"target": one.target, "k": one.k}
+            for name in problems:
+                best = one.optima.get(name, one.optima["ts"])
+                row[name] = best.size if best.optimal else None
+                row |= {f"{name}_low": best.lower_bound, f"{name}_high": best.size}
+                row[f"{name}_certified"] = best.certified
+            row["teaching_set"] = ", ".join(self.labelled(one.target, one.optima["ts"].examples))
+            rows.append(row)
+        return rows + [{**dict.fromkeys(rows[0]), "target": name} for name in self.not_reached]
+
+    def summary(self) -> str:
+        sizes, count = self.histogram, len(self.results) + len(self.not_reached)
+        span = " to ".join(map(str, sorted({min(sizes), max(sizes)}))) if sizes else "unknown"
+        name = "TS_k" if any(one.k for one in self.results) else "TS"
+        return f"{name} is {span}. Targets settled: {sum(sizes.values()):,} of {count:,}."
 
 
 def solve_class(
@@ -106,6 +133,7 @@ def solve_class(
         [name for name in names if name not in results],
         all(name in finished for name in names),
         [statement for name in names for statement in finished.get(name, ())],
+        cls,
     )
 
 

@@ -1,6 +1,5 @@
 """The experiments' figures as CSV."""
 
-import csv
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -9,25 +8,18 @@ from typing import Any
 from teachcert.experiments.study import Study
 from teachcert.experiments.tables import Entry
 from teachcert.experiments.trial import LEVELS, TEACHERS
-from teachcert.reference.formats.cells import guard_cell
-from teachcert.reference.formats.output import opener, replacing
+from teachcert.reference.formats.frames import write_records
 
 Record = dict[str, Any]
 
 
 def write_csv(path: str | os.PathLike[str], records: Iterable[Mapping[str, Any]]) -> None:
     """Write records with the same keys, whole or not at all, gzipped if the name ends in `.gz`."""
-    rows = list(records)
-    with replacing(path) as draft, opener(path)(draft, "wt", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)  # its CRLF line ends are what makes it quote a lone CR
-        writer.writerow(map(_cell, rows[0]))
-        writer.writerows(map(_cell, row.values()) for row in rows)
+    write_records(path, [{name: _cell(cell) for name, cell in row.items()} for row in records])
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return round(value, 3)
-    return guard_cell(value) if isinstance(value, str) else value
+    return round(value, 3) if isinstance(value, float) else value
 
 
 def share_records(study: Study) -> Iterator[Record]:

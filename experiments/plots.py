@@ -2,28 +2,19 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from teachcert.checks.plots import save
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.study import Study
 from teachcert.experiments.tables import Entry
 from teachcert.experiments.trial import LEVELS, TEACHERS
-from teachcert.reference import InputError
-from teachcert.reference.formats.output import replacing
 
-FORMATS = (".png", ".svg", ".pdf")
 COLOURS = {"agno": "#0072b2", "nit": "#d55e00"}
 X_LABEL, Y_LABEL = "rows sent (% of all)", "accuracy (% of full accuracy)"
-
-
-def check_format(path: str | os.PathLike[str]) -> None:
-    """Refuse a name that says no format."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise InputError(f"cannot plot to {path}: end the name in {', '.join(FORMATS)}")
 
 
 def plot_study(study: Study, path: str | os.PathLike[str], title: str = "") -> None:
@@ -33,7 +24,7 @@ def plot_study(study: Study, path: str | os.PathLike[str], title: str = "") -> N
     _draw_curves(axes, study, title or study.learner)
     axes.set(xlabel=X_LABEL, ylabel=Y_LABEL)
     _legend(axes)
-    _save(figure, path)
+    save(figure, path)
 
 
 def plot_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None:
@@ -47,7 +38,7 @@ def plot_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None
     _legend(figure.axes[0])
     figure.supxlabel(X_LABEL)
     figure.supylabel(Y_LABEL)
-    _save(figure, path)
+    save(figure, path)
 
 
 def plot_pruning(settings: Sequence[Sequence[Pruning]], path: str | os.PathLike[str]) -> None:
@@ -71,7 +62,7 @@ def plot_pruning(settings: Sequence[Sequence[Pruning]], path: str | os.PathLike[
         axes.set(xlim=(0, 1.08 * max(sent)), xlabel="examples")
     panels[0].invert_yaxis()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    _save(figure, path)
+    save(figure, path)
 
 
 def _draw_curves(axes: Axes, study: Study, title: str) -> None:
@@ -98,9 +89,3 @@ def _draw_curves(axes: Axes, study: Study, title: str) -> None:
 def _legend(axes: Axes) -> None:
     for line in axes.legend(loc="lower right").get_lines():
         line.set_alpha(1)
-
-
-def _save(figure: Figure, path: str | os.PathLike[str]) -> None:
-    check_format(path)
-    with replacing(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100, bbox_inches="tight")

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from teachcert.checks.paper.lower_bound import InOrder, closed_forms, taught
+from teachcert.checks.plots import check_format
 from teachcert.checks.question import Question
 from teachcert.exact.optima import smallest_cover
-from teachcert.experiments.plots import check_format
 from teachcert.reference import InputError, SeededChance, Smooth, Uniform, View, clg, play
 from teachcert.reference.formats.output import replacing
 from teachcert.reference.learners import Learner, first, uniform

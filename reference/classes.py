@@ -93,6 +93,10 @@ class HypothesisClass(ABC):
         """A row for each hypothesis, holding positions in `labels`."""
 
     @abstractmethod
+    def label(self, name: str, example: int) -> str:
+        """What the hypothesis of that name says of one example."""
+
+    @abstractmethod
     def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
         """The class seen from `target`, which may be left out if there is only one."""
 
@@ -160,6 +164,9 @@ class Table(HypothesisClass):
     def matrix(self) -> NDArray[np.integer[Any]]:
         return self.codes
 
+    def label(self, name: str, example: int) -> str:
+        return self.labels[int(self.codes[self._row_of(name), example])]
+
     def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
         row = self._row_of(target)
         differs = self.codes != self.codes[row]
@@ -205,6 +212,9 @@ class ErrorSets(HypothesisClass):
         for row, wrong in zip(matrix, self.errors, strict=True):
             row[list(wrong)] = 1
         return matrix
+
+    def label(self, name: str, example: int) -> str:
+        return self.labels[example in self.errors[self._row_of(name)]]
 
     def task(self, target: str | None = None, *, without_target: bool = False) -> Task:
         row = self._row_of(target)

@@ -68,6 +68,10 @@ class Run:
     loop_start: int | None = None
     """When the ending is `loop`, the step that comes again after the last."""
 
+    def __repr__(self) -> str:
+        counts = f"steps={len(self.steps)}, sent={len(self.sent)}"
+        return f"<Run with target {self.task.target}: {counts}, ending={self.ending}>"
+
     @property
     def sent(self) -> frozenset[int]:
         """The examples sent, each counted once."""

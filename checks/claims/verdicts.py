@@ -13,6 +13,7 @@ from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer import Strategy, Worst
 from teachcert.exact.explorer.quantities import Quantity, figure_of
 from teachcert.reference import InputError, Run
+from teachcert.reference.arithmetic.numbers import short_text
 
 Outcome = Literal["proved", "consistent", "violated", "unknown"]
 
@@ -38,6 +39,11 @@ class Verdict:
     """One that shows a violation."""
     strategy: Strategy | None = field(default=None, repr=False, compare=False)
     """The learner of that run, if it came from an exploration."""
+
+    def __repr__(self) -> str:
+        found = f", {self.bound.quantity} = {self.worst!r}" if self.bound and self.worst else ""
+        limit = f", bound {short_text(self.bound.interval.low)}" if self.bound else ""
+        return f"<Verdict on {self.name}: {self.verdict}{', vacuous' * self.vacuous}{found}{limit}>"
 
     @property
     def slack(self) -> Fraction | float | None:

@@ -36,6 +36,7 @@ from teachcert.reference import (
     InputError,
     Run,
 )
+from teachcert.reference.formats.frames import Figure, Row
 from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.models import LearnerModel, is_within
 from teachcert.reference.play import MAX_STEPS
@@ -59,6 +60,27 @@ class Sample(Findings):
     def examples(self) -> list[int]:
         """How many each run sent."""
         return [len(run.sent) for run in self.runs]
+
+    @property
+    def observed(self) -> list[int]:
+        """The same without a run that was stopped before its first step, which shows nothing."""
+        return [len(run.sent) for run in self.runs if run.steps or run.ending != "unfinished"]
+
+    @property
+    def failed(self) -> int:
+        """How many runs ended in FAIL."""
+        return sum(run.ending == "fail" for run in self.runs)
+
+    def columns(self) -> Row:
+        counts = self.observed
+        return {
+            **super().columns(),
+            "runs": len(counts),
+            "failed": self.failed,
+            "least_examples": min(counts, default=None),
+            "mean_examples": Figure.of(Fraction(sum(counts), len(counts)) if counts else None),
+            "most_examples": max(counts, default=None),
+        }
 
 
 def run(

@@ -1,21 +1,27 @@
 """What a sweep found: for each claim, for each number of examples, and in all."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import inf
 from typing import Literal
 
+from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
 from teachcert.checks.counterexamples import Counterexample
+from teachcert.exact.explorer import Worst
+from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 
 Method = Literal["enumeration", "bounding", "random"]
+Precision = Literal["exact", "at most", "at least"]
+"""How a figure stands to the worst case over all classes of its size."""
 Renaming = Literal["unused", "reference", "verified", "assumed"]
 """Whether a result rests on the teacher's symmetry, and what backs that."""
 
 
 @dataclass(frozen=True)
 class Closest:
-    """Where a worst case is the greatest share of its bound."""
+    """A claim's worst case and its bound, on one class or case."""
 
     worst: Fraction
     bound: Fraction
@@ -23,10 +29,41 @@ class Closest:
     error_sets: tuple[tuple[int, ...], ...] | None
     """None for a case of the bounding argument. Then `worst` is only an upper bound."""
     case: str = ""
+    quantity: str = ""
+    vacuous: bool = False
 
     @property
     def share(self) -> Fraction:
         return self.worst / self.bound
+
+    @property
+    def height(self) -> tuple[bool, Fraction, Fraction]:
+        return self.worst > self.bound, self.worst, -self.bound
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """The greatest P(FAIL) and the most examples over some classes, whatever the claims are.
+
+    They belong together, since a teacher that gives up at once meets any bound on examples.
+    """
+
+    fail_probability: Fraction
+    max_examples: Fraction
+    epsilon: Fraction = Fraction(0)
+    """They hold except with this probability."""
+    upper: bool = False
+    """Whether they come from bounding classes, and so are upper bounds."""
+
+    @staticmethod
+    def of(fail: Worst, examples: Worst, epsilon: Fraction, upper: bool = False) -> "Extremes":
+        return Extremes(Fraction(fail.low), Fraction(examples.low), epsilon, upper)
+
+
+def greater(one: Extremes | None, other: Extremes | None) -> Extremes | None:
+    if one is None or other is None:
+        return one or other
+    return Extremes(*map(max, vars(one).values(), vars(other).values()))
 
 
 @dataclass
@@ -45,6 +82,9 @@ class Tally:
     """Why it was first left out."""
     epsilon: Fraction = Fraction(0)
     closest: Closest | None = None
+    """Where the worst case of a claim that holds, and could fail, is the greatest share of it."""
+    highest: Closest | None = None
+    """Where the worst case is greatest. A violation goes first."""
 
     @property
     def judged(self) -> int:
@@ -68,11 +108,14 @@ class Tally:
             self.classes += 1
             self.vacuous_classes += verdict.vacuous
         self.epsilon = max(self.epsilon, verdict.epsilon)
-        if verdict.verdict == "proved" and not verdict.vacuous and verdict.bound and verdict.worst:
-            worst, bound = Fraction(verdict.worst.low), verdict.bound.interval.low
-            if worst > 0:
-                sets, case = (None, where) if isinstance(where, str) else (tuple(where), "")
-                self._approach(Closest(worst, bound, m, sets, case))
+        bound, worst = verdict.bound, verdict.worst
+        if bound and worst and not isinstance(worst.low, float):
+            sets, case = (None, where) if isinstance(where, str) else (tuple(where), "")
+            pair = Fraction(worst.low), bound.interval.low
+            here = Closest(*pair, m, sets, case, str(bound.quantity), verdict.vacuous)
+            self._climb(here)
+            if verdict.verdict == "proved" and not verdict.vacuous and here.worst > 0:
+                self._approach(here)
 
     def add(self, later: "Tally") -> None:
         self.classes += later.classes
@@ -83,6 +126,12 @@ class Tally:
         self.epsilon = max(self.epsilon, later.epsilon)
         if later.closest:
             self._approach(later.closest)
+        if later.highest:
+            self._climb(later.highest)
+
+    def _climb(self, point: Closest) -> None:
+        if self.highest is None or point.height > self.highest.height:
+            self.highest = point
 
     def _approach(self, closest: Closest) -> None:
         if self.closest is None or closest.share > self.closest.share:
@@ -114,14 +163,73 @@ class Size:
     undecided: dict[str, str] = field(default_factory=dict)
     """The claims that are not proved here, each with the reason."""
     violated: str | None = None
+    extremes: Extremes | None = None
 
     @property
     def verdict(self) -> Outcome:
         return "violated" if self.violated else "unknown" if self.undecided else "proved"
 
+    @property
+    def extremes_are(self) -> Precision:
+        return "at most" if self.extremes and self.extremes.upper else self._of_classes
+
+    def worst_is(self, point: Closest) -> Precision:
+        return "at most" if point.error_sets is None else self._of_classes
+
+    @property
+    def _of_classes(self) -> Precision:
+        return "exact" if self.method == "enumeration" and self.verdict == "proved" else "at least"
+
+    def rows(self, claims: Iterable[str]) -> Iterator[Row]:
+        extremes, precision = self.extremes, self.extremes_are
+        spare = extremes.epsilon if extremes else 0
+        columns = {
+            "m": self.m,
+            "method": self.method,
+            "fail_probability": _figure(
+                extremes.fail_probability if extremes else None, precision, 1, spare
+            ),
+            "max_examples": _figure(
+                extremes.max_examples if extremes else None,
+                precision,
+                self.m,
+                self.m if spare else 0,
+            ),
+        }
+        for name in claims:
+            tally = self.tallies.get(name) or Tally(name, "", "")
+            top, verdict = tally.highest, self._verdict_on(tally)
+            yield {
+                **columns,
+                "claim": name,
+                "verdict": verdict,
+                "vacuous": verdict == "proved" and tally.vacuous,
+                "quantity": top.quantity if top else None,
+                "worst": _figure(top.worst, self.worst_is(top)) if top else Figure.of(None),
+                "bound": Figure.of(top.bound if top else None),
+                "epsilon": Figure.of(tally.epsilon),
+            }
+
+    def _verdict_on(self, tally: Tally) -> str:
+        if self.violated:  # the sweep stopped short of proving any other
+            return "violated" if tally.name == self.violated else "unknown"
+        return (
+            "unknown" if tally.name in self.undecided else "proved" if tally.judged else "left out"
+        )
+
+
+def _figure(
+    value: Fraction | None, precision: Precision, most: Number = inf, spare: Number = 0
+) -> Figure:
+    """`spare` is what the runs that were not explored could add."""
+    if value is None:
+        return Figure.of(None)
+    high = most if precision == "at least" else min(value + spare, most)
+    return Figure(value, 0 if precision == "at most" else value, high)
+
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(Tabular):
     verdict: Outcome
     sizes: Sequence[Size]
     """From m = 1, up to the last that was asked for or to where the sweep stopped."""
@@ -147,3 +255,24 @@ class Sweep:
     @property
     def epsilon(self) -> Fraction:
         return max((tally.epsilon for tally in self.tallies.values()), default=Fraction(0))
+
+    def rows(self) -> list[Row]:
+        return [row for size in self.sizes for row in size.rows(self.tallies)]
+
+    def summary(self) -> str:
+        broken = f" ({self.counterexample.claim})" if self.counterexample else ""
+        return f"{self.verdict}{broken} for m ≤ {self.sizes[-1].m}. {self.claims_summary()}"
+
+    def claims_summary(self) -> str:
+        if self.counterexample:
+            return "The sweep stopped there, so no claim is proved."
+        return claims_summary(
+            Standing(
+                name,
+                self.verdicts.get(name, "left out"),
+                tally.judged,
+                tally.vacuous_classes + tally.vacuous_cases,
+                tally.left_out,
+            )
+            for name, tally in self.tallies.items()
+        )

@@ -23,9 +23,16 @@ from teachcert.cli.status import status_of
     help="Show the learner that attains this, such as fail_probability or a claim's worst case. "
     "--graph then draws that learner.",
 )
+@options.csv
 @options.as_json
 def command(
-    path: str, transpose: bool, no_shrink: bool, worst: str | None, as_json: bool, **rest: Any
+    path: str,
+    transpose: bool,
+    no_shrink: bool,
+    worst: str | None,
+    csv: str | None,
+    as_json: bool,
+    **rest: Any,
 ) -> None:
     """Find a teacher's exact worst cases, and judge its claims.
 
@@ -49,7 +56,7 @@ def command(
     from teachcert.reference import read_class
     from teachcert.reference.formats.output import write_text
 
-    exports, graph = Exports.from_options(rest, path), None
+    exports, graph = Exports.from_options(rest, path, others=[csv]), None
     if worst is not None:
         exports, graph = replace(exports, graph=None), exports.graph
     cls = read_class(path, transpose=transpose)
@@ -62,6 +69,8 @@ def command(
                 progress("shrinking the counterexample")
                 small = shrunk(found, min(SECONDS, limits.seconds), rest["symmetry"])
         exports.write(small)
+        if csv is not None:
+            report.to_csv(csv)
         learner = None if worst is None else worst_learner(report, worst)
         if learner and learner.worst.strategy.situations and graph:
             write_text(graph, strategy_dot(learner.worst.strategy, learner.title))

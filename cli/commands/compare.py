@@ -43,6 +43,7 @@ from teachcert.cli.status import status_of
 )
 @click.option("--runs", type=COUNT, default=100, show_default=True, help="For a sampled teacher.")
 @options.seed
+@options.csv
 @options.as_json
 def command(
     path: str,
@@ -50,6 +51,7 @@ def command(
     assignments: tuple[str, ...],
     max_states: int,
     time_limit: float,
+    csv: str | None,
     as_json: bool,
     **rest: Any,
 ) -> None:
@@ -61,19 +63,22 @@ def command(
     Example:
       teachcert compare examples/powerset_3.csv --teacher base --teacher threshold
     """
-    from teachcert.checks.claims.verdicts import overall
     from teachcert.checks.compare import compare
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
+    from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.reports.compare import comparison_json, show_comparisons
     from teachcert.exact.explorer import Limits
     from teachcert.reference import read_class
 
+    require_writable([csv], [path, *map(source_file, rest["teachers"])])
     cls = read_class(path, transpose=transpose)
     limits, parameters = Limits(max_states, time_limit), parse_parameters(assignments)
     with terminal.prints_aside(), terminal.progress() as progress:
         found = compare(cls, parameters=parameters, limits=limits, progress=progress, **rest)
-    verdict = overall(comparison.verdict for comparison in found)
+    verdict = found.verdict
+    if csv is not None:
+        found.to_csv(csv)
     if as_json:
         results = list(map(comparison_json, found))
         terminal.show_json(
@@ -81,5 +86,5 @@ def command(
         )
     else:
         terminal.say_what_was_read(path, cls)
-        show_comparisons(found, verdict)
+        show_comparisons(found)
     sys.exit(status_of(verdict))

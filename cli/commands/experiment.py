@@ -99,6 +99,7 @@ def dataset(
     Example:
       teachcert experiment dataset car.csv --runs 5 --validation 0.3 --save-rows few.csv
     """
+    from teachcert.checks.plots import check_format
     from teachcert.cli.outputs import require_writable
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, show_json, source_name
@@ -107,7 +108,7 @@ def dataset(
 
     require_writable([plot, figures, curves, save_rows], [path])
     if plot:
-        plots.check_format(plot)
+        check_format(plot)
     data = read_dataset(path, label, ignore=ignore, categorical=categorical, first_rows=first_rows)
     if not as_json:
         reports.say_dataset(source_name(path), data)

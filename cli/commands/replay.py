@@ -36,7 +36,9 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     from teachcert.cli.reports.verdicts import (
         epsilon_of,
         exception_text,
+        say_constants,
         say_if_symmetry_was_assumed,
+        say_symbols,
         say_verdict,
         show_claims,
     )
@@ -64,8 +66,10 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         terminal.say(f"It leaves the recorded run: {again.departure}")
     elif again.stored.run and claim != "like":
         terminal.say("With the same coins, it gives the recorded replies.")
+    say_constants([result])
     terminal.say()
     show_claims([result], "worst")
+    say_symbols([result])
     if found:
         say_counterexample(f"{found.claim} is violated with", found)
     if exports.files or exports.pytest:

@@ -36,9 +36,18 @@ from teachcert.cli.status import status_of
 )
 @click.option("--log", metavar="FILE", help="Record the runs as JSON Lines, which `audit` reads.")
 @options.workers
+@options.csv
+@options.plot("the spread of examples sent, beside TS")
 @options.as_json
 def command(
-    path: str, transpose: bool, level: str, log: str | None, as_json: bool, **rest: Any
+    path: str,
+    transpose: bool,
+    level: str,
+    log: str | None,
+    csv: str | None,
+    plot: str | None,
+    as_json: bool,
+    **rest: Any,
 ) -> None:
     """Play seeded runs, and judge them against the claims.
 
@@ -51,6 +60,7 @@ def command(
     from teachcert.checks import run
     from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.parallel import workers
+    from teachcert.checks.plots import check_format, plot_runs
     from teachcert.checks.sampled.recorded import write_log
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
@@ -59,7 +69,11 @@ def command(
     from teachcert.cli.reports.run import show_samples
     from teachcert.reference import read_class
 
-    require_writable([log], [path, source_file(rest["teacher"]), source_file(rest["learner"])])
+    require_writable(
+        [log, csv, plot], [path, source_file(rest["teacher"]), source_file(rest["learner"])]
+    )
+    if plot is not None:
+        check_format(plot)
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
         question = question_from(rest)
@@ -69,6 +83,12 @@ def command(
             report = run(question, cls, level=parse_number(level), progress=progress, **rest)
     if log is not None:
         write_log(log, report, question, rest["runs"] * len(report.results))
+    if csv is not None:
+        report.to_csv(csv)
+    if plot is not None:
+        plot_runs(
+            report, plot, f"{question.teacher_name} against the learner {report.results[0].learner}"
+        )
     if as_json:
         results = list(map(sample_json, report.results))
         terminal.show_json(

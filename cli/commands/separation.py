@@ -36,9 +36,9 @@ def command(
     """
     from dataclasses import asdict
 
+    from teachcert.checks.plots import check_format
     from teachcert.cli.outputs import require_writable
     from teachcert.cli.terminal import progress, say, show_json, show_table
-    from teachcert.experiments.plots import check_format
     from teachcert.experiments.separation import PAIRS, TWO_SETS, plot_separation, separation
     from teachcert.reference import read_class
     from teachcert.reference.arithmetic.numbers import exact_text

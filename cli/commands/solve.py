@@ -39,6 +39,7 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
     metavar="N",
     help="The most that --all-sets lists for a target.",
 )
+@options.csv
 @options.as_json
 def command(
     path: str,
@@ -52,6 +53,7 @@ def command(
     test: str | None,
     all_sets: bool,
     max_sets: int,
+    csv: str | None,
     as_json: bool,
 ) -> None:
     """Find a smallest teaching set for each target.
@@ -77,7 +79,7 @@ def command(
     if vipr is not None and len(targets) > 1:
         raise InputError("a VIPR file holds one problem: name its target with --target")
     outputs = [file for file in (certificate, vipr) if file is not None]
-    require_writable(outputs, [path])
+    require_writable([*outputs, csv], [path])
     given = None if test is None else _numbers(test, cls.examples)
     if not as_json:
         terminal.say_what_was_read(path, cls)
@@ -100,6 +102,8 @@ def command(
     if vipr is not None and written:
         task = cls.task(targets[0], without_target=without_target)
         write_vipr(vipr, task, found.results[0].optima["ts"])
+    if csv is not None:
+        found.to_csv(csv)
     if as_json:
         terminal.show_json({**solve_report.solved_json(cls, found), "written": written})
     else:

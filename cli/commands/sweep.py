@@ -54,8 +54,18 @@ from teachcert.cli.status import status_of
     "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
 )
 @options.exports
+@options.csv
+@options.plot("each claim's worst case and bound against m")
 @options.as_json
-def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **rest: Any) -> None:
+def command(
+    symmetry: str,
+    jobs: int,
+    scheduler: str | None,
+    csv: str | None,
+    plot: str | None,
+    as_json: bool,
+    **rest: Any,
+) -> None:
     """Check a teacher on every class with at most M examples.
 
     It stops at the smallest class that breaks a claim. Up to 4 examples, classes are checked one by
@@ -71,13 +81,17 @@ def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **re
       teachcert sweep --teacher examples/doubler.py:Doubler --claims-of base --examples 3 --pytest
     """
     from teachcert.checks.parallel import workers
+    from teachcert.checks.plots import check_format, plot_sweep
     from teachcert.checks.sweeps import sweep
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.cli.reports.sweep import show_sweep, sweep_json
 
-    exports, seconds = Exports.from_options(rest, rest["resume"]), rest["time_limit"]
+    exports = Exports.from_options(rest, rest["resume"], others=[csv, plot])
+    seconds = rest["time_limit"]
+    if plot is not None:
+        check_format(plot)
     with terminal.prints_aside():
         question, limits = question_from(rest), limits_from(rest)
         with workers(jobs, scheduler) as executor, terminal.progress() as progress:
@@ -91,6 +105,10 @@ def command(symmetry: str, jobs: int, scheduler: str | None, as_json: bool, **re
                 **rest,
             )
         exports.write(swept.counterexample)
+    if csv is not None:
+        swept.to_csv(csv)
+    if plot is not None:
+        plot_sweep(swept, plot, f"{question.teacher_name} against every {swept.model} learner")
     if as_json:
         terminal.show_json(sweep_json(swept))
     else:

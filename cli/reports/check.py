@@ -3,20 +3,23 @@
 from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
+from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.cli.reports.verdicts import (
+    cut_note,
     epsilon_of,
     exception_text,
-    say_certification,
+    is_cut,
     say_constants,
     say_if_little_was_asked,
     say_if_symmetry_was_assumed,
+    say_symbols,
     say_verdict,
     say_violations,
     show_claims,
     ts_text,
     worst_text,
 )
-from teachcert.cli.terminal import counted, say, show_table
+from teachcert.cli.terminal import counted, say, show_table, targets_text
 
 
 def show_check(
@@ -25,21 +28,20 @@ def show_check(
     results = report.results
     say(f"Teacher {teacher}, against every {results[0].model} learner and every coin.")
     alike = _alike(results)
-    if len(results) == 1:
-        say_constants(results[0])
-    else:
-        say_certification(results)
+    say_constants(results)
     say()
-    _show_worst_cases(alike)
+    _show_worst_cases(results)
     say()
-    show_claims([result for result, _ in alike], "worst")
+    show_claims(results, "worst")
     if report.verdict == "proved":
         say_if_little_was_asked(claim.name for result in results for claim in result.claims)
+    say_symbols(results, "FAIL states", E="the mean, over the coins")
     say_violations(result for result, _ in alike)
     say_more()
     say_if_symmetry_was_assumed(result for result, _ in alike)
     exception = exception_text(epsilon_of(results))
-    say_verdict(report.verdict, _conclusion(report, exception), exception)
+    claims = claims_summary(standings(results))
+    say_verdict(report.verdict, _conclusion(report, exception), exception, claims)
 
 
 def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:
@@ -50,32 +52,36 @@ def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:
     return [(group[0], len(group)) for group in groups.values()]
 
 
-def _show_worst_cases(alike: Sequence[tuple[Result, int]]) -> None:
-    figures = sorted({name for result, _ in alike for name in result.figures})
-    ts = next(iter(alike[0][0].optima))
-    header = ["target", ts, "P(FAIL)", "E[examples]", "examples", "rounds", *figures, "states", ""]
+def _show_worst_cases(results: Sequence[Result]) -> None:
+    """Targets with the same figures share a row."""
+    figures = sorted({name for result in results for name in result.figures})
+    groups: dict[tuple[str, ...], list[Result]] = {}
+    for result in results:
+        if result.states:
+            worsts = [
+                result.fail_probability,
+                result.expected_examples,
+                result.max_examples,
+                result.max_rounds,
+                *map(result.figures.get, figures),
+            ]
+            texts = (worst_text(worst, is_cut(result)) if worst else "" for worst in worsts)
+            groups.setdefault((ts_text(result), *texts, result.verdict), []).append(result)
     rows = [
         [
-            result.target + (f" +{count - 1} alike" if count > 1 else ""),
-            ts_text(result),
-            *map(
-                worst_text,
-                [
-                    result.fail_probability,
-                    result.expected_examples,
-                    result.max_examples,
-                    result.max_rounds,
-                ],
-            ),
-            *(worst_text(result.figures[n]) if n in result.figures else "" for n in figures),
-            f"{result.states:,}",
-            result.verdict,
+            targets_text([result.target for result in group], len(results)),
+            *cells,
+            f"{max(result.states for result in group):,}",
+            verdict,
         ]
-        for result, count in alike
-        if result.states
+        for (*cells, verdict), group in groups.items()
     ]
+    ts = next(iter(results[0].optima))
+    header = ["target", ts, "P(FAIL)", "E[examples]", "examples", "rounds", *figures, "states", ""]
     say("Worst cases, each over all learners:")
     show_table(header, rows)
+    if cut := [result.epsilon for result in results if is_cut(result)]:
+        say(cut_note(max(cut)))
 
 
 def _conclusion(report: Report[Result], exception: str) -> str:

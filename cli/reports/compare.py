@@ -1,86 +1,103 @@
 """What `compare` prints."""
 
-from collections import Counter
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from teachcert.checks import Result, Sample
-from teachcert.checks.compare import Comparison
+from teachcert.checks.compare import Comparison, Comparisons, why_not_compared
 from teachcert.cli.reports.encoding import result_json, sample_json
+from teachcert.cli.reports.key import say_key
 from teachcert.cli.reports.verdicts import (
+    cut_note,
     epsilon_of,
+    examples_bound_text,
     exception_text,
+    is_cut,
     optimum_text,
     say_if_symmetry_was_assumed,
     say_verdict,
     worst_text,
 )
 from teachcert.cli.terminal import say, show_table
-from teachcert.exact.explorer import ExpectedExamples, Tail
 from teachcert.reference.arithmetic.numbers import short_text
 
 HEADER = ["teacher", "how", "learner", "mean", "most", "bound", "P(FAIL)", "its bound", "claims"]
+Table = tuple[str, tuple[tuple[str, ...], ...], tuple[str, ...]]
+"""What is printed for a target: its sizes, its rows, and notes on them."""
+NO_COUNT = "–"
 
 
-def show_comparisons(comparisons: Sequence[Comparison], verdict: str) -> None:
-    alike = Counter(comparison.same_as for comparison in comparisons)
-    for comparison in comparisons:
-        if comparison.same_as is None:
-            _show(comparison, alike[comparison.target])
+def show_comparisons(comparisons: Comparisons) -> None:
+    tables = {one.target: _table(one) for one in comparisons if one.same_as is None}
+    groups: dict[Table, list[str]] = {}
+    for one in comparisons:
+        groups.setdefault(tables[one.same_as or one.target], []).append(one.target)
+    for (sizes, rows, notes), targets in groups.items():
+        alike = f" and {len(targets) - 1:,} alike" if targets[1:] else ""
+        say()
+        say(f"Target {targets[0]}{alike}: {sizes}.")
+        show_table(HEADER, rows)
+        for note in notes:
+            say(f"  {note}")
+    found = [one for c in comparisons if c.same_as is None for one in c.teachers.values()]
+    exact = [one for one in found if isinstance(one, Result)]
     say()
-    say("Mean, most and bound count examples. An exact figure is the worst over all learners of")
-    say(
-        "a model, and a sampled one is what one learner got. No teacher could exceed a vacuous "
-        "bound."
-    )
-    rows = [one for c in comparisons if c.same_as is None for one in c.teachers.values()]
-    exact = [one for one in rows if isinstance(one, Result)]
+    say("Mean, most and bound count examples, in runs that fail too, so read them beside P(FAIL).")
+    if exact:
+        say("An exact figure is the worst over all learners of the kind named.")
+    if len(exact) < len(found):
+        say("A sampled figure is what one learner got.")
+    learners = {str(one.model) if isinstance(one, Result) else one.learner for one in found}
+    if len(learners) > 1:
+        say("Rows with different learners do not rank the teachers. --model gives all the same.")
+    if any("vacuous" in cell for _, rows, _ in groups for row in rows for cell in row[5:]):
+        say("No teacher could exceed a vacuous bound here, so it is no evidence.")
+    if cut := [one.epsilon for one in exact if is_cut(one)]:
+        say(cut_note(max(cut)))
+    say_key(["FAIL", *(sizes for sizes, _, _ in groups)], learners=learners)
     say_if_symmetry_was_assumed(exact)
-    exception = exception_text(epsilon_of(exact))
+    verdict, exception = comparisons.verdict, exception_text(epsilon_of(exact))
     endings = {"proved": f"{exception}.", "consistent": ". A sample is no proof."}
-    say_verdict(verdict, endings.get(verdict, "."), exception)
+    say_verdict(verdict, endings.get(verdict, "."), exception, comparisons.claims_summary())
 
 
-def _show(comparison: Comparison, alike: int) -> None:
-    found = comparison.teachers
+def _table(comparison: Comparison) -> Table:
+    found = dict(
+        sorted(comparison.teachers.items(), key=lambda pair: bool(why_not_compared(pair[1])))
+    )
     optima = {name: one for result in found.values() for name, one in result.optima.items()}
     sizes = ", ".join(optimum_text(n, optima[n]) for n in ("TS", "TS_k", "CS") if n in optima)
     constants = next(iter(found.values())).constants
     counts = ", ".join(f"{name} = {constants[name]:,}" for name in ("m", "n", "k"))
-    say()
-    say(f"Target {comparison.target}{f' and {alike:,} alike' if alike else ''}: {counts}; {sizes}.")
-    show_table(HEADER, (_row(name, result) for name, result in found.items()))
+    notes = []
     for name, result in found.items():
+        if reason := why_not_compared(result):
+            notes.append(f"{name} is not compared, since it does not always teach: {reason}.")
         for claim in result.claims:
             if claim.verdict in ("violated", "unknown"):
-                say(f"  {name}: {claim.name} is {claim.verdict}: {claim.statement}.")
+                notes.append(f"{name}: {claim.name} is {claim.verdict}: {claim.statement}.")
+    return f"{counts}; {sizes}", tuple(_row(*named) for named in found.items()), tuple(notes)
 
 
-def _row(name: str, found: Result | Sample) -> list[str]:
+def _row(name: str, found: Result | Sample) -> tuple[str, ...]:
     if isinstance(found, Result):
         how = ["stopped at a limit" if found.limit else "exact", str(found.model)]
         worsts = found.expected_examples, found.max_examples, found.fail_probability
-        mean, most, fails = map(worst_text, worsts)
+        mean, most, fails = (worst_text(worst, is_cut(found)) for worst in worsts)
     else:
-        counts, failed = found.examples, sum(run.ending == "fail" for run in found.runs)
-        how = ["sampled", found.learner]
+        counts, how = found.examples, ["sampled", found.learner]
         mean, most = short_text(Fraction(sum(counts), len(counts))), str(max(counts))
-        fails = f"{failed} of {len(counts)}"
-    bounds = _bound(found, "examples"), _bound(found, "fail_probability")
-    return [name, *how, mean, most, bounds[0], fails, bounds[1], found.verdict]
+        fails = f"{found.failed} of {len(counts)}"
+    if why_not_compared(found):
+        mean = most = NO_COUNT
+    return name, *how, mean, most, examples_bound_text(found), fails, _on_fail(found), found.verdict
 
 
-def _bound(found: Result | Sample, name: str) -> str:
-    claim = next((claim for claim in found.claims if claim.name == name), None)
+def _on_fail(found: Result | Sample) -> str:
+    claim = next((claim for claim in found.claims if claim.name == "fail_probability"), None)
     if claim is None or claim.bound is None:
         return "none"
-    quantity, value = claim.bound.quantity, short_text(claim.bound.interval.high)
-    if claim.vacuous:
-        return f"{short_text(quantity.above) if isinstance(quantity, Tail) else value} vacuous"
-    if isinstance(quantity, Tail):
-        return f"{short_text(quantity.above)} but for {value}"
-    return f"{value} on average" if isinstance(quantity, ExpectedExamples) else value
+    return short_text(claim.bound.interval.high) + " (vacuous)" * claim.vacuous
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
@@ -90,6 +107,8 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         else {"teacher": name, "method": "sampled", **sample_json(found)}
         for name, found in comparison.teachers.items()
     ]
+    for one, found in zip(teachers, comparison.teachers.values(), strict=True):
+        one["not_compared"] = why_not_compared(found)
     return {
         "target": comparison.target,
         "same_as": comparison.same_as,

@@ -5,6 +5,7 @@ from typing import Any
 
 from teachcert.checks.paper.lower_bound import ExactCount, LowerBound, SampledCount, closed_forms
 from teachcert.cli.reports.encoding import enclosure
+from teachcert.cli.reports.key import say_key
 from teachcert.cli.reports.verdicts import optimum_text, worst_text
 from teachcert.cli.terminal import counted, say, show_table, source_name
 from teachcert.reference.arithmetic.intervals import Interval
@@ -38,7 +39,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
     say("Examples sent, when the leaf is uniform and unknown:")
     show_table(["teacher", "mean", "most", "untaught", "how"], rows)
     say()
-    say("The closed forms are 1 + c·(d+1)/2 and 1 + c + (d−1)·⌈c/2⌉.")
+    say("The closed forms are 1 + c·(d+1)/2 and 1 + c + (d−1)·⌈c/2⌉, where d is the depth.")
     if not game:
         say(
             "The game is too large to solve within the limits, so the closed forms stand in for it."
@@ -55,6 +56,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
         "This is Theorem 10's factor of log m. Its further factor of log n rests on NP ⊄ BPP, "
         "which no enumeration can check."
     )
+    say_key(["m n TS"])
     if found.verdict == "unknown":
         optimal = found.cover.optimal and found.teaching.optimal
         why = "the game was not solved" if optimal else "time ran out before c and TS were found"

@@ -6,6 +6,7 @@ from typing import Any
 
 from teachcert.checks.claims.verdicts import overall
 from teachcert.checks.pruning import PruningReport
+from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.optima import Optimum
 
@@ -51,6 +52,12 @@ def show_prunings(results: Sequence[Result], skipped: int, verdict: str) -> None
     show_table(["claim", "verdict", "statement", ""], rows)
     if any(row[-1] for row in rows):
         say("A vacuous claim is one that no pruner could violate here, so it is no evidence.")
+    say_key(
+        ["TS"],
+        X="the examples given",
+        Y="the labels",
+        queries="the most questions put to a learner",
+    )
     _say_faults(reports)
     for limit in dict.fromkeys(filter(None, (report.limit for report in reports))):
         say(f"Not every answer was tried: {limit}.")

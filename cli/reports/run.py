@@ -6,16 +6,17 @@ from fractions import Fraction
 from statistics import median_low
 
 from teachcert.checks import Report, Sample, Verdict
+from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.cli.reports.verdicts import (
-    say_certification,
+    examples_bound_text,
     say_constants,
+    say_symbols,
     say_verdict,
     say_violations,
     show_claims,
     ts_text,
 )
 from teachcert.cli.terminal import counted, say, show_table
-from teachcert.exact.explorer import Tail
 from teachcert.reference import Run
 from teachcert.reference.arithmetic.numbers import short_text
 
@@ -27,15 +28,34 @@ def show_samples(report: Report[Sample]) -> None:
 
 
 def show_spread(samples: Sequence[Sample]) -> None:
-    if len(samples) == 1:
-        say_constants(samples[0])
-    else:
-        say_certification(samples)
+    say_constants(samples)
     say()
-    say("Examples sent:")
+    _say_ratios(samples)
     ts = next(iter(samples[0].optima))
     header = ["target", ts, "least", "median", "mean", "most", "bound", "runs", "failed", ""]
+    say("Examples sent:")
     show_table(header, map(_spread, samples))
+    say()
+
+
+def _say_ratios(samples: Sequence[Sample]) -> None:
+    """Examples sent over TS, beside the bound over TS at the target where the most were sent."""
+    known = [(sample, sample.ts) for sample in samples if sample.ts and sample.observed]
+    if not known:
+        return
+    runs = sum(len(sample.observed) for sample, _ in known)
+    mean = Fraction(sum(Fraction(sum(sample.examples), ts) for sample, ts in known), runs)
+    top, ts = max(known, key=lambda pair: Fraction(max(pair[0].examples), pair[1]))
+    name, bound = next(iter(top.optima)), examples_bound_text(top, ts)
+    at = f" (target {top.target})" if len(samples) > 1 else ""
+    beside = "" if bound == "none" else f", beside a bound over {name} of {bound}"
+    say(
+        f"Examples sent over {name}: {short_text(mean)} on average, "
+        f"and {short_text(Fraction(max(top.examples), ts))} at most{at}{beside}.",
+        "bold",
+    )
+    if failed := sum(sample.failed for sample, _ in known):
+        say(f"That counts the runs that ended in FAIL, {failed:,} of {runs:,}, which may send few.")
     say()
 
 
@@ -43,7 +63,9 @@ def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
     """The claims and the verdict. `which` names a run, so that it can be found."""
     samples = report.results
     show_claims(samples, "observed")
-    say(f"Each test refutes a true claim with probability ≤ {short_text(samples[0].level)}.")
+    level = short_text(samples[0].level, up=True)
+    say(f"A true claim is wrongly refuted with probability at most {level}.")
+    say_symbols(samples, "FAIL")
     say_violations([replace(s, claims=[_placed(v, which) for v in s.claims]) for s in samples])
     stopped = next((sample.limit for sample in samples if sample.limit), None)
     endings = {
@@ -51,7 +73,8 @@ def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
         "A sample is no proof.",
         "unknown": f": {stopped}." if stopped else ".",
     }
-    say_verdict(report.verdict, endings.get(report.verdict, "."))
+    claims = claims_summary(standings(samples))
+    say_verdict(report.verdict, endings.get(report.verdict, "."), claims=claims)
 
 
 def _placed(verdict: Verdict, which: Callable[[Run], str]) -> Verdict:
@@ -61,11 +84,9 @@ def _placed(verdict: Verdict, which: Callable[[Run], str]) -> Verdict:
 
 
 def _spread(sample: Sample) -> list[object]:
-    counts = sample.examples
-    bound = next((claim.bound for claim in sample.claims if claim.name == "examples"), None)
-    most = None
-    if bound:
-        most = bound.quantity.above if isinstance(bound.quantity, Tail) else bound.interval.low
+    counts = sample.observed
+    if not counts:
+        return [sample.target, ts_text(sample), *"?????", 0, 0, sample.verdict]
     return [
         sample.target,
         ts_text(sample),
@@ -73,8 +94,8 @@ def _spread(sample: Sample) -> list[object]:
         median_low(counts),
         short_text(Fraction(sum(counts), len(counts))),
         max(counts),
-        "" if most is None else short_text(most),
+        examples_bound_text(sample),
         len(counts),
-        sum(run.ending == "fail" for run in sample.runs),
+        sample.failed,
         sample.verdict,
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import counted, say, show_table, what_was_read
 from teachcert.exact.optima import Optimum
 from teachcert.exact.solving import Solved, SolvedClass
@@ -32,6 +33,7 @@ def _target_json(solved: Solved, cls: HypothesisClass) -> dict[str, Any]:
         "ts": ts.size,
         "lower_bound": ts.lower_bound,
         "teaching_set": names(ts.examples),
+        "teaching_labels": [cls.label(solved.target, e) for e in ts.examples],
         "certified": ts.certified,
         "engine": ts.engine,
     }
@@ -61,8 +63,8 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
     """A row for each target, then the histogram, the sets asked about, and what is undecided."""
     solved, skipped, histogram = found.results, len(found.not_reached), found.histogram
 
-    def braces(examples: Sequence[int], most: int | None = SHOWN_EXAMPLES) -> str:
-        names = [cls.examples[e] for e in examples[:most]]
+    def braces(target: str, examples: Sequence[int], most: int | None = SHOWN_EXAMPLES) -> str:
+        names = found.labelled(target, examples[:most])
         more = len(examples) - len(names)
         return "{" + ", ".join(names + [f"and {more:,} more (see --json)"] * (more > 0)) + "}"
 
@@ -77,12 +79,17 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
                 *[one.k] * k,
                 *map(_value, one.optima.values()),
                 _basis(list(one.optima.values())),
-                braces(one.optima["ts"].examples),
+                braces(one.target, one.optima["ts"].examples),
             ]
             for one in solved
         ),
     )
-    say()
+    if k:
+        say_key(["k TS_k CS OPT"])
+        say()
+    else:
+        say()
+        say("TS is the size of a smallest set of examples that leaves only the target.")
     unsettled = len(solved) + skipped - sum(histogram.values())
     if len(solved) + skipped > 1 and histogram:
         bars = (f"{size} for {counted(count, 'target')}" for size, count in histogram.items())
@@ -101,7 +108,7 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
                 else f"{one.target}: {one.listing} stopped at {sets}:"
             )
             for examples in one.minimum_sets:
-                say(f"  {braces(examples, None)}")
+                say(f"  {braces(one.target, examples, None)}")
     if asked_for_proof and not found.complete:
         say("No certificate was written: a proof ran out of time or room.", "yellow")
     elif any(o.optimal and not o.certified for one in solved for o in one.optima.values()):

@@ -1,15 +1,31 @@
 """What `sweep` prints, for people and as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
+from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.sweeps import Size, Sweep, Tally
 from teachcert.checks.sweeps.enumeration.piece import error_sets_text
+from teachcert.checks.sweeps.results import Precision
 from teachcert.cli.exports import Exports, say_counterexample, summary_json
 from teachcert.cli.reports.encoding import number
-from teachcert.cli.reports.verdicts import exception_text, say_if_little_was_asked, say_verdict
+from teachcert.cli.reports.key import say_key
+from teachcert.cli.reports.verdicts import (
+    CUT,
+    cut_note,
+    exception_text,
+    say_if_little_was_asked,
+    say_verdict,
+)
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference.arithmetic.numbers import short_text
+
+METHODS: dict[str, str] = {
+    "enumeration": "classes are checked one by one",
+    "bounding": "a few large classes bound all the others, so its figures are upper bounds",
+    "random": "a search, which proves nothing",
+}
 
 
 def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[str, Any]) -> None:
@@ -19,23 +35,28 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
         f"Teacher {teacher}, against every {swept.model} learner, "
         f"on {binary}classes {target} their target."
     )
+    _say_N(swept)
     say()
-    rows = [[s.m, s.method, _covered(s), _N_text(swept, s), s.verdict] for s in swept.sizes]
-    show_table(["examples", "method", "classes", "N", "verdict"], rows)
+    rows = [[s.m, s.method, _covered(s), *_extremes(s), s.verdict] for s in swept.sizes]
+    show_table(["m", "method", "classes", "most examples", "P(FAIL)", "verdict"], rows)
+    if cut := max((s.extremes.epsilon for s in swept.sizes if s.extremes), default=0):
+        say(cut_note(Fraction(cut)))
     if found := swept.counterexample:
         smallest = all(size.verdict == "proved" for size in swept.sizes[:-1])
         smallest &= swept.sizes[-1].method == "enumeration" and not swept.sizes[-1].undecided
         headline = "The smallest counterexample" if smallest else "A counterexample"
+        _say_key(swept, [found.claim])
         say_counterexample(f"{headline} has", found)
     else:
         say()
         _show_claims(swept)
         if teacher.lower().startswith("nonrealizable") and not options["without_target"]:
             say("All these classes have k = 0. --without-target sweeps those with k > 0.")
+        _say_key(swept, swept.verdicts)
     exports.say_outcome(found)
     _say_notes(swept, options["seed"])
     exception = exception_text(swept.epsilon)
-    say_verdict(swept.verdict, _conclusion(swept, exception), exception)
+    say_verdict(swept.verdict, _conclusion(swept, exception), exception, swept.claims_summary())
 
 
 def sweep_json(swept: Sweep) -> dict[str, Any]:
@@ -49,6 +70,13 @@ def sweep_json(swept: Sweep) -> dict[str, Any]:
             "every_N": size.every_N,
             "symmetry": size.renaming,
             "undecided": size.undecided,
+            "extremes": size.extremes
+            and {
+                "fail_probability": number(size.extremes.fail_probability),
+                "max_examples": int(size.extremes.max_examples),
+                "epsilon": number(size.extremes.epsilon),
+                "precision": size.extremes_are,
+            },
         }
         for size in swept.sizes
     ]
@@ -100,7 +128,9 @@ def _show_claims(swept: Sweep) -> None:
         tally, closest = swept.tallies[name], ["", "", ""]
         if near := tally.closest:
             where = near.case if near.error_sets is None else error_sets_text(near.error_sets)
-            worst = ("≤ " if near.error_sets is None else "") + short_text(near.worst)
+            worst = _number(near.worst, "at most" if near.error_sets is None else "exact")
+            if near.quantity.startswith("P("):  # else its name would be read as a count
+                worst = f"{near.quantity} {'' if near.error_sets is None else '= '}{worst}"
             closest = [worst, short_text(near.bound), f"m = {near.m}: {where}"]
         rows.append([name, verdict, _vacuous(tally), *closest])
     show_table(["claim", "verdict", "vacuous for", "worst", "bound", "closest at"], rows)
@@ -113,8 +143,6 @@ def _show_claims(swept: Sweep) -> None:
             say(f"  {name} is left out{where} {tally.reason}.")
     if any(tally.vacuous_classes or tally.vacuous_cases for tally in swept.tallies.values()):
         say("A vacuous claim is one that no teacher could violate there, so it is no evidence.")
-    if empty := [name for name in swept.verdicts if _vacuous(swept.tallies[name]) == "all"]:
-        say(f"Vacuous on every class, and so not tested by this sweep: {', '.join(empty)}.")
     if any(t.closest and t.closest.error_sets is not None for t in swept.tallies.values()):
         say("A class is shown as its error sets: {0,1} is a hypothesis wrong on examples 0 and 1.")
     if any(tally.cases for tally in swept.tallies.values()):
@@ -170,11 +198,39 @@ def _covered(size: Size) -> str:
     return f"{size.classes:,}" + ("" if size.renaming == "unused" else " up to renaming")
 
 
-def _N_text(swept: Sweep, size: Size) -> str:
-    if swept.least_N is None:
-        return "as set"
-    default = "n" if swept.least_N == 1 else f"max(n, {swept.least_N})"
-    return f"{default} to {max(1 << size.m, swept.least_N)}" if size.every_N else default
+def _extremes(size: Size) -> list[str]:
+    if not (found := size.extremes):
+        return ["?", "?"]
+    mark = CUT if found.epsilon and size.extremes_are != "at least" else ""
+    fail = _number(found.fail_probability, size.extremes_are)
+    examples = _number(found.max_examples, size.extremes_are)
+    return [examples + mark * (found.max_examples < size.m), fail + mark]
+
+
+def _number(value: Fraction, precision: Precision) -> str:
+    if precision == "exact" or (precision == "at most" and not value):
+        return short_text(value)
+    up = precision == "at most"
+    return f"{'≤' if up else '≥'} {short_text(value, up=up)}"
+
+
+def _default_N(swept: Sweep) -> str:
+    return "n" if swept.least_N == 1 else f"max(n, {swept.least_N})"
+
+
+def _say_N(swept: Sweep) -> None:
+    if swept.least_N is not None:
+        every = [size for size in swept.sizes if size.every_N]
+        where = "" if len(every) == len(swept.sizes) else f" for {_ms(every)}"
+        more = f", and every larger N up to 2^m{where}" if every else ""
+        say(f"Each class is checked with N = {_default_N(swept)}{more}.")
+
+
+def _say_key(swept: Sweep, claims: Iterable[str]) -> None:
+    tallies = [swept.tallies[name] for name in claims]
+    ours = [tally.statement for tally in tallies if tally.source != SOURCE]
+    methods = {str(size.method): METHODS[size.method] for size in swept.sizes}
+    say_key(["m n N FAIL", *ours], [t.statement for t in tallies], [swept.model], **methods)
 
 
 def _conclusion(swept: Sweep, exception: str) -> str:
@@ -190,6 +246,5 @@ def _conclusion(swept: Sweep, exception: str) -> str:
     if all(size.method == "enumeration" for size in swept.sizes):
         scope += f" ({swept.classes:,} checked)"
     if swept.every_N:
-        scope += f", and every N from {_N_text(swept, last).partition(' to ')[0]} to 2^m"
-    partly = ", ".join(name for name, tally in swept.tallies.items() if tally.left_out)
-    return f" for {scope}{exception}." + (f" Left out on some or all: {partly}." if partly else "")
+        scope += f", and every N from {_default_N(swept)} to 2^m"
+    return f" for {scope}{exception}."

@@ -3,23 +3,73 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import chain
+from typing import Any
 
-from teachcert.checks import Result, Verdict
+from teachcert.checks import Result, Sample, Verdict
 from teachcert.checks.checking import Findings
+from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.counterexamples.counterexample import abridged
-from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
-from teachcert.exact.explorer import Worst
+from teachcert.checks.frames import examples_claim
+from teachcert.cli.reports.key import say_key
+from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
+from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, Worst
+from teachcert.exact.explorer.quantities import Quantity
 from teachcert.exact.optima import Optimum
 from teachcert.reference.arithmetic.numbers import short_text
 
+CUT = "*"
+"""Marks a figure that holds only of the runs that were explored."""
+LONGEST_QUANTITY = 24
 
-def worst_text(worst: Worst) -> str:
-    """A worst case, marked if only one end is known to the digits shown."""
-    low = value_text(worst.low)
+
+def worst_text(worst: Worst, cut: bool = False) -> str:
+    """A worst case, marked if only one end is known to the digits shown.
+
+    `cut` says that all that is unknown lies in runs of probability ε, which were cut off.
+    """
     if worst.exact or 10**6 * (worst.high - worst.low) < worst.low:
-        return low
-    return f"≤ {value_text(worst.high)}" if worst.low == 0 and worst.high < 1 else f"≥ {low}"
+        return value_text(worst.low)
+    if cut:
+        return value_text(worst.low) + CUT
+    if worst.low == 0 and worst.high < 1:
+        return f"≤ {short_text(Fraction(worst.high), up=True)}"
+    return f"≥ {short_text(Fraction(worst.low), up=False)}"
+
+
+def is_cut(findings: Findings) -> bool:
+    return isinstance(findings, Result) and findings.epsilon > 0 and not findings.limit
+
+
+def cut_note(epsilon: Fraction) -> str:
+    chance = short_text(epsilon, up=True)
+    return f"{CUT} Not counting the longest runs, whose probability is at most {chance}."
+
+
+def quantity_text(quantity: Quantity) -> str:
+    """What a claim bounds, in a few words."""
+    match quantity:
+        case Probability(outcome):
+            return {"fail": "P(FAIL)", "wrong": "P(wrong accept)", "endless": "P(no end)"}[outcome]
+        case ExpectedExamples():
+            return "mean examples"
+        case Most(amount):
+            return f"most {amount}"
+    fallback = "a probability" if isinstance(quantity, Tail) else "most in a step"
+    return str(quantity) if len(str(quantity)) <= LONGEST_QUANTITY else fallback
+
+
+def examples_bound_text(findings: Findings, per: int = 1) -> str:
+    """The tightest bound on examples, over `per`, and how firmly it is claimed."""
+    if not (found := examples_claim(findings.claims)):
+        return "none"
+    (claim, count), bound = found, found[0].bound
+    text = short_text(count / per)
+    if claim.vacuous:
+        return f"{text} (vacuous)"
+    if bound and isinstance(bound.quantity, Tail):
+        return f"{text} (but for {short_text(bound.interval.high)} of runs)"
+    return f"{text} (mean)" if bound and isinstance(bound.quantity, ExpectedExamples) else text
 
 
 def optimum_text(name: str, optimum: Optimum) -> str:
@@ -33,10 +83,19 @@ def ts_text(findings: Findings) -> str:
     return "?" if findings.ts is None else str(findings.ts)
 
 
-def say_constants(findings: Findings) -> None:
-    constants = ", ".join(f"{name} = {value}" for name, value in findings.constants.items())
-    optima = ", ".join(optimum_text(*named) for named in findings.optima.items())
-    say(f"Target {findings.target}: {constants}; {optima}.")
+def say_constants(results: Sequence[Findings]) -> None:
+    """Of one target, or their range over several."""
+    values: dict[str, set[Any]] = {}
+    for name, value in chain.from_iterable(result.constants.items() for result in results):
+        values.setdefault(name, set()).add(value)
+    spans = {name: sorted({min(found), max(found)}) for name, found in values.items()}
+    constants = ", ".join(f"{name} = {' to '.join(map(str, s))}" for name, s in spans.items())
+    if len(results) == 1:
+        optima = ", ".join(optimum_text(*named) for named in results[0].optima.items())
+        say(f"Target {results[0].target}: {constants}; {optima}.")
+    else:
+        say(f"Each of {len(results):,} targets: {constants}.")
+        say_certification(results)
 
 
 def say_certification(results: Sequence[Findings]) -> None:
@@ -50,45 +109,76 @@ def say_certification(results: Sequence[Findings]) -> None:
 
 def show_claims(results: Sequence[Findings], value_title: str) -> None:
     """A row for each claim, from the target on which it does worst, and the notes on them."""
-    by_name: dict[str, list[tuple[str, Verdict]]] = {}
+    by_name: dict[str, list[tuple[Findings, Verdict]]] = {}
     for result in results:
         for verdict in result.claims:
-            by_name.setdefault(verdict.name, []).append((result.target, verdict))
-    several = len(results) > 1
+            by_name.setdefault(verdict.name, []).append((result, verdict))
+    several = any(len({_outline(one) for _, one in pairs}) > 1 for pairs in by_name.values())
     rows, shown = [], []
-    for name, verdicts in by_name.items():
-        target, verdict = max(verdicts, key=lambda pair: severity(pair[1]))
+    for name, pairs in by_name.items():
+        result, verdict = max(pairs, key=lambda pair: severity(pair[1]))
         shown.append(verdict)
-        bound, slack = verdict.bound, verdict.slack
-        vacuous = sum(one.vacuous for _, one in verdicts)
-        note = "vacuous" if verdict.vacuous else f"vacuous for {vacuous}" if vacuous else ""
+        vacuous = sum(one.vacuous for _, one in pairs)
+        note = f"vacuous for {counted(vacuous, 'target')}" if vacuous else ""
         rows.append(
             [
                 name,
                 verdict.verdict,
-                "" if verdict.worst is None else worst_text(verdict.worst),
-                "" if bound is None else short_text(bound.interval.low),
-                "" if slack is None or verdict.verdict == "unknown" else value_text(slack),
-                *([target] if several else []),
-                note,
+                *_measured(result, verdict),
+                *([result.target] if several else []),
+                "vacuous" if vacuous == len(pairs) else note,
             ]
         )
-    header = ["claim", "verdict", value_title, "bound", "slack", *(["at"] if several else []), ""]
-    show_table(header, rows)
+    at = ["at"] if several else []
+    show_table(["claim", "verdict", "quantity", value_title, "bound", *at, ""], rows)
     say()
+    details: dict[str, list[str]] = {}
     for verdict in shown:
         if verdict.statement != verdict.name:
             say(f"  {verdict.name}: {verdict.statement} ({verdict.source}){_reading(verdict)}")
-        elif verdict.detail:
-            say(f"  {verdict.name}")
         if verdict.detail and verdict.verdict != "violated":
-            say(f"    {verdict.detail}")
+            details.setdefault(verdict.detail, []).append(verdict.name)
+    reasons: dict[str, list[str]] = {}
     for name, reason in dict(chain.from_iterable(result.left_out for result in results)).items():
         count = sum(name in dict(result.left_out) for result in results)
         where = f" for {counted(count, 'target')}" if count < len(results) else ""
-        say(f"  {name} is left out{where}: {reason}.")
-    if any(verdict.vacuous for verdict in shown):
+        reasons.setdefault(f"left out{where}: {reason}", []).append(name)
+    for reason, names in reasons.items():
+        say(f"  {joined(names)} {'is' if len(names) == 1 else 'are'} {reason}.")
+    for detail, names in details.items():
+        say(f"For {'every claim' if len(names) == len(shown) else joined(names)}: {detail}.")
+    if any(row[-1] for row in rows):
         say("A vacuous claim is one that no teacher could violate here, so it is no evidence.")
+
+
+def _outline(verdict: Verdict) -> object:
+    bound = verdict.bound
+    return verdict.verdict, verdict.worst, bound and (bound.interval, str(bound.quantity))
+
+
+def _measured(findings: Findings, verdict: Verdict) -> list[str]:
+    """The quantity, its value and its bound. Of runs, a probability is seen as a count."""
+    if verdict.bound is None or verdict.worst is None:
+        return ["", "", ""]
+    quantity, value = verdict.bound.quantity, worst_text(verdict.worst, is_cut(findings))
+    if isinstance(findings, Sample) and isinstance(quantity, Probability | Tail):
+        bad = Fraction(verdict.worst.low) * len(findings.runs)
+        value = f"{int(bad):,} of {len(findings.runs):,}" if bad.denominator == 1 else value
+    return [quantity_text(quantity), value, short_text(verdict.bound.interval.low)]
+
+
+def say_symbols(results: Sequence[Findings], *printed: str, **more: str) -> None:
+    """The key to a report on these targets, which has `printed` some words of its own too."""
+    verdicts = chain.from_iterable(result.claims for result in results)
+    claims = {(f"{v.statement} {v.bound.quantity if v.bound else ''}", v.source) for v in verdicts}
+    names = {name for result in results for name in (*result.constants, *result.optima)}
+    first = results[0]
+    say_key(
+        [*names, *printed, *(text for text, source in claims if source != SOURCE)],
+        [text for text, _ in claims],
+        [first.model, first.learner if isinstance(first, Sample) else None],
+        **more,
+    )
 
 
 def severity(verdict: Verdict) -> tuple[bool, bool, bool, object]:
@@ -137,23 +227,24 @@ def epsilon_of(results: Iterable[Result]) -> Fraction:
 
 def exception_text(epsilon: Fraction) -> str:
     """What must follow "proved" if chains of `Again` were cut off."""
-    return f", except with probability {short_text(epsilon)}" if epsilon else ""
+    return f", except with probability {short_text(epsilon, up=True)}" if epsilon else ""
 
 
-def say_verdict(verdict: str, rest: str, exception: str = "") -> None:
+def say_verdict(verdict: str, rest: str, exception: str = "", claims: str = "") -> None:
     """The last line. Only after "proved" does `rest` hold the `exception` already."""
     if exception and verdict != "proved":
         say(f"What is proved above holds{exception}.")
     say()
-    say(f"Verdict: {verdict}{rest}", VERDICT_STYLES[verdict])
+    say(f"Verdict: {verdict}{rest} {claims}".rstrip(), VERDICT_STYLES[verdict])
 
 
 def _reading(verdict: Verdict) -> str:
-    """The numbers of a tail, and the err₁ of a bound that has one."""
+    """A tail that is too long for the table, and the err₁ of a bound that has one."""
     if verdict.bound is None:
         return ""
     quantity = verdict.bound.quantity
-    parts = [str(quantity)] if hasattr(quantity, "above") else []
+    long = isinstance(quantity, Tail) and quantity_text(quantity) != str(quantity)
+    parts = [str(quantity)] if long else []
     parts += [] if quantity.opening is None else [f"err₁ = {quantity.opening}"]
     return f"; here {' at '.join(parts)}" if parts else ""
 

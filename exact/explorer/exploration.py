@@ -21,6 +21,7 @@ from teachcert.exact.explorer.search import Search
 from teachcert.exact.explorer.strategy import Strategy
 from teachcert.exact.explorer.symmetry import symmetry_applies, symmetry_fault
 from teachcert.reference import InputError, SeededChance, Task
+from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import AnyTeacher
@@ -44,6 +45,12 @@ class Worst:
     low: Value
     high: Value
     _strategy: Callable[[], Strategy] | None = field(default=None, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        low, high = (
+            str(x) if isinstance(x, float) else short_text(x, 5) for x in (self.low, self.high)
+        )
+        return f"<Worst {low}>" if self.exact else f"<Worst {low} to {high}>"
 
     @property
     def exact(self) -> bool:

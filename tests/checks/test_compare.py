@@ -30,7 +30,7 @@ def test_past_the_limit_a_teacher_is_sampled_and_never_proved():
     assert [type(one) for one in found.teachers.values()] == [Sample, Result]
     assert found.verdict == "consistent"
     output = cli("compare", POWERSET, "--teacher", "base", "--max-states", 1, "--runs", 7).output
-    assert all(words in output for words in ("sampled", "0 of 7", "108 vacuous", "no proof"))
+    assert all(words in output for words in ("sampled", "0 of 7", "108 (vacuous)", "no proof"))
 
 
 def test_without_the_target_the_default_teachers_are_those_made_for_it():

@@ -41,7 +41,7 @@ def test_json_holds_the_exact_values():
 def test_numbers_for_people_and_for_programs():
     assert short_text(Fraction(244, 10**6)) == "2.4e-4"
     assert short_text(Fraction(1, 10**5000)) == "1.0e-5000"
-    assert short_text(Fraction(29999999, 10**7)) == "3.000"
+    assert short_text(Fraction(29999999, 10**7)) == "2.999"
     assert exact_text(Fraction(1, 10**5000)) == "1/1" + "0" * 5000
 
 

@@ -14,7 +14,7 @@ GREEDY_TRAP = "p hs 5 4\n1 3\n1 4\n2 3\n2 5\n"
 def test_every_target_in_turn_with_a_histogram():
     lines = cli("solve", "-", stdin=SINGLETONS).stdout.splitlines()
     assert lines[0].startswith("Read standard input: 4 hypotheses, 3 examples")
-    assert lines[5].split() == ["[/bold]a", "1", "certified", "{x}"]
+    assert lines[5].split() == ["[/bold]a", "1", "certified", "{x=1}"]
     assert lines[-2:] == [
         "TS histogram: 1 for 3 targets, 3 for 1 target.",
         "Teaching dimension: 3.",

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from teachcert.exact.explorer import Exploration, Worst
+from teachcert.checks.sweeps.results import Extremes
+from teachcert.exact.explorer import Exploration, Most, Probability, Worst
 from teachcert.exact.explorer.derived import with_wrong_answers_capped
 from teachcert.exact.explorer.quantities import Quantity
 from teachcert.reference.task import mask_of
@@ -39,6 +40,12 @@ class Ceilings:
             high = max(worst.high for worst in worsts)
             self._worst[quantity, cap] = replace(max(worsts, key=lambda w: w.low), high=high)
         return self._worst[quantity, cap]
+
+    def extremes(self, rivals: int) -> Extremes:
+        """For the classes with at most that many rivals."""
+        cap = rivals if self.can_cap(rivals) else None
+        fail, examples = self.worst(Probability("fail"), cap), self.worst(Most("examples"), cap)
+        return Extremes.of(fail, examples, self.epsilon, upper=True)
 
     @cached_property
     def _rules_out_each_answer(self) -> bool:

@@ -5,7 +5,9 @@ It can prove a claim or leave it open. A bounding class that fails is no counter
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cache, partial
 
 from teachcert.checks.checking import Checker
@@ -22,7 +24,7 @@ from teachcert.checks.sweeps.families import (
     small_TS,
     task_of,
 )
-from teachcert.checks.sweeps.results import Tallies
+from teachcert.checks.sweeps.results import Extremes, Tallies
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer import explore
 from teachcert.exact.explorer.exploration import SymmetryUse
@@ -51,6 +53,7 @@ class Bounded(Finding):
     suspects: list[Family] = field(default_factory=list)
     """Classes to search, made of what the learners offered who broke a bound."""
     assumed_symmetry: bool = False
+    extremes: Extremes | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,8 @@ class Bounding(ABC):
     def families(self) -> Iterable[Family]: ...
 
     def run(self, assignment: Assignment) -> Bounded:
-        found = Bounded(tallies=assignment.tallies())
+        anything = Extremes(Fraction(1), Fraction(self.m), upper=True)
+        found = Bounded(tallies=assignment.tallies(), extremes=anything)
         try:
             self._settle(assignment, found)
         except LimitReached as reached:
@@ -75,7 +79,7 @@ class Bounding(ABC):
             # It may rightly refuse a class of more than N hypotheses, so only a real class counts.
             reason = f"on a bounding class, {without_run(error)}"
             goals = [replace(goal, reason=reason) for goal in self.goals]
-            return Bounded(tallies=assignment.tallies(), open=goals)
+            return Bounded(tallies=assignment.tallies(), open=goals, extremes=anything)
         return found
 
     def _settle(self, assignment: Assignment, found: Bounded) -> None:
@@ -106,6 +110,9 @@ class Bounding(ABC):
                     known = context_for(goal.case.N[0]), question.parameters
                     for case, answer in by_case(goal.case, *known, partial(judge.judge, claim)):
                         self._count(goal, case, answer, found)
+        if tasks[0].n == 1 << m:  # only the class of all subsets bounds every class
+            with suppress(LimitReached):
+                found.extremes = judge.ceilings.extremes(self.goals[0].case.n[1] - 1)
 
     def _count(self, goal: Goal, case: Case, answer: Answer, found: Bounded) -> None:
         if isinstance(answer, Verdict):

@@ -17,7 +17,7 @@ from teachcert.checks.sweeps.bounding.piece import (
     ListedClasses,
 )
 from teachcert.checks.sweeps.dispatch import Sweeper
-from teachcert.checks.sweeps.results import Size, add_tallies
+from teachcert.checks.sweeps.results import Size, add_tallies, greater
 from teachcert.reference import WorstCase
 
 MAX_BOUNDED = 13
@@ -39,11 +39,13 @@ def bound(sweeper: Sweeper, m: int) -> Size:
     first = [tuple(Goal(name, case) for name in names) for case in cases]
     all_subsets = [BoundingClass(m, sweeper.symmetry, one, (tuple(range(m)),), m) for one in first]
     goals = _settle(sweeper, size, all_subsets)
+    extremes = None if sweeper.bounding_limit else size.extremes  # later passes add nothing
     final = [goal for goal in goals if not _has_smaller_class(goal)]
     lost = {goal.claim for goal in final if goal.case.has_default_N(least_N)}
     retry = [goal for goal in goals if _has_smaller_class(goal) and goal.claim not in lost]
     if retry and not sweeper.bounding_limit:
         final += _settle(sweeper, size, _smaller_classes(sweeper, size, retry))
+    size.extremes = extremes
     for goal in final:
         if goal.case.has_default_N(least_N):
             size.undecided.setdefault(goal.claim, goal.reason)
@@ -101,6 +103,7 @@ def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[Bounding]) -> list[Go
                 sweeper.bounding_limit = found.limit
                 break
             add_tallies(size.tallies, found.tallies.values())
+            size.extremes = greater(size.extremes, found.extremes)
             goals += found.open
             sweeper.suspects[size.m] += found.suspects
             if found.assumed_symmetry:

@@ -7,7 +7,7 @@ from teachcert.checks.checking import Checker
 from teachcert.checks.counterexamples.shrinking import briefest
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
-from teachcert.checks.sweeps.results import Tallies
+from teachcert.checks.sweeps.results import Extremes, Tallies, greater
 from teachcert.exact.explorer.exploration import SymmetryUse
 from teachcert.reference import InputError, Task
 
@@ -30,6 +30,7 @@ class Checked(Finding):
     violation: Violation | None = None
     """The first of those with the fewest rounds."""
     assumed_symmetry: bool = False
+    extremes: Extremes | None = None
 
     @property
     def final(self) -> bool:
@@ -57,6 +58,8 @@ class Classes:
                 raise type(error)(f"{error}\nThat was on {class_text(task)}.") from error
             if result.symmetry_tests is not None and not exploration.arena.oracle.trusted:
                 found.assumed_symmetry = True
+            here = Extremes.of(result.fail_probability, result.max_examples, result.epsilon)
+            found.extremes = greater(found.extremes, here)
             for name, reason in result.left_out:
                 found.tallies[name].leave_out(reason)
             for verdict in result.claims:

@@ -10,7 +10,7 @@ from teachcert.checks.sweeps.bounding.plan import obstacle_to_bounding
 from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.enumeration.piece import Checked, Classes, Violation
 from teachcert.checks.sweeps.families import Family
-from teachcert.checks.sweeps.results import Size, add_tallies
+from teachcert.checks.sweeps.results import Size, add_tallies, greater
 
 CLASSES_IN_A_PIECE = 32
 CLASSES_IN_A_DRAW = 1000
@@ -42,6 +42,7 @@ def search(sweeper: Sweeper, size: Size, samples: int, seed: int) -> None:
         if sweeper.violation or sweeper.limit:
             break
     size.method, size.violated = "random", searched.violated
+    size.extremes = size.extremes or searched.extremes
     if searched.renaming == "assumed":
         size.renaming = "assumed"
 
@@ -68,6 +69,7 @@ def _check(sweeper: Sweeper, size: Size, chunks: Sequence[tuple[Family, ...]]) -
         for found, later in zip(findings, [*chunks[1:], None], strict=True):
             add_tallies(size.tallies, found.tallies.values())
             size.undecided = found.undecided | size.undecided
+            size.extremes = greater(size.extremes, found.extremes)
             total.classes += found.classes
             total.note(found.violation)
             if found.assumed_symmetry:

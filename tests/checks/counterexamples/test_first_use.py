@@ -41,7 +41,7 @@ def test_a_proof_that_giving_up_earns_says_so(command, mine):
 def test_a_sweep_says_what_it_did_not_test():
     arguments = "sweep", "--teacher", "nonrealizable", "--examples", 1
     printed = cli(*arguments, "--claim", "max_examples <= m").stdout
-    (untested,) = (line for line in printed.splitlines() if "not tested by this sweep" in line)
+    untested = printed.splitlines()[-1].partition(" vacuous (")[2].partition(")")[0]
     assert "max_examples <= m" in untested and "terminates" not in untested
     assert "have k = 0" in printed
     assert "have k = 0" not in cli(*arguments, "--without-target").stdout

@@ -124,7 +124,7 @@ def test_a_claim_that_some_classes_leave_out_is_counted():
 
 def test_the_verdict_names_a_claim_that_was_left_out():
     text = cli("sweep", "--teacher", "base", "--examples", 2, "--set", "omega=1").stdout
-    assert text.endswith("Left out on some or all: fail_probability.\n")
+    assert text.endswith("Left out in places: fail_probability.\n")
 
 
 def test_a_random_search_never_proves_and_says_what_it_is():
