@@ -99,7 +99,7 @@ def _lower_bound(cover: str, leaf: int | None, depth: int | None) -> "Hypothesis
 _m, _variables = _size("m"), _size("variables")
 _with_empty = _flag("--with-empty", "Add the empty set.")
 
-_family("powerset 4", "Every subset of M examples.", _m)
+_family("powerset 4", "Every subset of M examples.", _m, details="s1_3 is {x1, x3}.")
 _family("singletons 6 --with-empty", "The subsets with one member.", _m, _with_empty)
 _family(
     "subsets 6 2",
@@ -107,10 +107,19 @@ _family(
     _m,
     click.argument("at_most", type=click.IntRange(min=0)),
 )
-_family("thresholds 8", "Positive on the first 0, 1, ..., M examples.", _m)
+_family(
+    "thresholds 8",
+    "Positive on the first 0, 1, ..., M examples.",
+    _m,
+    details="t3 is positive on the first three.",
+)
 _family("intervals 8", "The intervals of M points on a line.", _m, _with_empty)
 _family(
-    "rectangles 4 4", "The axis-parallel rectangles of a grid.", _size("rows"), _size("columns")
+    "rectangles 4 4",
+    "The axis-parallel rectangles of a grid.",
+    _size("rows"),
+    _size("columns"),
+    details="None is empty. The points run row by row.",
 )
 _family(
     "monomials 3",
@@ -118,9 +127,15 @@ _family(
     _variables,
     _flag("--monotone", "Negate no variable."),
     _flag("--with-contradiction", "Add the hypothesis that is 0 everywhere."),
+    details="The inputs are in binary counting order. v1_nv3 is v1 and not v3; top is empty.",
 )
 _family("parities 4", "The linear functions over GF(2).", _variables)
-_family("boolean-thresholds 2", "The linearly separable labellings of the cube.", _variables)
+_family(
+    "boolean-thresholds 2",
+    "The linearly separable labellings of the cube.",
+    _variables,
+    details="There may be up to 5 variables.",
+)
 _family("addressing 8", "N singletons, and examples that spell each one's index.", _size("n"))
 _family("warmuth", "The rotations of 00011 and 01011.")
 _family(
@@ -138,6 +153,7 @@ _family(
     _variables,
     _m,
     options.seed,
+    details="None is empty. Long ones often coincide.",
 )
 _family(
     "planted 200000 --output wide.hgr",
@@ -158,7 +174,8 @@ _family(
     _share("--beta", "0", "The share of each hypothesis's errors that falls among those."),
     _size("--group", 6_000, "Hypotheses in each group."),
     options.seed,
-    details="The target, and five groups that are wrong on 2, 4, 6, 8 and 10% of M examples.",
+    details="The target, and five groups that are wrong on 2, 4, 6, 8 and 10% of M examples. "
+    "Counts are rounded, halves up.",
 )
 _family(
     "lower-bound cover.hgr --leaf 2",
