@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from importlib.util import find_spec
+from math import isnan, nan
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from teachcert.checks import Report, Sample
@@ -19,7 +21,9 @@ AnyPath = str | os.PathLike[str]
 
 FORMATS = (".png", ".svg", ".pdf")
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "0.35"
-MOST_TARGETS, MOST_BARS, COLUMNS = 12, 60, 3
+MOST_TARGETS, MOST_BARS, COLUMNS, TITLE_WIDTH = 12, 60, 3, 36
+LARGEST = 10**100
+"""A user's bound may not fit in a float, and is then not drawn."""
 MARKERS = {"exact": "o", "at most": "v", "at least": "^"}
 
 
@@ -75,7 +79,7 @@ def plot_runs(report: Report[Sample], path: AnyPath, title: str = "") -> None:
 def _draw_claim(axes: Any, name: str, sizes: Sequence[Size]) -> None:
     tallies = [(size, size.tallies[name]) for size in sizes if name in size.tallies]
     tops = [(size, top) for size, tally in tallies if (top := tally.highest)]
-    bounds = [float(top.bound) for _, top in tops]
+    bounds = [float(top.bound) if abs(top.bound) < LARGEST else nan for _, top in tops]
     style = {"color": ORANGE, "fillstyle": "none", "markersize": 10}  # a worst case fits inside
     axes.plot([size.m for size, _ in tops], bounds, "s--", **style, label="its bound on that class")
     _draw_worst(axes, [(size.m, top.worst, size.worst_is(top)) for size, top in tops])
@@ -85,7 +89,8 @@ def _draw_claim(axes: Any, name: str, sizes: Sequence[Size]) -> None:
     quantities = {top.quantity for _, top in tops}
     vacuous = all(top.vacuous for _, top in tops)
     label = quantities.pop() if len(quantities) == 1 else "probability of an excess"
-    _name(axes, f"claim: {name}" + " (vacuous)" * vacuous, label if len(label) < 30 else "")
+    title = fill(f"claim: {name}" + " (vacuous)" * vacuous, TITLE_WIDTH)
+    _name(axes, title, label if len(label) < 30 else "")
 
 
 def _draw_worst(axes: Any, points: list[tuple[int, Fraction, str]]) -> None:
@@ -97,7 +102,7 @@ def _draw_worst(axes: Any, points: list[tuple[int, Fraction, str]]) -> None:
 
 def _scale(axes: Any) -> None:
     """A bound may be hundreds of times the worst case, which would then lie flat on the axis."""
-    values = [float(y) for line in axes.lines for y in line.get_ydata()]
+    values = [float(y) for line in axes.lines for y in line.get_ydata() if not isnan(y)]
     if values and min(values) > 0 and max(values) > 30 * min(values):
         axes.set_yscale("log")
     else:
@@ -125,7 +130,9 @@ def _draw_spread(axes: Any, sample: Sample) -> None:
         facts.append(f"TS = {sample.ts}")
     if claim:
         facts.append(f"bound {short_text(claim[1])}" + " (vacuous)" * claim[0].vacuous)
-        if claim[1] <= 3 * most:  # further out, it would squeeze the bars into a corner
+        if (bound := claim[0].bound) and bound.quantity.opening is not None:
+            facts[-1] += f" at err₁ = {bound.quantity.opening}"  # so not for all these runs
+        elif claim[1] <= 3 * most:  # further out, it would squeeze the bars into a corner
             axes.axvline(float(claim[1]), color="black", linestyle="--", label="the bound")
     _name(axes, f"target {sample.target}\n{', '.join(facts)}", "runs")
     axes.set_xlabel("examples sent")

@@ -81,9 +81,9 @@ class Tally:
     reason: str = ""
     """Why it was first left out."""
     epsilon: Fraction = Fraction(0)
-    closest: Closest | None = None
+    closest: Closest | None = field(default=None, repr=False)
     """Where the worst case of a claim that holds, and could fail, is the greatest share of it."""
-    highest: Closest | None = None
+    highest: Closest | None = field(default=None, repr=False)
     """Where the worst case is greatest. A violation goes first."""
 
     @property
@@ -159,11 +159,11 @@ class Size:
     every_N: bool = False
     """Whether it holds for every N from the default up to 2^m, too."""
     renaming: Renaming = "unused"
-    tallies: Tallies = field(default_factory=dict)
+    tallies: Tallies = field(default_factory=dict, repr=False)
     undecided: dict[str, str] = field(default_factory=dict)
     """The claims that are not proved here, each with the reason."""
     violated: str | None = None
-    extremes: Extremes | None = None
+    extremes: Extremes | None = field(default=None, repr=False)
 
     @property
     def verdict(self) -> Outcome:

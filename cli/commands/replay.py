@@ -28,6 +28,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     Example:
       teachcert replay bug.json --teacher examples/doubler_mended.py:Doubler
     """
+    from teachcert.checks.claims.summary import claims_summary, standings
     from teachcert.checks.counterexamples import replay
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
@@ -81,5 +82,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
         "unknown": f": {result.limit}." if result.limit else ".",
     }
-    say_verdict(again.verdict, ending[again.verdict], exception)
+    say_verdict(
+        again.verdict, ending[again.verdict], exception, claims_summary(standings([result]))
+    )
     sys.exit(status_of(again.verdict))

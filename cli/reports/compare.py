@@ -54,7 +54,8 @@ def show_comparisons(comparisons: Comparisons) -> None:
         say("No teacher could exceed a vacuous bound here, so it is no evidence.")
     if cut := [one.epsilon for one in exact if is_cut(one)]:
         say(cut_note(max(cut)))
-    say_key(["FAIL", *(sizes for sizes, _, _ in groups)], learners=learners)
+    bounds = (row[HEADER.index("bound")] for _, rows, _ in groups for row in rows)
+    say_key(["FAIL", *bounds, *(sizes for sizes, _, _ in groups)], learners=learners)
     say_if_symmetry_was_assumed(exact)
     verdict, exception = comparisons.verdict, exception_text(epsilon_of(exact))
     endings = {"proved": f"{exception}.", "consistent": ". A sample is no proof."}

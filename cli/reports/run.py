@@ -56,6 +56,8 @@ def _say_ratios(samples: Sequence[Sample]) -> None:
     )
     if failed := sum(sample.failed for sample, _ in known):
         say(f"That counts the runs that ended in FAIL, {failed:,} of {runs:,}, which may send few.")
+    elif mean < 1:
+        say(f"A run sends fewer than {name} if the learner offers a best hypothesis early.")
     say()
 
 

@@ -86,7 +86,6 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
     )
     if k:
         say_key(["k TS_k CS OPT"])
-        say()
     else:
         say()
         say("TS is the size of a smallest set of examples that leaves only the target.")

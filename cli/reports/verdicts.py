@@ -67,6 +67,8 @@ def examples_bound_text(findings: Findings, per: int = 1) -> str:
     text = short_text(count / per)
     if claim.vacuous:
         return f"{text} (vacuous)"
+    if bound and bound.quantity.opening is not None:
+        text += f" at err₁ = {bound.quantity.opening}"
     if bound and isinstance(bound.quantity, Tail):
         return f"{text} (but for {short_text(bound.interval.high)} of runs)"
     return f"{text} (mean)" if bound and isinstance(bound.quantity, ExpectedExamples) else text
@@ -181,9 +183,15 @@ def say_symbols(results: Sequence[Findings], *printed: str, **more: str) -> None
     )
 
 
-def severity(verdict: Verdict) -> tuple[bool, bool, bool, object]:
-    outcome = verdict.verdict
-    return outcome == "violated", outcome == "unknown", not verdict.vacuous, verdict.tightness
+def severity(verdict: Verdict) -> tuple[bool, bool, bool, bool, object]:
+    outcome, tried = verdict.verdict, verdict.bound is not None
+    return (
+        outcome == "violated",
+        outcome == "unknown",
+        tried,
+        not verdict.vacuous,
+        verdict.tightness,
+    )
 
 
 def say_violations(results: Iterable[Findings]) -> None:
