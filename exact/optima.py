@@ -9,7 +9,7 @@ from typing import Any, Literal
 from teachcert.exact import verify
 from teachcert.exact.cover import tiny
 from teachcert.exact.cover.portfolio import ENGINES
-from teachcert.exact.cover.problem import Effort, Solution
+from teachcert.exact.cover.problem import Effort, NoCover, Solution
 from teachcert.exact.cover.rows import solve_rows
 from teachcert.reference import InputError, Task
 
@@ -60,7 +60,14 @@ def smallest_cover(
         raise InputError(f"there are {len(rows)} rows but {len(demands)} demands")
     if certify:
         demands = [int(demand) for demand in demands]
-    return _optimum(rows, demands, engine, _deadline(time_limit), certify, plain=False)
+    try:
+        return _optimum(rows, demands, engine, _deadline(time_limit), certify, plain=False)
+    except NoCover:
+        i = next(i for i, row in enumerate(rows) if len(set(row)) < demands[i])
+        raise InputError(
+            f"no cover exists: row {i} demands {demands[i]} of its examples,"
+            f" but has only {len(set(rows[i]))}"
+        ) from None
 
 
 def teaching_size(
@@ -126,11 +133,6 @@ def _optimum(
         raise InputError(f"no engine is named {engine!r}: choose auto, {', '.join(ENGINES)}")
     effort = Effort(engine, deadline, bool(certify), _CHEAP_WORK if certify == "if cheap" else inf)
     solution = solve_rows(rows, demands, effort)
-    if effort.work <= 0 and solution.lower < len(solution.examples):
-        first, solution = solution, solve_rows(rows, demands, Effort(engine, deadline))
-        solution.examples = min(solution.examples, first.examples, key=len)
-        if first.lower > solution.lower:
-            solution.lower, solution.engine, solution.lemmas = first.lower, first.engine, None
     if not certify or solution.lemmas is None:
         return Optimum(tuple(solution.examples), solution.lower, False, solution.engine)
     if not plain:

@@ -9,7 +9,7 @@ import click
 from teachcert.cli import options
 from teachcert.cli.status import DONE, UNDECIDED
 
-ENGINES = "auto", "search", "lp", "maxsat", "ilp", "smt"
+ENGINES = "auto", "search", "lp", "simplex", "maxsat", "ilp", "smt"
 ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
 
 
@@ -21,8 +21,8 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
     type=click.Choice([*ENGINES, *ALIASES], case_sensitive=False),
     default="auto",
     metavar="NAME",
-    help="search (bit sets), lp (our branch and bound), maxsat (PySAT), ilp (HiGHS) or smt (z3)."
-    "  [default: auto, which runs several in turns]",
+    help="search (bit sets), lp or simplex (our branch and bound), maxsat (PySAT), ilp (HiGHS) or"
+    " smt (z3).  [default: auto, which runs several in turns]",
 )
 @click.option(
     "--time-limit", type=options.SECONDS, help="Stop after this long in all, with bounds."

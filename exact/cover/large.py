@@ -11,10 +11,9 @@ from time import monotonic
 import numpy as np
 
 from teachcert.exact.cover.parts import solve_cover
-from teachcert.exact.cover.problem import Effort, Solution, lemma
-from teachcert.exact.cover.sparse import NO_COVER, Rows, SparseCover
+from teachcert.exact.cover.problem import Effort, NoCover, Solution, lemma
+from teachcert.exact.cover.sparse import Rows, SparseCover
 from teachcert.exact.cover.trees import renumbered
-from teachcert.reference import InputError
 
 _BATCH_ENTRIES = 2_000_000
 _CHEAP_ROUNDS = 3
@@ -54,7 +53,7 @@ def solve_large(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
                 candidate = [names[e] for e in found.examples]
                 examples, missed = _completed(rows, demands, by_size, candidate, effort)
                 best.examples = min(best.examples, examples, key=len)
-                effort.work = inner.work
+                effort.proof_work = inner.proof_work
             if not missed:
                 break
         if best.lower >= len(best.examples) or inner.spent:
@@ -93,7 +92,7 @@ def _completed(
         if len(first) < demands[i]:
             first = set(islice(set(map(int, rows[i])), demands[i]))
         if len(first) < demands[i]:
-            raise InputError(NO_COVER)
+            raise NoCover
         chosen |= first
     return sorted(chosen), missed
 

@@ -28,8 +28,9 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
             return Solution(positions(bounds.best), bounds.upper, "search", lemmas)
 
     kernel = Kernel(cover, effort)
+    wants_tree = effort.certify and effort.proof_work > 0
     parts = [
-        (part, Bounds(part.cover.any_solution(), wants_tree=effort.certify))
+        (part, Bounds(part.cover.any_solution(), wants_tree=wants_tree, deadline=effort.deadline))
         for part in kernel.parts()
     ]
     # Parts take turns, so that a hard one leaves none of the others without bounds.
@@ -42,7 +43,11 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
             turn = 0.0
             for work in queue[0]:
                 turn += work
-                effort.work -= work
+                effort.proof_work -= work
+                if wants_tree and effort.proof_work <= 0:
+                    wants_tree = False
+                    for _, bounds in parts:
+                        bounds.wants_tree = False
                 if turn > _TURN or effort.spent:
                     queue.rotate(-1)
                     break

@@ -10,21 +10,23 @@ from teachcert.exact.cover.engines.local import local_search
 from teachcert.exact.cover.engines.lp import lp_search
 from teachcert.exact.cover.engines.maxsat import maxsat
 from teachcert.exact.cover.engines.search import search
+from teachcert.exact.cover.engines.simplex import simplex
 from teachcert.exact.cover.engines.smt import smt
 from teachcert.exact.cover.engines.walk import walk
-from teachcert.exact.cover.problem import Bounds, Cover, Engine, Steps
+from teachcert.exact.cover.problem import MAX_DENSE_CELLS, Bounds, Cover, Engine, Steps
 
 ENGINES: dict[str, Engine] = {
     "search": search,
     "lp": lp_search,
+    "simplex": simplex,
     "maxsat": maxsat,
     "ilp": ilp,
     "smt": smt,
 }
-_PROVERS = search, lp_search
+_PROVERS = search, lp_search, simplex
 _HEURISTICS = local_search, walk
-_DENSE = lp_search, local_search
-_MAX_DENSE_CELLS = 50_000_000
+_DENSE = lp_search, simplex, local_search
+_SMALL_DEMAND = 8
 
 
 @dataclass
@@ -45,30 +47,37 @@ def take_turns(cover: Cover, bounds: Bounds, name: str) -> Steps:
     if name != "auto":
         alone = [_Turn(local_search, 0, 2000, 0.02, 0.02), _Turn(ENGINES[name], 0, 0, 1, 1)]
         yield from _together(cover, bounds, alone)
-        if bounds.settled or ENGINES[name] in _PROVERS:
+        if bounds.settled or (ENGINES[name] in _PROVERS and bounds.lower >= bounds.upper):
             return
     yield from _together(cover, bounds, _plan(cover))
 
 
 def _plan(cover: Cover) -> list[_Turn]:
-    n, m = len(cover.masks), cover.m
-    single = max(cover.demands) == 1
+    n, m, demand = len(cover.masks), cover.m, max(cover.demands)
+    single = demand == 1
     shallow = 5 if single and cover.entries > 0.25 * n * m else 0.01
     clausal = 2 if single and cover.entries < 12 * n else 0.03
-    sparse = 1 if cover.entries < 0.03 * n * m else 0.1
+    sparse = 0.4 if cover.entries < 0.03 * n * m else 0.1
     large = n * m > 1_000_000
-    return [
+    plan = [
         _Turn(search, 0, 1200 if m <= 32 else 300, shallow, shallow),
-        _Turn(local_search, 300, 2000, 0.1, 0.03),
-        _Turn(walk, 1000, 1000, 4, 0.1),
         _Turn(lp_search, 1500, 10_000, 0.3 if large else 1, 1),
-        _Turn(maxsat, 4000 if clausal > 1 else 50_000, 10_000, clausal, min(clausal, 0.15)),
-        _Turn(ilp, 30_000 if large else 300_000, 100_000, sparse, 0.05),
+        _Turn(ilp, 500_000, 100_000, sparse, 0.05),
     ]
+    if demand <= _SMALL_DEMAND:
+        plan += [
+            _Turn(local_search, 300 + n * m / 50, 2000, 0.1, 0.03),
+            _Turn(maxsat, 4000 if clausal > 1 else 50_000, 10_000, clausal, min(clausal, 0.15)),
+        ]
+    if single:
+        return [*plan, _Turn(walk, 1000, 1000, 4, 0.1)]
+    # The more that rows demand, the tighter the relaxation is.
+    share = min(demand / 10, 20)
+    return [*plan, _Turn(simplex, 0, 10_000, share, share)]
 
 
 def _together(cover: Cover, bounds: Bounds, plan: list[_Turn]) -> Steps:
-    if len(cover.masks) * cover.m > _MAX_DENSE_CELLS:
+    if max(len(cover.masks), 3) * cover.m > MAX_DENSE_CELLS:  # so m < 2^24, as float32 needs
         plan = [turn for turn in plan if turn.engine not in _DENSE]
     running: dict[Engine, Steps] = {}
     with ExitStack() as engines:
@@ -83,7 +92,7 @@ def _together(cover: Cover, bounds: Bounds, plan: list[_Turn]) -> Steps:
             with _one_thread() if turn.engine in _DENSE else nullcontext():
                 work = next(running[turn.engine], None)
             if work is None:
-                if turn.engine in _PROVERS:
+                if turn.engine in _PROVERS and bounds.lower >= bounds.upper:
                     return  # settled, or its proof grew too large to keep
                 plan.remove(turn)
                 continue

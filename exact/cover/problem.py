@@ -15,8 +15,15 @@ from teachcert.exact.cover.bitsets import packed, unpacked
 ProofTree = list[list[Any]]
 """Splits and leaves in preorder, as docs/certificates.md defines them."""
 
+MAX_DENSE_CELLS = 50_000_000
+"""Rows times examples past which the engines that hold a whole matrix are left out."""
+
 MAX_TREE_NUMBERS = 30_000_000
 """An engine stops recording a proof that grows past this, about a gigabyte in memory."""
+
+
+class NoCover(Exception):
+    """Some row has fewer examples than it demands."""
 
 
 @dataclass
@@ -59,15 +66,14 @@ class Cover:
 class Bounds:
     """What the engines know so far. They share one, so each gains from the others' sets."""
 
-    __slots__ = ("best", "engine", "explored", "lower", "proved", "tree", "upper", "wants_tree")
-
-    def __init__(self, best: int, *, wants_tree: bool = False) -> None:
+    def __init__(self, best: int, *, wants_tree: bool = False, deadline: float = inf) -> None:
         self.best = best
         self.upper = best.bit_count()  # engines look for sets smaller than this
         self.lower, self.engine = 0, "reductions"  # a lower bound, and on whose word
         self.proved = 0  # a lower bound with a proof, which is `tree`
         self.tree: ProofTree = [["leaf", 1]]
         self.wants_tree = wants_tree
+        self.deadline = deadline  # for the solvers that keep a time limit of their own
         self.explored = 0.0  # roughly how much of its tree the lp engine has closed
 
     @property
@@ -94,11 +100,12 @@ class Effort:
     engine: str = "auto"
     deadline: float = inf
     certify: bool = False
-    work: float = inf
+    proof_work: float = inf
+    """Once this much work is done, a proof is kept only if it comes for nothing."""
 
     @property
     def spent(self) -> bool:
-        return self.work <= 0 or monotonic() >= self.deadline
+        return monotonic() >= self.deadline
 
 
 @dataclass(slots=True)

@@ -85,8 +85,7 @@ class Kernel:
             row = masks[i] & self._examples
             if row.bit_count() == need[i]:
                 self.forcing_rows.append(i)
-                for e in positions(row):
-                    self._force(e)
+                self._force(row)
                 continue
             supersets = self._rows ^ 1 << i
             while row and supersets:
@@ -105,39 +104,41 @@ class Kernel:
             if self._effort.spent:
                 return
             column = self._columns[e] & self._rows
+            if column & self._plural:
+                continue  # where a row demands several, a set may need `e` beside a better one
             better = self._examples ^ 1 << e
             for i in bits(column):
                 better &= self._masks[i]
                 if not better:
                     break
-            if not column or (better and self._replaceable(e, column, better)):
+            if not column or (better and self._join_group(e, better)):
                 self._examples ^= 1 << e
                 self._stale_rows |= column
 
-    def _replaceable(self, e: int, column: int, better: int) -> bool:
-        """Whether a smallest set can do without `e`, given the examples in all of its rows."""
-        if not column & self._plural:
-            for other in bits(better):
-                if not self._columns[other] & self._plural:
-                    self._groups.setdefault(other, []).extend([e, *self._groups.pop(e, ())])
-                    return True
-        # A set swaps e for a better example that it lacks, or has so many that e is idle.
-        # Groups cannot express that, so it is not used where a proof is wanted.
-        most = max((self._need[i] for i in bits(column & self._plural)), default=1)
-        return not self._effort.certify and better.bit_count() >= most
+    def _join_group(self, e: int, better: int) -> bool:
+        """Let one of the examples that are in all the rows of `e` stand for it, if one can."""
+        for other in bits(better):
+            if not self._columns[other] & self._plural:
+                self._groups.setdefault(other, []).extend([e, *self._groups.pop(e, ())])
+                return True
+        return False
 
-    def _force(self, e: int) -> None:
-        self.forced.append(e)
-        self._examples ^= 1 << e
-        column = self._columns[e] & self._rows
-        plural = column & self._plural
-        self._drop_rows(column ^ plural)
-        self._stale_rows |= plural
-        for i in positions(plural):
-            self._need[i] -= 1
+    def _force(self, examples: int) -> None:
+        self._examples ^= examples
+        touched = 0
+        for e in positions(examples):
+            self.forced.append(e)
+            touched |= self._columns[e]
+        met = touched & self._rows & ~self._plural
+        for i in positions(touched & self._plural):
+            self._need[i] -= (self._masks[i] & examples).bit_count()
+            self._stale_rows |= 1 << i
             self._stale_examples |= self._masks[i]
-            if self._need[i] == 1:
+            if self._need[i] <= 0:
+                met |= 1 << i
+            elif self._need[i] == 1:
                 self._plural ^= 1 << i
+        self._drop_rows(met)
 
     def _drop_rows(self, rows: int) -> None:
         self._rows ^= rows

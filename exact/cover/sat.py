@@ -1,6 +1,6 @@
 """A SAT solver that gives control back often, so that time limits and Ctrl-C work."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -15,14 +15,20 @@ class Sat:
         self.core = solver.get_core
         self.model = solver.get_model
 
+    def call(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        """Call PySAT off the main thread, where it would answer Ctrl-C with a long jump.
+
+        Its encoders must be called so too: that jump makes them free their memory twice.
+        """
+        return self._worker.submit(function, *arguments, **keywords).result()
+
     def solve(self, assumptions: list[int]) -> Generator[float, None, bool]:
         """Yield the work done, as an engine does, and return whether there is a model."""
         solver, conflicts = self._solver, 500
         while True:
             before = solver.accum_stats()
             solver.conf_budget(conflicts)
-            # On the main thread, PySAT would replace the handler of Ctrl-C with a long jump.
-            answer = self._worker.submit(solver.solve_limited, assumptions).result()
+            answer = self.call(solver.solve_limited, assumptions)
             done = {name: total - before[name] for name, total in solver.accum_stats().items()}
             work = 100 + len(assumptions) / 3 + done["propagations"] / 8 + done["conflicts"] * 15
             yield work

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from teachcert.exact.cover.bitsets import as_integers
 from teachcert.exact.cover.engines.lp import bound_from
-from teachcert.exact.cover.problem import Cover, Effort, ProofTree
+from teachcert.exact.cover.problem import Cover, Effort, NoCover, ProofTree
 from teachcert.exact.cover.trees import leaf_of
 from teachcert.reference import InputError
 
 Array = NDArray[Any]
 Rows = Sequence[Collection[int]]
-NO_COVER = "no cover exists: a row has fewer examples than it demands"
 NEGATIVE = "examples are numbered from 0"
 
 
@@ -50,7 +49,7 @@ class SparseCover:
         self.row, self.example = row, example
         self.starts = np.searchsorted(row, np.arange(self.n + 1))
         if (np.diff(self.starts) < self.demands).any():
-            raise InputError(NO_COVER)
+            raise NoCover
         self.degrees = np.bincount(example)
         self.column_starts = np.concatenate([[0], self.degrees.cumsum()])
         shift = self.n.bit_length()

@@ -29,11 +29,14 @@ class Recorder:
         return self._numbers > MAX_TREE_NUMBERS
 
     def close(self, slot: int, leaf: list[Any]) -> None:
-        self._slots[slot].append(leaf)
-        self._numbers += len(leaf) + 20
+        if self.on:
+            self._slots[slot].append(leaf)
+            self._numbers += len(leaf) + 20
 
     def split(self, slot: int, example: int) -> tuple[int, int]:
         """Give the slots for the cases with and without `example`."""
+        if not self.on:
+            return 0, 0
         first = len(self._slots)
         self._slots += [], []
         self._slots[slot] += ["split", example], first, first + 1

@@ -103,7 +103,9 @@ def _assign(cls: Distinct, most: int) -> Generator[float, None, list[int] | None
     with open_sat() as solver:
         top = n * m  # variable h·m + e + 1 gives example e to hypothesis h
         for h in range(n):
-            limit = CardEnc.atmost(list(range(h * m + 1, h * m + m + 1)), most, top_id=top)
+            limit = solver.call(
+                CardEnc.atmost, list(range(h * m + 1, h * m + m + 1)), most, top_id=top
+            )
             solver.add(limit.clauses)
             top = max(top, limit.nv)
             yield m

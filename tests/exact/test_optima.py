@@ -123,11 +123,11 @@ def test_optimal_never_means_within_a_relative_gap():
 
 
 def test_near_integers_are_rounded_safely_and_rechecked():
+    assert read_floats((0.9999999, 0.0000001, 0), 0.9999999) == (0b001, 1)
+    assert read_floats((0.9999999, 1, 0.0000001), 2.0000001) == (0b011, 2)
     triangle, bounds = Cover([0b011, 0b110, 0b101], [1, 1, 1], 3), Bounds(0b111)
-    read_floats(triangle, bounds, (0.9999999, 0.0000001, 0), 0.9999999)
-    assert (bounds.best, bounds.lower) == (0b111, 1)
-    read_floats(triangle, bounds, (0.9999999, 1, 0.0000001), 2.0000001)
-    assert (bounds.best, bounds.lower) == (0b011, 2)
+    bounds.offer(triangle, 0b001)
+    assert bounds.best == 0b111
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,8 @@ def local_search(cover: Cover, bounds: Bounds) -> Steps:
                 inside[dropped], rested[dropped] = False, -step * 2.0**-32
                 short += columns[dropped]
                 lacking = (short > 0).nonzero()[0]
+                if len(chosen) >= bounds.upper - 1:  # another engine has found a far smaller set
+                    yield 20 + len(rows) * len(chosen) / 3000
             if not len(lacking):
                 continue
             work += len(lacking) * cover.m / 5000

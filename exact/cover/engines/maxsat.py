@@ -1,7 +1,6 @@
 """Core-guided MaxSAT (the OLL algorithm) on PySAT's CaDiCaL, a few conflicts at a time."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from itertools import count
 
 from teachcert.exact.cover.bitsets import bits, positions
@@ -13,8 +12,7 @@ def maxsat(cover: Cover, bounds: Bounds) -> Steps:
     """Assume that no example is taken. Each core that refutes this costs one, and is relaxed."""
     from pysat.card import ITotalizer
 
-    with ExitStack() as resources:
-        solver = resources.enter_context(open_sat(inprocessing=0, stabilizeonly=1, walk=0))
+    with open_sat(inprocessing=0, stabilizeonly=1, walk=0) as solver:
         top = cover.m
         # Each literal that is assumed false, with the counter and the count that it stands for.
         costs: dict[int, tuple[ITotalizer, int] | None] = dict.fromkeys(range(1, top + 1))
@@ -22,7 +20,7 @@ def maxsat(cover: Cover, bounds: Bounds) -> Steps:
         def charge_above(counter: ITotalizer, most: int) -> None:
             nonlocal top
             if most < len(counter.lits):
-                counter.increase(ubound=most, top_id=top)
+                solver.call(counter.increase, ubound=most, top_id=top)
                 solver.add(counter.cnf.clauses)
                 counter.cnf.clauses.clear()
                 top = max(top, counter.top_id)
@@ -30,7 +28,7 @@ def maxsat(cover: Cover, bounds: Bounds) -> Steps:
 
         def relax(core: list[int], least: int) -> None:
             nonlocal top
-            counter = resources.enter_context(ITotalizer(core, ubound=1, top_id=top))
+            counter = solver.call(ITotalizer, core, ubound=1, top_id=top)
             top = max(top, counter.top_id)
             charge_above(counter, least)
 
@@ -38,12 +36,13 @@ def maxsat(cover: Cover, bounds: Bounds) -> Steps:
         for mask, demand in zip(cover.masks, cover.demands, strict=True):
             literals = [e + 1 for e in positions(mask)]
             fresh = count(top + 1)
-            solver.add(_at_least(literals, demand, fresh))
+            for clauses in _at_least(literals, demand, fresh):
+                solver.add(clauses)
+                work += 3 + (0.2 * len(literals) if demand == 1 else 3 * demand)
+                if work > 1000:
+                    yield work
+                    work = 0
             top = next(fresh) - 1
-            work += 3 + len(literals) * (0.2 if demand == 1 else 3 * demand)
-            if work > 1000:
-                yield work
-                work = 0
 
         pending = [([e + 1 for e in positions(mask)], least) for mask, least in _free_cores(cover)]
         for core, _ in pending:
@@ -97,17 +96,15 @@ def _free_cores(cover: Cover) -> Iterator[tuple[int, int]]:
             yield mask, demand
 
 
-def _at_least(literals: list[int], demand: int, fresh: Iterator[int]) -> Iterator[list[int]]:
-    """Clauses for a counter whose size is the length times the demand."""
+def _at_least(literals: list[int], demand: int, fresh: Iterator[int]) -> Iterator[list[list[int]]]:
+    """Clauses for a counter whose size is the length times the demand, a stage at a time."""
     if demand == 1:
-        yield literals
+        yield [literals]
         return
     before: list[list[int]] = [[] for _ in range(demand)]  # [j] implies over j true so far
     for literal in literals:
         after = [next(fresh) for _ in range(demand)]
-        for j, reached in enumerate(after):
-            yield [-reached, *before[j], literal]
-            if j:
-                yield [-reached, *before[j - 1]]
+        clauses = [[-reached, *before[j], literal] for j, reached in enumerate(after)]
+        yield clauses + [[-after[j], *before[j - 1]] for j in range(1, demand)]
         before = [[reached] for reached in after]
-    yield before[-1]
+    yield [before[-1]]

@@ -57,7 +57,7 @@ def test_an_engine_alone_finds_the_optimum(name, problem):
         assert bounds.lower <= bounds.upper
     assert bounds.lower == bounds.upper == brute_force(*problem)
     assert satisfies(positions(bounds.best), *problem)
-    if name in ("search", "lp"):
+    if name in ("search", "lp", "simplex"):
         rows = list(zip(*problem, strict=True))
         verify.check_optimum([rows], positions(bounds.best), [[lemma(bounds.upper, bounds.tree)]])
 
@@ -104,19 +104,20 @@ def test_a_stop_at_any_moment_gives_honest_bounds(offset, problem, looks):
     assert satisfies(found.examples, rows, problem[1])
 
 
+@pytest.mark.parametrize("engine", ["lp", "simplex"])
 @pytest.mark.parametrize("seed", range(6))
-def test_proofs_with_fixing_and_groups_are_accepted_and_match_maxsat(seed):
+def test_proofs_with_fixing_and_groups_are_accepted_and_match_maxsat(engine, seed):
     rng = random.Random(seed)
     rows = [rng.sample(range(36), 4) for _ in range(90)]
     rows = [row + [e + 40 for e in row if e % 2 and rng.random() < 0.9] for row in rows]
     demands = [1 + (seed % 2 and rng.random() < 0.1) for _ in rows]
-    found = smallest_cover(rows, demands, engine="lp", certify=True)
+    found = smallest_cover(rows, demands, engine=engine, certify=True)
     assert found.certified
     assert found.size == smallest_cover(rows, demands, engine="maxsat").size
     assert any(node[0] == "split" for step in found.proofs[0] for node in step["tree"])
 
 
-@pytest.mark.parametrize("engine", ["search", "lp"])
+@pytest.mark.parametrize("engine", ["search", "lp", "simplex"])
 def test_a_proof_too_large_to_keep_leaves_the_optimum_uncertified(engine, monkeypatch):
     monkeypatch.setattr(trees, "MAX_TREE_NUMBERS", 10)
     monkeypatch.setattr(search, "MAX_TREE_NUMBERS", 10)
@@ -143,9 +144,10 @@ def test_the_walk_finds_a_planted_set_that_meets_the_packing_bound():
 @pytest.mark.parametrize(
     ("rows", "demands", "cause"),
     [
-        ([[0], []], None, "no cover exists"),
-        ([[0, 0]], [2], "no cover exists"),
-        ([[10**6, 10**6]], [2], "no cover exists"),
+        ([[0], []], None, "row 1 demands 1 of its examples, but has only 0"),
+        ([[], [1], [0, 0]], [0, 1, 2], "row 2 demands 2 of its examples, but has only 1"),
+        ([[5, 6], [10**6, 10**6]], [2, 2], "row 1 demands 2"),
+        ([range(2000), np.arange(3000)], [2000, 3001], "row 1 demands 3001"),
         ([[-1, 2]], None, "numbered from 0"),
         ([[0]], [1, 1], "1 rows but 2 demands"),
     ],

@@ -4,13 +4,19 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 from itertools import combinations, product
 
+import numpy as np
+import psutil
 import pytest
 from support import cli, cli_json
 
 from teachcert.exact.cover.portfolio import ENGINES
+from teachcert.exact.dimensions import dimensions, nonclashing
+from teachcert.exact.optima import smallest_cover
+from teachcert.reference import families
 
 every_engine = pytest.mark.parametrize("engine", ["auto", *ENGINES])
 PATIENCE = 20  # far more than a stop takes, and far less than solving would
@@ -119,3 +125,35 @@ def test_dimensions_stop_with_bounds(many_hard_targets):
     report = json.loads(result.stdout)
     assert (result.exit_code, report["status"], report["td"]) == (3, "bounded", None)
     assert report["bounds"]["td"]["high"] >= 61
+
+
+@every_engine
+def test_large_demands_keep_the_limit_and_no_work_outlives_the_call(engine):
+    rows = [np.flatnonzero(row) for row in np.random.default_rng(0).random((60, 9000)) < 0.6]
+    before, started = (threading.active_count(), psutil.Process().children()), time.monotonic()
+    found = smallest_cover(rows, [5000] * 60, engine=engine, time_limit=0.3)
+    assert time.monotonic() - started < PATIENCE
+    assert 5000 <= found.lower_bound <= found.size
+    assert (threading.active_count(), psutil.Process().children()) == before
+
+
+def test_pysat_never_encodes_on_the_main_thread(monkeypatch):
+    """There it would take Ctrl-C itself, and could abort the process with a double free."""
+    import pycard
+
+    calls = set()
+
+    def noting(name, encode):
+        def call(*arguments):
+            calls.add((name, threading.current_thread() is threading.main_thread()))
+            return encode(*arguments)
+
+        return call
+
+    names = "itot_new", "itot_inc", "encode_atmost"
+    for name in names:
+        monkeypatch.setattr(pycard, name, noting(name, getattr(pycard, name)))
+    assert smallest_cover(list(combinations(range(9), 3)), engine="maxsat").size == 7
+    monkeypatch.setattr(nonclashing, "_repaired", lambda *_: None)
+    assert dimensions(families.warmuth()).nctd.value == 2
+    assert calls == {(name, False) for name in names}
