@@ -1,27 +1,30 @@
 """Our solver beside z3, HiGHS and PySAT's RC2, in CPU seconds on one thread. Needs POSIX.
 
-python benchmarks/solver.py peers FOLDER [SAVED]     FOLDER's .hgr files, families and multicovers
-python benchmarks/solver.py stn45 FOLDER [SAVED]     stn45 under several numberings
-python benchmarks/solver.py tiny                     one call on 8 examples and 12 hypotheses
-python benchmarks/solver.py dimensions               250 hypotheses and 32 examples
-python benchmarks/solver.py certificates FILE...     the cost of writing and of checking proofs
+python benchmarks/solver.py peers FOLDER CACHE      FOLDER's .hgr files, families and multicovers
+python benchmarks/solver.py pools TABLES CACHE      decision trees trained on TABLES' .csv.gz files
+python benchmarks/solver.py tiny                    one call on 8 examples and 12 hypotheses
+python benchmarks/solver.py dimensions              250 hypotheses and 32 examples
+python benchmarks/solver.py certificates FILE...    the cost of writing and of checking proofs
 
-The peers take many minutes. SAVED is a JSON file that keeps their times from one run to the next.
+The peers take many minutes. CACHE is a folder that keeps their times and the trained pools.
 """
 
 import json
 import multiprocessing
+import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean
 from time import process_time
 
 import psutil
-from solver_cases import Case, case_of, cases, shuffled
+from solver_cases import Case, case_of, cases
 from solver_peers import PEERS
+from solver_pools import TABLES, pools
 from threadpoolctl import threadpool_limits
 
 from teachcert.exact.certificate import statement_of, verify_certificate, write_certificate
@@ -29,82 +32,112 @@ from teachcert.exact.dimensions import dimensions
 from teachcert.exact.optima import smallest_cover, teaching_size
 from teachcert.reference import families, read_class
 
-LIMIT, STN45_LIMIT = 20, 60
-NUMBERINGS, PEER_NUMBERINGS = 10, 2
-SOLVERS = {"ours": lambda rows, demands: smallest_cover(rows, demands).size, **PEERS}
+LIMIT, FIRST_LIMIT = 12, 0.5
+ROUGH = 1  # times under this many seconds are the least of three runs
 
+Solver = Callable[[list[tuple[int, ...]], list[int]], int | None]
 Timing = tuple[int | None, float]  # the optimum, or None at the limit, and the seconds
 
 
-def timed(solver: str, case: Case, limit: float) -> Timing:
+def ours(rows: list[tuple[int, ...]], demands: list[int]) -> int:
+    return smallest_cover(rows, demands).size
+
+
+def ours_certified(rows: list[tuple[int, ...]], demands: list[int]) -> int | None:
+    found = smallest_cover(rows, demands, certify=True)
+    return found.size if found.certified else None
+
+
+def cpu_seconds() -> float:
+    """Of this process, its threads and the children that it has ended."""
+    return process_time() + sum(os.times()[2:4])
+
+
+def timed(solver: Solver, case: Case, limit: float) -> Timing:
     """Solve in a child process, which is ended at `limit` seconds of CPU."""
 
     def work() -> None:
-        SOLVERS[solver]([(0, 1), (1, 2), (0, 2), (20,)], [1, 1, 1, 1])  # imports are not timed
-        start = process_time()
-        size = SOLVERS[solver](*case)
-        answers.put((size, process_time() - start))
+        solver([(0, 1), (1, 2), (0, 2), (20,)], [1, 1, 1, 1])  # first-call costs are not timed
+        start = cpu_seconds()
+        size = solver(*case)
+        answers.put((size, cpu_seconds() - start))
 
     context = multiprocessing.get_context("fork")
     answers = context.SimpleQueue()
     child = context.Process(target=work)
     child.start()
     # A CPU timer in the child would coarsen its clock to whole ticks.
-    usage = psutil.Process(child.pid).cpu_times
+    process = psutil.Process(child.pid)
     while child.is_alive():
-        if sum(usage()[:2]) > limit:
-            child.kill()
-            child.join()
-            return None, limit
+        with suppress(psutil.NoSuchProcess):
+            if sum(sum(p.cpu_times()[:4]) for p in (process, *process.children())) > limit + 0.1:
+                child.kill()
+                child.join()
+                return None, limit
         child.join(0.1)
     if child.exitcode:
-        raise RuntimeError(f"{solver} failed")
+        raise RuntimeError(f"{solver.__name__} failed")
     return answers.get()
 
 
-def race(name: str, case: Case, limit: float, saved: str | None) -> dict[str, Timing]:
-    """Time every solver, insist that those which finish agree, and print a row."""
-    known = json.loads(Path(saved).read_text()) if saved and Path(saved).exists() else {}
-    if name not in known:
-        known[name] = {peer: timed(peer, case, limit) for peer in PEERS}
-        if saved:
-            Path(saved).write_text(json.dumps(known))
-    timings = {"ours": timed("ours", case, limit), **known[name]}
-    sizes = {size for size, _ in timings.values()} - {None}
-    if len(sizes) > 1:
-        raise RuntimeError(f"the solvers disagree on {name}: {timings}")
-    cells = ("-" if size is None else f"{seconds:#.2g}" for size, seconds in timings.values())
-    shape = f"{len(case[0]):,} × {len(set().union(*case[0])):,}"
-    show(name, shape, *(sizes or "?"), *(cell.rstrip(".") for cell in cells))
-    return timings
+def steadied(solver: Solver, case: Case, first: Timing) -> Timing:
+    again = (timed(solver, case, LIMIT) for _ in range(2 if first[1] < ROUGH else 0))
+    return min([first, *again], key=lambda timing: timing[1])
+
+
+def fastest_peer(case: Case) -> tuple[str, Timing]:
+    """A peer is stopped once another has beaten it. All get a short try before any long one."""
+    for limit in FIRST_LIMIT, LIMIT:
+        finished = {}
+        for name, peer in PEERS.items():
+            if (timing := timed(peer, case, limit))[0] is not None:
+                finished[name] = steadied(peer, case, timing)
+                limit = min(limit, finished[name][1])
+        if finished:
+            return min(finished.items(), key=lambda item: item[1][1])
+    return "", (None, LIMIT)
+
+
+def race(problems: Iterable[tuple[str, Case]], cache: Path, solvers: dict[str, Solver]) -> None:
+    """Print a row for each problem, and insist that the solvers which finish agree."""
+    cache.mkdir(exist_ok=True)
+    saved, ratios = cache / "peers.json", []
+    known = json.loads(saved.read_text()) if saved.exists() else {}
+    show("instance", "rows × examples", "optimum", *solvers, "fastest peer")
+    for name, case in problems:
+        if name not in known:
+            known[name] = fastest_peer(case)
+            saved.write_text(json.dumps(known))
+        peer, theirs = known[name]
+        timings = [steadied(s, case, timed(s, case, LIMIT)) for s in solvers.values()] + [theirs]
+        sizes = {size for size, _ in timings} - {None}
+        if len(sizes) > 1:
+            raise RuntimeError(f"the solvers disagree on {name}: {timings}")
+        if sizes:
+            ratios.append(theirs[1] / timings[0][1])
+        cells = ["-" if size is None else f"{s:#.2g}".rstrip(".") for size, s in timings]
+        shape = f"{len(case[0]):,} × {len(set().union(*case[0])):,}"
+        show(name, shape, *(sizes or "?"), *cells[:-1], f"{cells[-1]} {peer}".strip())
+    print(
+        f"On the {len(ratios)} that anyone solves, we are the fastest on"
+        f" {sum(ratio >= 1 for ratio in ratios)}, and have {geometric_mean(ratios):.1f} times the"
+        f" fastest peer's speed in geometric mean, and {min(ratios):.2f} times at worst."
+    )
 
 
 def show(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def peers(folder: str, saved: str | None = None) -> None:
-    show("instance", "rows × examples", "optimum", *SOLVERS)
-    races = {name: race(name, case, LIMIT, saved) for name, case in cases(Path(folder))}
-    means = {s: geometric_mean(one[s][1] for one in races.values()) for s in SOLVERS}
-    show("geometric mean", "", "", *(f"{mean:#.2g}" for mean in means.values()))
-    print(f"{min(means[peer] for peer in PEERS) / means['ours']:.1f} times the best peer's speed")
-    for name, one in races.items():
-        ours, fastest = one["ours"][1], min(one[peer][1] for peer in PEERS)
-        if ours > fastest:
-            print(f"{name}: {ours:.3f} s, {ours / fastest:.1f} times the fastest peer's time")
+def peers(folder: str, cache: str) -> None:
+    race(cases(Path(folder)), Path(cache), {"ours": ours})
 
 
-def stn45(folder: str, saved: str | None = None) -> None:
-    given = case_of(read_class(Path(folder, "stn45.hgr")).task())
-    show("numbering", "rows × examples", "optimum", *SOLVERS)
-    for seed in range(NUMBERINGS):
-        case, name = (shuffled(given, seed), f"shuffle {seed}") if seed else (given, "as given")
-        if seed < PEER_NUMBERINGS:
-            race(name, case, STN45_LIMIT, saved)
-        else:
-            size, seconds = timed("ours", case, STN45_LIMIT)
-            show(name, "", size, f"{seconds:.2g}")
+def all_pools(folder: str, cache: str) -> None:
+    for half in TABLES:
+        print(f"The {half} half:")
+        problems = pools(Path(folder), half, Path(cache))
+        race(problems, Path(cache), {"ours": ours, "certified": ours_certified})
 
 
 def tiny() -> None:
@@ -166,7 +199,7 @@ def certificates(*paths: str) -> None:
 if __name__ == "__main__":
     benchmarks = {
         "peers": peers,
-        "stn45": stn45,
+        "pools": all_pools,
         "tiny": tiny,
         "dimensions": all_dimensions,
         "certificates": certificates,

@@ -45,6 +45,8 @@ def cases(folder: Path) -> Iterator[tuple[str, Case]]:
             target = TARGETS.get(name, cls.targets[len(cls.targets) // 2])
             task = cls.task(target, without_target=without_target)
             yield name + f", k = {task.k}" * without_target, case_of(task)
+    if "stn45" in files:
+        yield "stn45, shuffled", shuffled(files["stn45"], 1)
     for name in filter(files.__contains__, TWICE):
         rows, _ = files[name]
         yield f"{name}, twice", (rows, [min(2, len(row)) for row in rows])

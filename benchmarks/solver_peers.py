@@ -56,4 +56,4 @@ def with_rc2(rows: Rows, demands: Sequence[int]) -> int:
         return int(solver.cost)
 
 
-PEERS = {"z3": with_z3, "HiGHS": with_highs, "RC2": with_rc2}
+PEERS = {"HiGHS": with_highs, "RC2": with_rc2, "z3": with_z3}
