@@ -2,6 +2,7 @@
 
 python benchmarks/solver.py peers FOLDER CACHE      FOLDER's .hgr files, families and multicovers
 python benchmarks/solver.py pools TABLES CACHE      decision trees trained on TABLES' .csv.gz files
+python benchmarks/solver.py engines FOLDER          for each engine, an instance that needs it
 python benchmarks/solver.py tiny                    one call on 8 examples and 12 hypotheses
 python benchmarks/solver.py dimensions              250 hypotheses and 32 examples
 python benchmarks/solver.py certificates FILE...    the cost of writing and of checking proofs
@@ -28,6 +29,7 @@ from solver_pools import TABLES, pools
 from threadpoolctl import threadpool_limits
 
 from teachcert.exact.certificate import statement_of, verify_certificate, write_certificate
+from teachcert.exact.cover import portfolio
 from teachcert.exact.dimensions import dimensions
 from teachcert.exact.optima import smallest_cover, teaching_size
 from teachcert.reference import families, read_class
@@ -140,6 +142,31 @@ def all_pools(folder: str, cache: str) -> None:
         race(problems, Path(cache), {"ours": ours, "certified": ours_certified})
 
 
+def engines(folder: str) -> None:
+    """What `auto` reaches in three seconds, with each engine and without it."""
+    needs = {
+        "search": "random 5000 30 --labels 3",
+        "lp_search": "stn45",
+        "simplex": "conjunctions 11 200, k = 40",
+        "maxsat": "pace_exact_010",
+        "walk": "pace_exact_054",
+        "local_search": "scpcyc06",
+    }
+    problems, plan = dict(cases(Path(folder))), portfolio._plan
+    show("engine", "instance", "with it", "without it")
+    for engine, name in needs.items():
+        cells = []
+        for gone in None, engine:
+            portfolio._plan = lambda cover, gone=gone: [
+                turn for turn in plan(cover) if turn.engine.__name__ != gone
+            ]
+            start = cpu_seconds()
+            found = smallest_cover(*problems[name], time_limit=3)
+            seconds = f"{cpu_seconds() - start:#.2g}"
+            cells.append(seconds if found.optimal else f"{found.lower_bound} to {found.size}")
+        show(engine, name, *cells)
+
+
 def tiny() -> None:
     """Each task is solved once, so nothing is gained from a repeat."""
     classes = (families.random_class(12, 8, seed=seed) for seed in range(1000))
@@ -200,6 +227,7 @@ if __name__ == "__main__":
     benchmarks = {
         "peers": peers,
         "pools": all_pools,
+        "engines": engines,
         "tiny": tiny,
         "dimensions": all_dimensions,
         "certificates": certificates,

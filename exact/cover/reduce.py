@@ -7,6 +7,8 @@ Rows that forced an example get weight 1 in the last leaf, beside one lemma for 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from teachcert.exact.cover.bitsets import bits, packed, positions, unpacked
@@ -66,7 +68,7 @@ class Kernel:
         self._plural = sum(1 << i for i, need in enumerate(self._need) if need > 1)
         self._groups: dict[int, list[int]] = {}
         self._rows = self._stale_rows = (1 << len(self._need)) - 1
-        self._examples = self._stale_examples = (1 << cover.m) - 1
+        self._examples = self._stale_examples = reduce(or_, cover.masks)
         self.forced: list[int] = []
         self.forcing_rows: list[int] = []
         while (self._stale_rows or self._stale_examples) and not effort.spent:

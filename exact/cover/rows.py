@@ -14,7 +14,7 @@ from teachcert.exact.cover.trees import renumbered
 _FEW_ENTRIES, _MANY_ENTRIES = 400, 4_000_000
 _WIDE, _MANY_CELLS = 4096, 2**25
 _WIDE_IF_SPARSE, _SPARSE = 1024, 0.25
-_PLURAL_SPARSE = 0.002
+_SMALL_DEMAND, _SPARSE_IF_DEMANDING = 3, 0.002
 _BIT = {e: 1 << e for e in range(_WIDE)}
 
 
@@ -26,7 +26,7 @@ def solve_rows(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
     rows, demands = [rows[i] for i in kept], [demands[i] for i in kept]
     if not all(map(len, rows)):
         raise NoCover
-    masks = _masks(rows, max(demands) > 1)
+    masks = _masks(rows, max(demands) > _SMALL_DEMAND)
     if masks is None:
         solution = solve_large(rows, demands, effort)
     else:
@@ -41,13 +41,13 @@ def solve_rows(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
     return solution
 
 
-def _masks(rows: Rows, plural: bool) -> list[int] | None:
+def _masks(rows: Rows, demanding: bool) -> list[int] | None:
     """The rows as bit sets, unless the path for large covers is likely to be quicker.
 
-    Its greedy sets seldom meet its bounds where rows demand several examples.
+    Its greedy sets seldom meet its bounds where rows demand many examples.
     """
     entries = sum(map(len, rows))
-    if entries > (MAX_DENSE_CELLS if plural else _MANY_ENTRIES):
+    if entries > (MAX_DENSE_CELLS if demanding else _MANY_ENTRIES):
         return None
     if entries <= _FEW_ENTRIES:
         masks = []
@@ -59,13 +59,13 @@ def _masks(rows: Rows, plural: bool) -> list[int] | None:
                 mask |= _BIT[e]
             masks.append(mask)
         return masks
-    if not plural and max(rows[0]) >= _WIDE:
+    if not demanding and max(rows[0]) >= _WIDE:
         return None
     row_numbers, examples = entries_of(rows)
     m = int(examples.max()) + 1
     cells = len(rows) * m
-    if plural and m > _WIDE_IF_SPARSE:
-        if cells > min(MAX_DENSE_CELLS, entries / _PLURAL_SPARSE):
+    if demanding and m > _WIDE_IF_SPARSE:
+        if cells > min(MAX_DENSE_CELLS, entries / _SPARSE_IF_DEMANDING):
             return None
     elif m > (_WIDE_IF_SPARSE if entries < _SPARSE * cells else _WIDE) or cells > _MANY_CELLS:
         return None
