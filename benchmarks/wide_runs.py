@@ -30,16 +30,16 @@ COMMAND = [sys.executable, "-c", "from teachcert.cli.main import main; main()"]
 def one_run(name: str, size: str) -> None:
     """Print the mean seconds of a run. Making the class is not timed."""
     from teachcert.checks import Question
-    from teachcert.reference import Smooth, Uniform, play
+    from teachcert.reference import play
     from teachcert.reference.families import planted
-    from teachcert.reference.learners import closest, stubborn, uniform
+    from teachcert.reference.learners import learner_named
     from teachcert.reference.play import model_of
 
     task = planted(*SIZES[size]).task()
     start = time.process_time()
     question = Question(name)
-    teacher = question.start(question.setting(task))
-    learner = {Smooth: closest, Uniform: uniform}.get(type(model_of(teacher)), stubborn)
+    teacher = question.subject(question.setting(task)).first
+    learner = learner_named(model_of(teacher).demanding_learner)
     for seed in range(RUNS):
         assert play(teacher, task, learner, seed).ending == "accept"
     print((time.process_time() - start) / RUNS)

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 from teachcert.checks.checking import ClassOrPath, Report, as_class, reported
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
+from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import Question
+from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.sampled.evidence import DEFAULT_LEVEL, checked_level, refuse_unjudgeable
 from teachcert.checks.sampled.recorded import Resolver
 from teachcert.checks.sampled.running import Sample, findings_of
@@ -22,7 +23,6 @@ from teachcert.exact.optima import SetReport, describe_set
 from teachcert.reference import InputError, Setting, Task
 from teachcert.reference.formats.log import Header, Log, LoggedRun, read_log
 from teachcert.reference.formats.names import quoted
-from teachcert.reference.models import LearnerModel
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def audit(
     without_target: bool = False,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    model: LearnerModel | str | None = None,
+    model: AnyModel | None = None,
     level: Fraction = DEFAULT_LEVEL,
     seconds: float | None = None,
     progress: Callable[[str], None] | None = None,
@@ -60,6 +60,11 @@ def audit(
         raise InputError(
             f"there is no reference teacher named {quoted(teacher)}: "
             f"choose from {', '.join(TEACHERS)}"
+        )
+    if model is None and is_file_reference(header.model):
+        raise InputError(
+            f"the log names the learner model {quoted(str(header.model))}. A stored file never "
+            "chooses code to run: name it with --model FILE.py:NAME."
         )
     parameters = {**header.parameters, **(parameters or {})}
     question = Question(teacher or _Elsewhere, parameters, claims, model=model or header.model)
@@ -81,7 +86,7 @@ def audit(
             progress(f"target {number}/{len(by_target)}")
         task = cls.task(name, without_target=without_target or header.without_target)
         budget = Budget(Limits(seconds=seconds or Limits.seconds))
-        context = question.context(task, question.start(question.setting(task)), budget)
+        context = question.context(task, question.subject(question.setting(task)), budget)
         audits.append(_audit(question, Resolver(cls, context), logged, read, level))
     return reported(question, audits, "consistent")
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -9,23 +10,24 @@ from typing import Any, Generic, TypeVar
 
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.formulas import refuse_hidden_figures
-from teachcert.checks.claims.judging import judge_bounds, judge_formula
+from teachcert.checks.claims.formulas import Formula
+from teachcert.checks.claims.judging import judge, judge_claims, require_confirmed, with_witness
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
     LeftOut,
     Outcome,
     Verdict,
-    judge_all,
     overall,
     require_own_claims_judged,
     title_of,
 )
 from teachcert.checks.conformance import conformance
 from teachcert.checks.frames import claim_rows, worst_figure
-from teachcert.checks.paper.catalog import Entry, constants_of
-from teachcert.checks.question import Question
+from teachcert.checks.paper.catalog import constants_of
+from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.evidence.source import Source
+from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
 from teachcert.exact.explorer import (
     ExpectedExamples,
     Exploration,
@@ -33,16 +35,21 @@ from teachcert.exact.explorer import (
     Most,
     Probability,
     Worst,
-    explore,
 )
-from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.oracle import Oracle
-from teachcert.exact.explorer.quantities import Quantity, ceiling_of
+from teachcert.exact.explorer.exploration import explored
+from teachcert.exact.explorer.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.optima import Optimum
+from teachcert.exact.rules.game import Game, SymmetryUse
+from teachcert.exact.rules.oracle import Oracle
+from teachcert.exact.rules.quantities import Quantity, ceiling_of
 from teachcert.reference import HypothesisClass, Setting, Task, read_class
 from teachcert.reference.formats.frames import Row, Tabular
+from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.protocol import TeacherMaker
+
+IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
 
 ClassOrPath = HypothesisClass | str | os.PathLike[str]
 
@@ -83,7 +90,12 @@ class Findings(Tabular):
         return {"target": self.target, **sizes, "ts": self.ts}
 
     def summary(self) -> str:
-        return f"{self.verdict} for target {self.target}. {claims_summary(standings([self]))}"
+        return f"{self._headline} for target {self.target}. {claims_summary(standings([self]))}"
+
+    @property
+    def _headline(self) -> str:
+        condition = self.verdict == "proved" and getattr(self, "condition", None)
+        return f"proved, {condition}," if condition else self.verdict
 
 
 @dataclass(frozen=True)
@@ -97,8 +109,15 @@ class Result(Findings):
     states: int
     epsilon: Fraction
     limit: str | None
-    symmetry_tests: int | None
-    """If the teacher's declared symmetry was relied on, at how many states it was tested."""
+    symmetry_tests: int | None = None
+    """If the teacher's symmetry was taken on its word, at how many states it was tried."""
+    by_history: str | None = None
+    """Why states could not be merged by value, if they could not."""
+
+    @property
+    def condition(self) -> str | None:
+        """What "proved" is conditional on."""
+        return None if self.symmetry_tests is None else IF_SYMMETRIC
 
     def columns(self) -> Row:
         names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
@@ -109,6 +128,7 @@ class Result(Findings):
         return claim_rows(self.claims, self.left_out, "worst", bool(self.limit))
 
 
+Value = TypeVar("Value")
 Found = TypeVar("Found", bound=Findings, covariant=True)
 
 
@@ -126,7 +146,8 @@ class Report(Tabular, Generic[Found]):
             return self.results[0].summary()
         count = sum(result.verdict == self.verdict for result in self.results)
         claims = claims_summary(standings(self.results))
-        return f"{self.verdict} for {count:,} of {len(self.results):,} targets. {claims}"
+        headline = max((r._headline for r in self.results if r.verdict == self.verdict), key=len)
+        return f"{headline} for {count:,} of {len(self.results):,} targets. {claims}"
 
 
 class Checker:
@@ -134,55 +155,67 @@ class Checker:
 
     def __init__(self, question: Question, symmetry: SymmetryUse = "auto") -> None:
         self.question, self.symmetry = question, symmetry
-        self._oracles: dict[tuple[Setting, bool], Oracle] = {}
-        self._started: Setting | None = None
+        self._subjects: dict[tuple[Setting, Source], Subject] = {}
 
-    def oracle(self, setting: Setting, entry: Entry | None = None) -> Oracle:
-        key = setting, entry is None
-        if key not in self._oracles:
-            self._oracles[key] = Oracle.starting(
-                lambda: self.question.start(setting, entry), setting.m
-            )
-        elif entry is None and setting != self._started:
-            self.question.start(setting)  # a start may put its N in a global
-        if entry is None:
-            self._started = setting
-        return self._oracles[key]
+    def subject(self, setting: Setting, source: Source | None = None) -> Subject:
+        key = setting, source or self.question.source
+        if key not in self._subjects:
+            self._subjects[key] = self.question.subject(*key)
+        return self._subjects[key]
 
-    def explore(self, task: Task, budget: Budget) -> tuple[Exploration, Context]:
-        oracle = self.oracle(self.question.setting(task))
-        context = self.question.context(task, oracle.teacher(oracle.start), budget)
-        return explore(oracle, task, context.model, limits=budget, symmetry=self.symmetry), context
+    def game(
+        self, task: Task, budget: Budget, setting: Setting | None = None
+    ) -> tuple[Game, Context]:
+        teacher = self.subject(setting := setting or self.question.setting(task))
+        context = self.question.context(task, teacher, budget, setting)
+        return Game.of(teacher, task, context.model, self.symmetry), context
 
     def check(self, task: Task, budget: Budget | None = None) -> Result:
-        return self.judge(*self.explore(task, budget or Budget()))
+        return self.examine(task, budget or Budget())[0]
 
-    def judge(self, exploration: Exploration, context: Context) -> Result:
-        question, task, oracle = self.question, context.task, exploration.arena.oracle
-        refuse_hidden_figures(question.all_claims, exploration.figures)
-        like = []
-        if question.liked:
-            reference = self.oracle(context.setting, question.liked)
-            if exploration.limit:  # the two may still differ early on
-                context.budget = exploration.budget.overtime()
-            like.append(conformance(oracle, reference, str(question.like), context))
-        if exploration.limit:
+    def examine(
+        self, task: Task, budget: Budget, *, for_violations: bool = False
+    ) -> tuple[Result, Exploration]:
+        """A look `for_violations` spares the kernel, and so proves nothing."""
+        game, context = self.game(task, budget)
+
+        def attempt() -> tuple[Result, Exploration]:
+            context.budget = budget
+            exploration = explored(game, budget)
+            return self._judge(exploration, context, for_violations), exploration
+
+        return self.settled(attempt, budget)
+
+    def settled(self, work: Callable[[], Value], budget: Budget) -> Value:
+        """The work, in the quickest way that the evidence bears out."""
+        try:
+            return until_settled(work)
+        except ProofRejected:  # our fault, unless the teacher told the kernel something else
+            for subject in self._subjects.values():
+                for oracle in [one for one in subject.found.values() if isinstance(one, Oracle)]:
+                    with suppress(LimitReached, StartOver):
+                        require_repeatable(oracle, budget.poll, everything=True)
+            raise
+
+    def likeness(self, game: Game, context: Context) -> Verdict:
+        """The verdict on `like`."""
+        liked = self.subject(context.setting, self.question.liked)
+        return conformance(game, liked, name_of(self.question.like), context.budget)
+
+    def _judge(self, exploration: Exploration, context: Context, for_violations: bool) -> Result:
+        game, claims, limit = exploration.game, self.question.all_claims, exploration.limit
+        if limit:  # the two teachers may still differ early on
+            context.budget = exploration.budget.overtime()
+        like = [self.likeness(game, context)] if self.question.like else []
+        if limit:
             context.budget = exploration.budget.overtime()
         context.teaching_optimum()
-        if exploration.limit:
+        if limit:
             exploration = replace(exploration, budget=exploration.budget.overtime())
-
-        def reports(figure: str) -> bool:
-            return figure in exploration.figures or bool(exploration.limit)
-
-        verdicts, left_out = judge_all(
-            question.all_claims,
-            context,
-            reports,
-            partial(judge_bounds, exploration),
-            partial(judge_formula, exploration, context),
-        )
-        limit = exploration.limit
+        judged = [(claim, *judge_claims(exploration, [claim], context)) for claim in claims]
+        found = [(claim, with_witness(one)) for claim, some, _ in judged for one in some]
+        verdicts = [verdict for _, verdict in found]
+        left_out = [one for _, _, some in judged for one in some]
 
         def worst(quantity: Quantity) -> Worst:
             nonlocal limit
@@ -190,15 +223,28 @@ class Checker:
                 return exploration.worst(quantity)
             except LimitReached as reached:
                 limit = limit or str(reached)
-                return _unknown(quantity, task.m)
+                return _unknown(quantity, context.m)
 
         fail, mean, examples, rounds = map(worst, _HEADLINE)
-        figures = {name: worst(Most(name)) for name in exploration.figures if name != "growth"}
-        claims = [*verdicts, *like]
+        figures = {name: worst(Most(name)) for name in exploration.figures}
+        unconfirmed = "the kernel was not asked" if for_violations else None
+        try:
+            if not unconfirmed and any(verdict.verdict == "proved" for verdict in verdicts):
+                _confirm(exploration, found, context)
+        except LimitReached as reached:
+            unconfirmed = limit = f"{reached} before the kernel had confirmed the proof"
+        if unconfirmed:
+            verdicts = [
+                replace(one, verdict="unknown", detail=unconfirmed)
+                if one.verdict == "proved"
+                else one
+                for one in verdicts
+            ]
+        verdicts += like
         return Result(
-            task.target,
-            overall([*(claim.verdict for claim in claims), "unknown" if limit else "proved"]),
-            claims,
+            context.task.target,
+            overall([*(claim.verdict for claim in verdicts), "unknown" if limit else "proved"]),
+            verdicts,
             left_out,
             context.optima,
             context.model,
@@ -212,7 +258,27 @@ class Checker:
             exploration.epsilon,
             limit,
             exploration.symmetry_tests,
+            why_by_history(game),
         )
+
+
+def why_by_history(game: Game) -> str | None:
+    slow = (subject for subject in game.subjects if not subject.by_value)
+    return next((f"for the {subject.role}, {subject.reason}" for subject in slow), None)
+
+
+def _confirm(
+    exploration: Exploration,
+    found: Sequence[tuple[Claim | Formula, Verdict]],
+    context: Context,
+) -> None:
+    """Judge what was proved once more, from the kernel's values alone."""
+    if all(verdict.verdict != "violated" for _, verdict in found):
+        require_no_carry_over(exploration.arena.oracle, exploration.budget.poll)
+    kernel = exploration.kernel()
+    for claim, verdict in found:
+        if verdict.verdict == "proved":
+            require_confirmed(verdict, judge(kernel, context, claim))
 
 
 _HEADLINE: list[Quantity] = [
@@ -231,9 +297,10 @@ def check(
     without_target: bool = False,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    claims_of: str | None = None,
-    like: str | None = None,
-    model: LearnerModel | str | None = None,
+    claims_of: str | TeacherMaker | None = None,
+    like: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
+    learner: str | Learner | None = None,
     limits: Limits | None = None,
     symmetry: SymmetryUse = "auto",
     progress: Callable[[str], None] | None = None,
@@ -242,7 +309,7 @@ def check(
 
     Once a target reaches a limit, those that would need an exploration of their own are not tried.
     """
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     cls = as_class(cls)
     checker, budget = Checker(question, symmetry), Budget(limits)
     names = cls.targets if target is None else [target]
@@ -251,7 +318,7 @@ def check(
     stopped: Result | None = None
     for number, name in enumerate(names, 1):
         twin = by_shape.get(shape := cls.shape_from(name))
-        if twin and twin.verdict != "violated":  # a violation is told in its own target's names
+        if twin and stands_for_its_shape(twin, question):
             results.append(replace(twin, target=name))
         elif stopped:
             results.append(_not_tried(question, stopped, name))
@@ -263,6 +330,14 @@ def check(
             by_shape[shape] = result
             stopped = result if result.limit else None
     return reported(question, results, "proved")
+
+
+def stands_for_its_shape(found: Findings, question: Question) -> bool:
+    """Whether the targets that see the same error sets, in any order, have the same findings.
+
+    A violation is told in its own target's names.
+    """
+    return not (found.verdict == "violated" or found.model.sees_order or question.has_python_claims)
 
 
 def as_class(cls: ClassOrPath) -> HypothesisClass:
@@ -314,5 +389,4 @@ def _not_tried(question: Question, stopped: Result, target: str) -> Result:
         0,
         Fraction(0),
         limit,
-        None,
     )

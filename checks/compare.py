@@ -11,13 +11,14 @@ from teachcert.checks.claims.claim import CORRECT, TERMINATES
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import Outcome, overall
 from teachcert.checks.frames import NO_FIGURE, examples_claim
+from teachcert.checks.learner_models import model_named
+from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import Question, model_named, takes
+from teachcert.checks.question import AnyModel, Question, takes
 from teachcert.checks.sampled.running import Sample, run
 from teachcert.exact.explorer import Limits
-from teachcert.reference import InputError, Setting, Smooth, WorstCase
+from teachcert.reference import InputError, Setting, WorstCase
 from teachcert.reference.formats.frames import Figure, Row, Tabular
-from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.replies import takes_batches
@@ -109,7 +110,7 @@ def compare(
     target: str | None = None,
     without_target: bool = False,
     parameters: Mapping[str, Any] | None = None,
-    model: LearnerModel | str | None = None,
+    model: AnyModel | None = None,
     limits: Limits = QUICK,
     runs: int = 100,
     seed: int = 0,
@@ -126,7 +127,8 @@ def compare(
     by_shape: dict[Hashable, Comparison] = {}
     comparisons = Comparisons()
     for name in cls.targets if target is None else [target]:
-        if twin := by_shape.get(shape := cls.shape_from(name)):
+        twin = by_shape.get(shape := cls.shape_from(name))
+        if twin and not any(found.model.sees_order for found in twin.teachers.values()):
             comparisons.append(replace(twin, target=name, same_as=twin.target))
             continue
         found: dict[str, Result | Sample] = {}
@@ -151,7 +153,7 @@ def compare(
 def questions_for(
     teachers: Sequence[str | TeacherMaker],
     parameters: Mapping[str, Any],
-    model: LearnerModel | str | None = None,
+    model: AnyModel | None = None,
 ) -> dict[str, Question]:
     """Each teacher by name, with those of the parameters that it takes."""
     questions: dict[str, Question] = {}
@@ -163,7 +165,7 @@ def questions_for(
         own = {
             name: value
             for name, value in parameters.items()
-            if name == "N" or takes(plain.maker, name)
+            if name == "N" or takes(plain.source.maker, name)
         }
         questions[plain.teacher_name] = Question(teacher, own, model=model)
         unused -= own.keys()
@@ -172,12 +174,14 @@ def questions_for(
     return questions
 
 
-def _defaults(without_target: bool, model: LearnerModel | str | None) -> list[str]:
-    smooth = model is not None and isinstance(model_named(model, WorstCase()), Smooth)
+def _defaults(without_target: bool, model: AnyModel | None) -> list[str]:
+    named = isinstance(model, str) and not is_file_reference(model)
+    chosen = model_named(str(model), WorstCase()) if named else model or WorstCase()
+    batches = getattr(chosen, "narrows", False) and not getattr(chosen, "remembers_answers", True)
     started = {name: entry.maker(Setting(m=2, N=2)) for name, entry in TEACHERS.items()}
     return [
         name
         for name, teacher in started.items()
         if not (without_target and model_of(teacher) != WorstCase())
-        and not (smooth and takes_batches(teacher))
+        and (batches or not takes_batches(teacher))
     ]

@@ -1,4 +1,4 @@
-"""Whether a teacher has the same law of replies as a reference teacher, after every history.
+"""Whether a teacher has the same law of replies as another, after every history.
 
 A history holds what the learner offered and what was sent. Several states of a teacher may lie
 behind one history, so it is followed as a law over states. The comparison is itself written as a
@@ -7,27 +7,33 @@ notice is not compared: figures, and examples that are sent a second time.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, Self
 
-from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.judging import value_text
+from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.judging import Values, judge_bounds, require_confirmed, value_text
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import Most, explore
-from teachcert.exact.explorer.oracle import Offer, Oracle, State
+from teachcert.exact.evidence.subject import Subject, Way
+from teachcert.exact.explorer.exploration import explored
+from teachcert.exact.explorer.repeats import require_repeatable
+from teachcert.exact.rules.game import Game
+from teachcert.exact.rules.oracle import Errors, Oracle, Question, State
+from teachcert.exact.rules.quantities import Most
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply
-from teachcert.reference.replies import batch_size, takes_batches
+from teachcert.reference.replies import takes_batches
 from teachcert.reference.task import mask_of, members
 
 HIDDEN_STEPS = 4, 8, 16, 64, 256
 MAX_BITS = 1 << 9
 """Each phase of a wrapper doubles the length of its probabilities, so stop at this one."""
 AGAIN = "again", 0
+_DIFFERENCES = Most("differences")
 
 Belief = frozenset[tuple[State, Fraction]]
 Seen = tuple[str, int]
@@ -44,7 +50,7 @@ class _Pair:
     their_states: Belief
     sent: int = 0
 
-    def laws(self, offer: Offer) -> tuple[Replies, Replies]:
+    def laws(self, offer: Errors) -> tuple[Replies, Replies]:
         """Where only one side says Again, its steps are followed to the reply that ends them."""
         mine = partial(_replies, self.mine, self.my_states, offer, self.sent, self.budget)
         theirs = partial(_replies, self.theirs, self.their_states, offer, self.sent, self.budget)
@@ -60,8 +66,7 @@ class _Pair:
         return replace(self, my_states=mine, their_states=theirs, sent=self.sent | seen[1])
 
     def batch_sizes(self) -> list[set[int]]:
-        sides = (self.mine, self.my_states), (self.theirs, self.their_states)
-        return [{batch_size(oracle.teacher(s)) for s, _ in states} for oracle, states in sides]
+        return [{s.batch_size for s, _ in side} for side in (self.my_states, self.their_states)]
 
     def compare(self, offer: Sequence[frozenset[int]], chance: Chance) -> Reply:
         my_sizes, their_sizes = self.batch_sizes()
@@ -91,47 +96,81 @@ class _Batched(_Pair):
         return self.compare(batch, chance)
 
 
-def conformance(mine: Oracle, theirs: Oracle, name: str, context: Context) -> Verdict:
+class _Comparison(Subject):
+    """A pair as a teacher. Its states are ours, and hold only what the two oracles have given."""
+
+    is_ours = is_users = True
+
+    def __init__(self, mine: Subject, theirs: Subject, m: int, asker: str, budget: Budget) -> None:
+        self.role, self.way, self.found, self._both = "teacher", Way.VALUE, {}, (mine, theirs)
+        self.oracles = [Oracle.of(one, m, asker, whole=True) for one in self._both]
+        starts = (frozenset({(oracle.start, Fraction(1))}) for oracle in self.oracles)
+        kind = _Batched if takes_batches(theirs.first) else _Single
+        self.first, self._budget = kind(*self.oracles, budget, *starts), budget  # type: ignore[call-arg, arg-type]
+
+    def key(self, state: Any, reader: object = None) -> Any:
+        return state
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        with self._both[0].watched(), self._both[1].watched(), self._budget.alarm():
+            yield
+
+
+def conformance(game: Game, liked: Subject, name: str, budget: Budget) -> Verdict:
     """The verdict on `like`. A violation's run is a shortest history where the laws differ."""
-    task, budget = context.task, context.budget
-    kind = _Batched if takes_batches(theirs.teacher(theirs.start)) else _Single
-    my_start, their_start = (frozenset({(one.start, Fraction(1))}) for one in (mine, theirs))
-    pair: Any = kind(mine, theirs, budget, my_start, their_start)
-    title = "like", f"it has the law of replies of {name} after every history", "conformance"
+    task, title = game.task, like_title(name)
+
+    def compared(asker: str) -> Game:
+        return replace(game, teacher=_Comparison(game.teacher, liked, task.m, asker, budget))
+
     try:
-        with mine.watched(), budget.alarm():
-            exploration = explore(
-                Oracle(pair, task.m, trusted=True), task, context.model, limits=budget
-            )
-        differences = exploration.worst(Most("differences"))
-        with mine.watched(), budget.alarm():
-            mine.require_repeatable(exploration.budget.poll)
+        exploration = explored(both := compared("explorer"), budget)
+        found = judge_likeness(exploration, task.m, name)
+        with both.teacher.watched():
+            for oracle in (both.teacher.first.mine, both.teacher.first.theirs):
+                require_repeatable(oracle, exploration.budget.poll)
+        if found.verdict == "proved":
+            kernel = exploration.kernel(compared("kernel"))
+            require_confirmed(found, judge_likeness(kernel, task.m, name))
     except LimitReached as reached:
         return Verdict(*title, "unknown", detail=str(reached))
-    if differences.low:
-        *history, last = differences.strategy.run().steps
-        for step in history:
-            laws = pair.laws(tuple(task.errors[h] for h in step.offered))
-            pair = pair.after(laws, (step.reply, mask_of(step.examples)))
-        run = Run(task, tuple(replace(step, tosses=()) for step in history), "unfinished")
-        return Verdict(*title, "violated", detail=_difference(pair, task, last.offered), run=run)
-    if exploration.limit:
-        return Verdict(*title, "unknown", detail=exploration.limit)
-    return Verdict(*title, "proved", epsilon=exploration.epsilon)
+    if found.verdict != "violated":
+        return Verdict(*title, found.verdict, epsilon=found.epsilon, detail=found.detail)
+    pair, (*history, last) = (
+        both.teacher.first,
+        exploration.worst(_DIFFERENCES).strategy.run().steps,
+    )
+    for step in history:
+        laws = pair.laws(tuple(task.errors[h] for h in step.offered))
+        pair = pair.after(laws, (step.reply, mask_of(step.examples)))
+    run = Run(task, tuple(replace(step, tosses=()) for step in history), "unfinished")
+    return Verdict(*title, "violated", detail=_difference(pair, task, last.offered), run=run)
+
+
+def like_title(name: str) -> tuple[str, str, str]:
+    return "like", f"it has the law of replies of {name} after every history", "conformance"
+
+
+def judge_likeness(values: Values, m: int, name: str) -> Verdict:
+    never = [Bound(_DIFFERENCES, 0)]
+    return judge_bounds(values, m, Claim(*like_title(name), lambda context: never), never)
 
 
 def _replies(
-    oracle: Oracle, belief: Belief, offer: Offer, sent: int, budget: Budget, hidden: int
+    oracle: Oracle, belief: Belief, offer: Errors, sent: int, budget: Budget, hidden: int
 ) -> Replies:
     """The law of replies, with up to `hidden` steps of Again taken as part of the reply."""
     joint: dict[Seen, dict[State, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     joint[AGAIN].update(belief)
     for _ in range(hidden + 1):
         for state, share in joint.pop(AGAIN, {}).items():
-            law = oracle.law(state, offer, budget.poll)
-            for branch in law.branches:
-                p = share * Fraction(int(branch.weight), int(law.total))
-                joint[branch.reply, branch.examples & ~sent][branch.then] += p
+            law = oracle.law(Question(state, offer), budget.poll)
+            if law.most is not law.weights:
+                raise LimitReached("laws with an irrational probability cannot be compared")
+            for branch, weight in zip(law.branches, law.weights, strict=True):
+                p = share * Fraction(int(weight), int(law.total))
+                joint[branch.reply, branch.examples & ~sent][branch.then] += p  # type: ignore[index]
         if AGAIN not in joint:
             break
     totals = {seen: sum(joint[seen].values(), Fraction(0)) for seen in sorted(joint)}
@@ -159,7 +198,7 @@ def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:
     if my_sizes != their_sizes:
         return (
             f"The teacher asks for {' or '.join(map(str, sorted(my_sizes)))} hypotheses here, "
-            f"and the reference for {min(their_sizes)}."
+            f"and the other for {min(their_sizes)}."
         )
     laws = pair.laws(tuple(task.errors[h] for h in offered))
     chances = {
@@ -178,5 +217,5 @@ def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:
     answers = ", ".join(f"{task.names[h]} (wrong on {named(task.errors[h])})" for h in offered)
     return (
         f"Offered {answers}, the teacher {does or sends} with probability "
-        f"{value_text(mine, digits)}, and the reference with {value_text(theirs, digits)}."
+        f"{value_text(mine, digits)}, and the other with {value_text(theirs, digits)}."
     )

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from teachcert.checks.claims.claim import Bound
 from teachcert.checks.claims.verdicts import LeftOut, Verdict
-from teachcert.exact.explorer import ExpectedExamples, Most, Tail, Worst
+from teachcert.exact.rules.quantities import ExpectedExamples, Most, Tail
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference.formats.frames import Figure, Row
 
 NO_FIGURE = Figure.of(None)

@@ -53,7 +53,7 @@ class PruningReport:
 def examples_sent(teacher: str, task: Task, seed: int = 0) -> list[str]:
     """The examples of one run, in the order sent, against a learner that holds the target back."""
     question = Question(teacher)
-    run = play(question.start(question.setting(task)), task, stubborn, seed)
+    run = play(question.source(question.setting(task)), task, stubborn, seed)
     sent = dict.fromkeys(example for step in run.steps for example in step.examples)
     return [task.examples[example] for example in sent]
 

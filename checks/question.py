@@ -1,29 +1,24 @@
 """What is asked: a teacher, its parameters, the learner model, and the claims to judge."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 from typing import Any
 
-from teachcert.checks import loading
-from teachcert.checks.claims.claim import CORRECT, TERMINATES, Claim
+from teachcert.checks.claims.claim import FOR_EVERYONE, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.expressions import parse_number
 from teachcert.checks.claims.formulas import Formula, parse_claim
-from teachcert.checks.paper.catalog import TEACHERS, Entry, entry_named
+from teachcert.checks.learner_models import model_named, one_learner
+from teachcert.checks.loading import Program, is_file_reference
+from teachcert.checks.paper.catalog import Entry, entry_made_by, entry_named, entry_of
 from teachcert.exact.budget import Budget
-from teachcert.reference import (
-    Consistent,
-    InputError,
-    Setting,
-    Smooth,
-    Task,
-    TeacherError,
-    Uniform,
-    WorstCase,
-)
-from teachcert.reference.models import LearnerModel
+from teachcert.exact.evidence.source import Source
+from teachcert.exact.evidence.subject import Subject
+from teachcert.reference import Consistent, InputError, Setting, Task, TeacherError, WorstCase
+from teachcert.reference.learners import Learner, learner_named
+from teachcert.reference.models import Custom, LearnerModel, as_model
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
 from teachcert.reference.replies import check_teacher, own_traceback
@@ -31,36 +26,42 @@ from teachcert.reference.teachers.parameters import whole
 
 MAX_N_BITS = 4096
 
+AnyModel = LearnerModel | str | Callable[[Task], Any]
+"""One of ours or its name, or a user's class or `FILE.py:NAME`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """It pickles if its teacher and claims are text, and a teacher's file then travels with it."""
+    """It pickles if its code and claims are named by text, and the files then travel with it."""
 
     teacher: str | TeacherMaker
     """A reference teacher's name, `FILE.py:NAME`, or a class or function that takes a `Setting`."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """`N`, and keywords for the teacher."""
     claims: Sequence[str | Claim] = ()
-    claims_of: str | None = None
-    """The reference teacher whose claims to borrow. A reference teacher has its own."""
-    like: str | None = None
-    """The reference teacher that it must conform to."""
-    model: LearnerModel | str | None = None
-    """By default the one that the teacher names, or else that of the reference that is borrowed."""
+    claims_of: str | TeacherMaker | None = None
+    """The teacher whose claims to borrow. A reference teacher has its own."""
+    like: str | TeacherMaker | None = None
+    """The teacher that it must conform to."""
+    model: AnyModel | None = None
+    """By default the one that the teacher names, or else that of the teacher that is borrowed."""
+    learner: str | Learner | None = None
+    """A deterministic learner of that model, to stand alone in its place."""
+    programs: dict[str, Program] = field(default_factory=dict, repr=False)
+    """The files that are named, as they were when first read."""
 
     def __post_init__(self) -> None:
         claims = [self.claims] if isinstance(self.claims, str) else list(self.claims)
         object.__setattr__(self, "claims", claims)
-        makers = [self.maker, *(entry.maker for entry in (self.borrowed, self.liked) if entry)]
+        known = dict.fromkeys(["N", *(p for one in self._sources for p in _keywords(one.maker))])
         for name in self.parameters.keys() - {"N"}:
-            if not any(takes(maker, name) for maker in makers):
-                known = dict.fromkeys(["N", *(p for maker in makers for p in _keywords(maker))])
+            if not any(takes(source.maker, name) for source in self._sources):
                 raise InputError(
                     f"{self.teacher_name} has no parameter {name!r}; it takes {', '.join(known)}"
                 )
         if whole("N", self.parameters.get("N", 1)).bit_length() > MAX_N_BITS:
             raise InputError(f"N may have at most {MAX_N_BITS:,} bits")
-        self.all_claims  # noqa: B018 (a claim that cannot be read is refused before any work)
+        _ = self.all_claims, self._given_model, self._learner  # a bad one is refused at once
 
     @staticmethod
     def of(teacher: "str | TeacherMaker | Question", *fields: Any) -> "Question":
@@ -74,77 +75,156 @@ class Question:
         return teacher
 
     def __reduce__(self) -> tuple[Any, ...]:
-        in_file = isinstance(self.teacher, str) and loading.is_file_reference(self.teacher)
-        source = loading.source_of(str(self.teacher)) if in_file else None
-        fields = self.parameters, self.claims, self.claims_of, self.like, self.model
-        return _unpickle, (source, self.teacher, *fields)
+        return Question, tuple(getattr(self, one.name) for one in fields(self))
 
     @cached_property
-    def maker(self) -> TeacherMaker:
-        if not isinstance(self.teacher, str):
-            if not callable(self.teacher):
-                raise InputError(
-                    "give the teacher's class, or a function from a Setting to a teacher, and not "
-                    f"the instance {self.teacher!r}"
-                )
-            return self.teacher
-        if loading.is_file_reference(self.teacher):
-            maker: TeacherMaker = loading.load(self.teacher)
-            return maker
-        return entry_named(self.teacher).maker
+    def source(self) -> Source:
+        return self._teacher_source(self.teacher)
 
     @property
     def teacher_name(self) -> str:
-        return str(getattr(self.teacher, "__name__", self.teacher))
+        return name_of(self.teacher)
+
+    @cached_property
+    def own_entry(self) -> Entry | None:
+        """If the teacher is a reference teacher."""
+        return entry_made_by(self.source.maker)
+
+    @cached_property
+    def liked(self) -> Source | None:
+        return self._teacher_source(self.like) if self.like else None
+
+    @cached_property
+    def lender(self) -> Source | None:
+        """The teacher whose claims apply, unless that is a file's list of claims."""
+        if not self.claims_of:
+            return self.source if self.own_entry else None
+        return self._teacher_source(self.claims_of) if callable(self._lent) else None
 
     @cached_property
     def borrowed(self) -> Entry | None:
-        """The reference teacher whose claims apply."""
-        if self.claims_of:
-            return entry_named(self.claims_of)
-        return next((entry for entry in TEACHERS.values() if entry.maker is self.maker), None)
+        """The reference teacher whose claims apply. A user's function may start one."""
+        if self.lender is None:
+            return None
+        known = entry_made_by(self.lender.maker)
+        return known or entry_of(self.subject(Setting(2, 4), self.lender).first)
 
     @cached_property
-    def liked(self) -> Entry | None:
-        return entry_named(self.like) if self.like else None
+    def borrowed_claims(self) -> list[Claim | Formula]:
+        """The paper's for a reference teacher, and a user's own `claims`."""
+        own = getattr(self._lent, "claims", ()) if callable(self._lent) else self._lent
+        if not isinstance(own, list | tuple) or not all(isinstance(c, str | Claim) for c in own):
+            raise InputError(f"{name_of(self.claims_of)} holds no list of claims: {own!r}")
+        return [*(self.borrowed.claims if self.borrowed else ()), *map(self._parsed, own)]
 
     @cached_property
     def all_claims(self) -> list[Claim | Formula]:
-        names = frozenset(self.parameters)
-        own = [parse_claim(c, names) if isinstance(c, str) else c for c in self.claims]
-        return [CORRECT, TERMINATES, *(self.borrowed.claims if self.borrowed else ()), *own]
+        return [*FOR_EVERYONE, *self.borrowed_claims, *map(self._parsed, self.claims)]
+
+    @cached_property
+    def has_python_claims(self) -> bool:
+        """Such a claim can tell examples and targets apart."""
+        own = getattr(self._lent, "claims", ()) if callable(self._lent) else self._lent
+        return not all(isinstance(claim, str) for claim in (*self.claims, *own))
 
     def setting(self, task: Task) -> Setting:
-        entry = self.borrowed or self.liked
+        entry = self.borrowed or (self.liked and entry_made_by(self.liked.maker))
         return Setting(
             task.m, int(self.parameters.get("N", max(task.n, entry.least_N if entry else 1)))
         )
 
-    def start(self, setting: Setting, entry: Entry | None = None) -> AnyTeacher:
-        """The teacher, or a reference teacher with those of the parameters that it takes."""
-        maker = entry.maker if entry else self.maker
-        keywords = {k: v for k, v in self.parameters.items() if k != "N" and takes(maker, k)}
-        try:
-            teacher = maker(setting, **keywords)
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise TeacherError(
-                f"{self.teacher_name}(setting) could not start:\n{own_traceback(error)}"
-            ) from error
-        check_teacher(teacher)
-        return teacher
+    def subject(self, setting: Setting, source: Source | None = None) -> Subject:
+        """The teacher or another, started with those of the parameters that it takes."""
+        source = source or self.source
+        keywords = {k: v for k, v in self.parameters.items() if k != "N" and takes(source.maker, k)}
+        return Subject(source, partial(_start, setting, keywords), (setting, keywords))
 
-    def context(self, task: Task, teacher: AnyTeacher, budget: Budget) -> Context:
-        setting = self.setting(task)
-        entry = self.borrowed or self.liked
-        reference = entry and (teacher if entry.maker is self.maker else self.start(setting, entry))
-        model = model_of(teacher if hasattr(teacher, "learner_model") else reference)
-        if self.model is not None:
-            model = model_named(self.model, model)
+    def context(
+        self, task: Task, teacher: Subject, budget: Budget, setting: Setting | None = None
+    ) -> Context:
+        setting, other = setting or self.setting(task), self.lender or self.liked
+        reference = other and (teacher if other is self.source else self.subject(setting, other))
+        if self.borrowed and not (reference and entry_of(reference.first) is self.borrowed):
+            raise InputError(f"{name_of(self.claims_of)} starts several kinds of teacher")
+        naming = teacher if hasattr(teacher.first, "learner_model") else reference or teacher
+        model = self._model(naming, task)
+        ours = reference.first if reference and reference.is_ours else None
+        return Context(task, model, setting, self.parameters, ours, budget)
+
+    def program(self, reference: str) -> Program:
+        if reference not in self.programs:
+            self.programs[reference] = Program(reference)
+        return self.programs[reference]
+
+    def _model(self, naming: Subject, task: Task) -> LearnerModel:
+        given = self._given_model
+        model = given if isinstance(given, LearnerModel) else model_of(naming.first)
+        if isinstance(given, str):
+            model = model_named(given, model)
+        if isinstance(model, Custom) and not isinstance(model.maker, Source):
+            if naming.has_memory:  # the two would share it, and only the teacher starts afresh
+                naming.source.refuse(f"{naming.reason}, and its `learner_model` is its own code")
+            model = replace(model, maker=Source("learner model", model.maker))
         if model == Consistent() and task.k == 0:
             model = WorstCase()  # the same learners, under the paper's name for them
-        return Context(task, model, setting, self.parameters, reference, budget)
+        if self._learner:
+            return one_learner(self._learner, name_of(self.learner), model)
+        return model
+
+    @cached_property
+    def _given_model(self) -> LearnerModel | str | None:
+        if is_file_reference(self.model):
+            source = Source("learner model", loader=self.program(str(self.model)))
+            as_model(source.maker)
+            return Custom(source, str(self.model))
+        if isinstance(self.model, str):
+            model_named(self.model, WorstCase())
+            return self.model
+        model = self.model and as_model(self.model)
+        if isinstance(model, Custom):
+            return replace(model, maker=Source.of("learner model", model.maker))
+        return model
+
+    @cached_property
+    def _learner(self) -> Source | None:
+        return self.learner_source(self.learner) if self.learner else None
+
+    def learner_source(self, learner: str | Learner) -> Source:
+        if is_file_reference(learner):
+            return Source("learner", loader=self.program(str(learner)))
+        return Source("learner", learner_named(learner) if isinstance(learner, str) else learner)
+
+    @cached_property
+    def _lent(self) -> Any:
+        """What `claims_of` names."""
+        if is_file_reference(self.claims_of):
+            return self.program(str(self.claims_of)).value()
+        named = self.claims_of or ()
+        return entry_named(named).maker if isinstance(named, str) else named
+
+    @property
+    def _sources(self) -> list[Source]:
+        return [source for source in (self.source, self.lender, self.liked) if source]
+
+    def _teacher_source(self, teacher: str | TeacherMaker) -> Source:
+        if is_file_reference(teacher):
+            return Source("teacher", loader=self.program(str(teacher)))
+        if isinstance(teacher, str):
+            return Source("teacher", entry_named(teacher).maker)
+        if not callable(teacher):
+            raise InputError(
+                "give the teacher's class, or a function from a Setting to a teacher, and not "
+                f"the instance {teacher!r}"
+            )
+        return Source("teacher", teacher)
+
+    def _parsed(self, claim: str | Claim) -> Claim | Formula:
+        return parse_claim(claim, frozenset(self.parameters)) if isinstance(claim, str) else claim
+
+
+def name_of(code: object) -> str:
+    """Of a teacher, a model or a learner, however it was given."""
+    return str(getattr(code, "__name__", code))
 
 
 def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
@@ -162,26 +242,10 @@ def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
     return parameters
 
 
-def model_named(model: LearnerModel | str, default: LearnerModel) -> LearnerModel:
-    """A model, or the one of that name. A bare `smooth` takes its α from `default`."""
-    if not isinstance(model, str):
-        return model
-    name, _, alpha = model.lower().replace("(", ":").rstrip(")").partition(":")
-    if name == "smooth" and alpha:
-        return Smooth(parse_number(alpha))
-    named: dict[str, LearnerModel] = {
-        "worst": WorstCase(),
-        "worst-case": WorstCase(),
-        "consistent": Consistent(),
-        "uniform": Uniform(),
-        "smooth": default if isinstance(default, Smooth) else Smooth(),
-    }
-    if alpha or name not in named:
-        raise InputError(
-            f"there is no learner model {model!r}: choose from worst-case, consistent, uniform, "
-            "smooth and smooth:ALPHA"
-        )
-    return named[name]
+def takes(maker: TeacherMaker, name: str) -> bool:
+    """Whether it has a keyword of that name."""
+    keywords = _keywords(maker)
+    return name in keywords or any(p.kind is p.VAR_KEYWORD for p in keywords.values())
 
 
 def _keywords(maker: TeacherMaker) -> dict[str, inspect.Parameter]:
@@ -191,13 +255,14 @@ def _keywords(maker: TeacherMaker) -> dict[str, inspect.Parameter]:
         return {}
 
 
-def takes(maker: TeacherMaker, name: str) -> bool:
-    """Whether it has a keyword of that name."""
-    keywords = _keywords(maker)
-    return name in keywords or any(p.kind is p.VAR_KEYWORD for p in keywords.values())
-
-
-def _unpickle(source: bytes | None, teacher: Any, *fields: Any) -> Question:
-    if source is not None:
-        loading.ship(teacher, source)
-    return Question(teacher, *fields)
+def _start(setting: Setting, keywords: Mapping[str, Any], maker: TeacherMaker) -> AnyTeacher:
+    try:
+        teacher = maker(setting, **keywords)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise TeacherError(
+            f"{name_of(maker)}(setting) could not start:\n{own_traceback(error)}"
+        ) from error
+    check_teacher(teacher)
+    return teacher

@@ -13,10 +13,10 @@ from teachcert.checks.counterexamples import (
     pytest_source,
     shrunk,
 )
-from teachcert.checks.question import Question
+from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.sweeps import Sweep, sweep
 from teachcert.reference import HypothesisClass, InputError, SeededChance, View
-from teachcert.reference.models import LearnerModel
+from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
 
 if TYPE_CHECKING:
@@ -31,9 +31,10 @@ def assert_proved(
     *,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    claims_of: str | None = None,
-    like: str | None = None,
-    model: LearnerModel | str | None = None,
+    claims_of: str | TeacherMaker | None = None,
+    like: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
+    learner: str | Learner | None = None,
     focus: str | None = None,
     **options: Any,
 ) -> Report[Result]:
@@ -43,7 +44,7 @@ def assert_proved(
     or else those of `claims`, `claims_of` and `like`.
     """
     __tracebackhide__ = True
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     cls = as_class(cls)
     report = check(question, cls, **options)
     if found := counterexample_in(report, question, cls, options.get("without_target", False)):
@@ -63,15 +64,16 @@ def assert_sweep_proved(
     *,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    claims_of: str | None = None,
-    like: str | None = None,
-    model: LearnerModel | str | None = None,
+    claims_of: str | TeacherMaker | None = None,
+    like: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
+    learner: str | Learner | None = None,
     focus: str | None = None,
     **options: Any,
 ) -> Sweep:
     """As `assert_proved`, for `sweep`. A failure also prints a test for the one class."""
     __tracebackhide__ = True
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     swept = sweep(question, examples, **options)
     if found := swept.counterexample:
         raise AssertionError(f"{_told(found)}\n\nAs a test:\n\n{pytest_source(found)}")
@@ -132,8 +134,8 @@ def _told(found: Counterexample) -> str:
 def _require_evidence(question: Question, focus: str | None, biting: Iterable[str]) -> None:
     __tracebackhide__ = True
     asked = [claim if isinstance(claim, str) else claim.name for claim in question.claims]
-    if question.claims_of and question.borrowed:
-        asked += [title_of(claim)[0] for claim in question.borrowed.claims]
+    if question.claims_of:
+        asked += [title_of(claim)[0] for claim in question.borrowed_claims]
     asked = [focus] if focus else asked + ["like"] * bool(question.like)
     if asked and set(asked).isdisjoint(biting):
         raise AssertionError(

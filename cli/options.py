@@ -85,8 +85,8 @@ teacher = together(
 model = click.option(
     "--model",
     metavar="NAME",
-    help="The learners: worst-case, consistent, uniform, smooth or smooth:ALPHA.  "
-    "[default: the teacher's own]",
+    help="The learners: worst-case, consistent, uniform, ordered, smooth, smooth:ALPHA, window:J, "
+    "noisy:ETA, or your own model as FILE.py:NAME.  [default: the teacher's own]",
 )
 claim = click.option(
     "--claim",
@@ -104,10 +104,26 @@ level = click.option(
 )
 claims = together(
     claim,
-    click.option("--claims-of", metavar="NAME", help="Borrow a reference teacher's claims."),
+    click.option(
+        "--claims-of",
+        metavar="NAME",
+        help="Borrow a reference teacher's claims, or those of FILE.py:NAME.",
+    ),
     model,
 )
-like = click.option("--like", metavar="NAME", help="Require a reference teacher's law of replies.")
+like = together(
+    click.option(
+        "--like",
+        metavar="NAME",
+        help="Require the law of replies of a reference teacher, or of FILE.py:NAME.",
+    ),
+    click.option(
+        "--learner",
+        "one_learner",
+        metavar="NAME",
+        help="Play only this deterministic learner: first, or your own as FILE.py:NAME.",
+    ),
+)
 limits = together(
     click.option(
         "--max-states",
@@ -127,7 +143,8 @@ symmetry = click.option(
     type=click.Choice(["auto", "on", "off"]),
     default="auto",
     show_default=True,
-    help="Whether to rely on a symmetry that the teacher declares.",
+    help="auto uses a symmetry only where it is established. on takes the word of your teacher's "
+    "`renamed`, and makes the verdict conditional.",
 )
 workers = together(
     click.option(

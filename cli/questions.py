@@ -15,6 +15,7 @@ def question_from(options: dict[str, Any]) -> Question:
         options.pop("claims_of", None),
         options.pop("like", None),
         options.pop("model", None),
+        options.pop("one_learner", None),
     )
 
 

@@ -9,14 +9,12 @@ send them singly and ignore the answers in between. The solver tries every remai
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
 from time import monotonic
 from typing import NamedTuple
-
-from immutables import Map
 
 from teachcert.reference import Accept, Chance, Fail, InputError, Send, Task
 from teachcert.reference.task import mask_of, members
@@ -26,7 +24,9 @@ from teachcert.reference.task import mask_of, members
 class BestTeacher:
     """A solved strategy. It returns FAIL only to a learner that is none of the candidates."""
 
-    moves: Map[tuple[int, frozenset[int]], tuple[int, int] | None] = field(repr=False)
+    moves: Mapping[tuple[int, frozenset[int]], tuple[int, int] | None] = field(
+        repr=False, hash=False
+    )
     """For a state and an answer: the example to send and the next state, or None to accept."""
     state: int = 0
 
@@ -254,4 +254,4 @@ def _teacher(rules: _Rules, choice: dict[_Turn, int | None]) -> BestTeacher:
                 number[then] = len(states)
                 states.append(then)
             moves[key] = e, number[then]
-    return BestTeacher(Map(moves))
+    return BestTeacher(moves)

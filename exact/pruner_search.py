@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import purity
+from teachcert.exact.evidence.history import History, not_repeatable
+from teachcert.exact.evidence.randomness import no_entropy
+from teachcert.exact.evidence.source import Source
+from teachcert.exact.evidence.subject import Subject, Way, until_settled
 from teachcert.reference import InputError, TeacherError
-from teachcert.reference.pruning import Ask, Brief, Keep, Prune
+from teachcert.reference.pruning import Ask, Brief, Keep
 from teachcert.reference.replies import own_traceback
 
 Matrix = NDArray[np.integer[Any]]
-
-_OPENINGS = 8  # states that each get a turn to come first, with a pruner's caches emptied
 
 Dialogue = tuple[int, ...]
 """A learner's answers, as rows of the matrix. They fix the whole run, since a pruner is pure."""
@@ -47,18 +48,19 @@ def explore_pruner(
     maker: Callable[[Brief], Any], brief: Brief, matrix: Matrix, budget: Budget
 ) -> Prunings:
     """Give `maker(brief)` every legal answer in every state. `matrix` has a row per hypothesis."""
-    search = _Search(brief, matrix, budget)
-    limit = None
-    try:
-        with search.table.undoing(), budget.alarm(), purity.global_generators_untouched():
-            search.explore(maker)
-    except LimitReached as reached:
-        limit = str(reached)
-    except TeacherError as error:
-        if str(error) != purity.OUTSIDE_RANDOMNESS:
-            raise
-        raise TeacherError("the pruner uses randomness, which the checker cannot follow") from None
+    subject = Subject(Source.of("pruner", maker), lambda one: _pruner(_guarded(one, brief)), brief)
 
+    def attempt() -> tuple[_Search, str | None]:
+        search = _Search(subject, brief, matrix, budget)
+        with subject.watched():
+            try:
+                with budget.alarm():
+                    search.explore()
+            except LimitReached as reached:
+                return search, str(reached)
+        return search, None
+
+    search, limit = until_settled(attempt)
     graph = search.graph
     endless = not nx.is_directed_acyclic_graph(graph)
     if endless:
@@ -73,39 +75,35 @@ def explore_pruner(
 class _Search:
     """Breadth first. States are numbered as they are met, and an edge is one query's answer."""
 
-    def __init__(self, brief: Brief, matrix: Matrix, budget: Budget) -> None:
-        self.brief, self.matrix, self.budget = brief, matrix, budget
+    def __init__(self, subject: Subject, brief: Brief, matrix: Matrix, budget: Budget) -> None:
+        self.subject, self.brief, self.matrix, self.budget = subject, brief, matrix, budget
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         self.kept: dict[frozenset[int], int] = {}
-        self._states: list[Any] = []
+        self._states: list[tuple[Any, Hashable]] = []
         self._numbers: dict[Hashable, int] = {}
-        self.table = purity.StateTable()
         self._labels = cache(lambda row: tuple(matrix[row].tolist()))
 
-    def explore(self, maker: Callable[[Brief], Any]) -> None:
-        self._number(_guarded(maker, self.brief))
-        replies = []
+    def explore(self) -> None:
+        subject = self.subject
+        self._number(subject.first if subject.by_value else History(subject))
         for number, state in enumerate(self._states):  # grows meanwhile
             self.budget.count(number + 1)
-            move, successors = reply = self._reply(state)
+            move = self._call(state, self._move)
+            if not subject.is_ours:
+                with no_entropy("pruner"):
+                    if (again := self._call(state, self._move)) != move:
+                        raise not_repeatable("pruner", "In one state", *map(_text, (move, again)))
             if isinstance(move, Keep):
                 self.kept.setdefault(frozenset(map(int, move.examples)), number)
-            for answer, successor in successors.items():
-                self.graph.add_edge(number, successor, answer=answer)
-            if type(state) is not Prune:
-                replies.append((state, reply))
-        if self.table.kinds:
-            with purity.repeating(self.table.kinds):
-                repeats = self._number(_guarded(maker, self.brief)) == 0 and all(
-                    self._reply(state) == reply for state, reply in replies
+            for answer in legal_answers(self.matrix, move.query) if isinstance(move, Ask) else ():
+                self.budget.poll()
+                step = partial(self._step, self._labels(answer))
+                then = (
+                    self._call(state, step)
+                    if subject.by_value
+                    else History(subject, state[0], step)
                 )
-            if not repeats:
-                raise TeacherError("the pruner has hidden state: one state acted in two ways")
-            orders = (replies[i:] + replies[:i] for i in range(min(len(replies), _OPENINGS)))
-            self.table.require_only_caches(
-                (self._reply(state) == reply for state, reply in order)
-                for order in [replies[::-1], *orders]
-            )
+                self.graph.add_edge(number, self._number(then), answer=answer)
 
     def dialogue_to(self, state: int) -> Dialogue:
         return self.answers_along(nx.shortest_path(self.graph, 0, state))
@@ -113,31 +111,43 @@ class _Search:
     def answers_along(self, path: Sequence[int]) -> Dialogue:
         return tuple(self.graph.edges[edge]["answer"] for edge in pairwise(path))
 
-    def _reply(self, state: Any) -> tuple[Ask | Keep, dict[int, int]]:
-        """The state's move, and the state that follows each legal answer."""
-        held = None if type(state) is Prune else self.table.hold(state)
-        self.table.note_globals()
-        move = _lawful(_guarded(state.move), self.brief)
-        successors = {}
-        for answer in legal_answers(self.matrix, move.query) if isinstance(move, Ask) else ():
-            self.budget.poll()
-            successors[answer] = self._number(_guarded(state.hear, self._labels(answer)))
-            if held:
-                held.require_unchanged()
-        if held:
-            held.require_unchanged()
-        return move, successors
+    def _move(self, pruner: Any) -> Ask | Keep:
+        return _lawful(_guarded(pruner.move), self.brief)
+
+    def _step(self, labels: tuple[int, ...], pruner: Any) -> Any:
+        if not self.subject.by_value:  # its move may be what prepares it to hear
+            self._move(pruner)
+        return _pruner(_guarded(pruner.hear, labels))
+
+    def _call(self, state: tuple[Any, Hashable], call: Callable[[Any], Any]) -> Any:
+        subject, (pruner, key) = self.subject, state
+        try:
+            return call(pruner if subject.by_value else pruner.live())
+        finally:
+            subject.require_unchanged()
+            if not subject.is_ours and self._key(pruner) != key:
+                subject.fall_back(Way.HISTORY, "it changes its own state in place")
+
+    def _key(self, state: Any) -> Any:
+        plain = self.subject.by_value and not self.subject.is_ours
+        return self.subject.key(state) if plain else state
 
     def _number(self, state: Any) -> int:
-        if isinstance(state, type) or not (hasattr(state, "move") and hasattr(state, "hear")):
-            raise TeacherError(f"{state!r} is no pruner: that has the methods move and hear")
-        _guarded(partial(hash, state))
-        key = state if type(state) is Prune else self.table.hold(state)
-        if key not in self._numbers:
+        if (key := self._key(state)) not in self._numbers:
             self._numbers[key] = len(self._states)
             self.graph.add_node(len(self._states))
-            self._states.append(state)
+            self._states.append((state, key))
         return self._numbers[key]
+
+
+def _pruner(state: Any) -> Any:
+    if isinstance(state, type) or not (hasattr(state, "move") and hasattr(state, "hear")):
+        raise TeacherError(f"{state!r} is no pruner: that has the methods move and hear")
+    return state
+
+
+def _text(move: Ask | Keep) -> str:
+    return f"moved {move!r}"
 
 
 def _guarded(function: Callable[..., Any], *arguments: object) -> Any:

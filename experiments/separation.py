@@ -12,11 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from teachcert.checks.paper.lower_bound import InOrder, closed_forms, taught
+from teachcert.checks.paper.lower_bound import closed_forms, taught
 from teachcert.checks.plots import check_format
 from teachcert.checks.question import Question
+from teachcert.exact.evidence.history import first_state
 from teachcert.exact.optima import smallest_cover
-from teachcert.reference import InputError, SeededChance, Smooth, Uniform, View, clg, play
+from teachcert.reference import InputError, Ordered, SeededChance, Smooth, Uniform, View, clg, play
 from teachcert.reference.formats.output import replacing
 from teachcert.reference.learners import Learner, first, uniform
 from teachcert.reference.models import LearnerModel
@@ -32,7 +33,7 @@ def from_the_root(view: View, chance: SeededChance) -> int:
 
 
 LEARNERS: dict[str, tuple[Learner, LearnerModel]] = {
-    "ordered": (first, InOrder()),
+    "ordered": (first, Ordered()),
     "near": (first, Smooth()),
     "far": (from_the_root, Smooth()),
     "uniform": (uniform, Uniform()),
@@ -104,7 +105,7 @@ def _level(tree: Tree, c: int, runs: int, seed: int, progress: Callable[[str], N
         task = tree.leaf_class(tree.leaves[leaves.below(len(tree.leaves))]).task()
         for pair in PAIRS:
             question, (learner, model) = questions[pair[0]], LEARNERS[pair[1]]
-            teacher = question.start(question.setting(task))
+            teacher = first_state(question.subject(question.setting(task)), task.m)
             run = play(teacher, task, learner, f"{seed} {tree.depth} {number}", model=model)
             ratios[pair].append(len(run.sent) / ts)
             failed[pair] += not taught(run)
@@ -136,7 +137,7 @@ def _draw(axes: Axes, levels: Sequence[Level]) -> None:
     axes.plot(depths, [float(level.best) for level in levels], "k-", label="best possible, ordered")
     for teacher, learner in PAIRS:
         ratios = [level.ratios[teacher, learner] for level in levels]
-        smooth = "smooth from " if isinstance(LEARNERS[learner][1], Smooth) else ""
+        smooth = "smooth from " if LEARNERS[learner][1].remembers_answers else ""
         axes.errorbar(
             depths,
             [ratio.mean for ratio in ratios],

@@ -6,12 +6,22 @@ from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.formats.files import read_class
 from teachcert.reference.learners import View
-from teachcert.reference.models import Consistent, Smooth, Uniform, WorstCase
+from teachcert.reference.models import (
+    Consistent,
+    Noisy,
+    Offer,
+    Ordered,
+    Smooth,
+    Uniform,
+    Window,
+    WorstCase,
+)
 from teachcert.reference.play import play
 from teachcert.reference.procedures.teacher import GiveUp, procedure
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
 from teachcert.reference.runs import Run
 from teachcert.reference.task import Task
+from teachcert.reference.weights import Marks, Weights
 
 __all__ = [
     "Accept",
@@ -23,6 +33,10 @@ __all__ = [
     "HypothesisClass",
     "InputError",
     "LearnerError",
+    "Marks",
+    "Noisy",
+    "Offer",
+    "Ordered",
     "Run",
     "SeededChance",
     "Send",
@@ -32,6 +46,8 @@ __all__ = [
     "TeacherError",
     "Uniform",
     "View",
+    "Weights",
+    "Window",
     "WorstCase",
     "clg",
     "play",

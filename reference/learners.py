@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachcert.reference.chance.seeded import SeededChance
+from teachcert.reference.errors import InputError
 from teachcert.reference.models import LearnerModel, Smooth, Uniform, WorstCase
 from teachcert.reference.protocol import Fail, Send
 from teachcert.reference.replies import checked_reply, takes_batches
@@ -92,3 +93,12 @@ LEARNERS: dict[str, tuple[Learner, LearnerModel]] = {
     "adversary": (adversary, WorstCase()),
 }
 """Each learner by name, with the narrowest model that it belongs to."""
+
+
+def learner_named(name: str) -> Learner:
+    if name.lower() not in LEARNERS:
+        raise InputError(
+            f"there is no learner named {name!r}: choose from {', '.join(LEARNERS)}, "
+            "or give your own learner as FILE.py:NAME"
+        )
+    return LEARNERS[name.lower()][0]

@@ -1,15 +1,15 @@
 """One run of a teacher against a learner."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+from teachcert.reference.answers import Choice, choices_of, first_mind, no_batches, told
 from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.errors import InputError, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
-from teachcert.reference.models import LearnerModel, WorstCase, refuse_smooth_batch
+from teachcert.reference.models import LearnerModel, Offer, WorstCase, as_model
 from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
 from teachcert.reference.replies import batch_size, check_teacher, checked_reply, own_traceback
 from teachcert.reference.runs import Run, Step, Toss
@@ -23,12 +23,7 @@ _HEADS, _TAILS, _NOTHING = Toss("coin", True), Toss("coin", False), Toss("draws"
 
 def model_of(teacher: object) -> LearnerModel:
     """The learner model that a teacher names, or the worst case."""
-    model = getattr(teacher, "learner_model", WorstCase())
-    if not isinstance(model, LearnerModel):
-        raise TeacherError(
-            f"learner_model is {model!r}, not WorstCase(), Consistent(), Smooth(alpha) or Uniform()"
-        )
-    return model
+    return as_model(getattr(teacher, "learner_model", WorstCase()))
 
 
 def play(
@@ -37,27 +32,29 @@ def play(
     learner: Learner,
     seed: int | str = 0,
     *,
-    model: LearnerModel | None = None,
+    model: LearnerModel | Callable[[Task], Any] | None = None,
     max_steps: int = MAX_STEPS,
     on_step: Callable[[Step], None] | None = None,
 ) -> Run:
     """Play until the teacher stops. The learner is held to `model`, by default the teacher's."""
     check_teacher(teacher)
-    model = model or model_of(teacher)
+    model = as_model(model) if model else model_of(teacher)
     teacher_coins, learner_coins = SeededChance(seed), SeededChance(f"learner {seed}")
     steps: list[Step] = []
     lesson = Lesson(task, model)
     offered: tuple[int, ...] = ()
     while len(steps) < max_steps:
         if not steps or steps[-1].reply != "again":
-            allowed = lesson.allowed()
+            allowed = lesson.options()
             if not allowed:
                 return Run(task, tuple(steps), "exhausted")
             view = View(task, tuple(allowed), lesson.sent, steps, teacher)
             answers = [
-                _ask(learner, view, learner_coins, model) for _ in range(batch_size(teacher))
+                lesson.draw(ask(learner, view, learner_coins, model), learner_coins)
+                for _ in range(batch_size(teacher))
             ]
-            offered = tuple(sorted(answers, key=task.errors.__getitem__))
+            lesson.give(answers)
+            offered = tuple(sorted((h for h, _ in answers), key=task.errors.__getitem__))
         chance = Recorded(teacher_coins)
         try:
             reply = checked_reply(teacher, [task.wrong(h) for h in offered], chance, task.m)
@@ -69,40 +66,69 @@ def play(
         if isinstance(reply, Accept | Fail):
             return Run(task, tuple(steps), "accept" if isinstance(reply, Accept) else "fail")
         teacher = reply.then
-        lesson.add(steps[-1])
+        lesson.hear(steps[-1])
     return Run(task, tuple(steps), "unfinished")
 
 
 class Lesson:
-    """What has been sent in a run so far, and so which answers the learner's model allows."""
+    """The learner's side of a run: what has been sent, and which answers its model allows."""
 
     def __init__(self, task: Task, model: LearnerModel) -> None:
         self._task, self._model = task, model
+        self._mind = first_mind(model, task)
+        self._choices: list[Choice] = []
         self._sent: dict[int, None] = {}
-        self._mistakes = [0] * len(task.errors)
-        self._contenders = list(range(len(task.errors)))
-        self._last: int | None = None
         self.sent = self._sent.keys()  # a set that a learner cannot change
 
-    def allowed(self) -> Sequence[int]:
-        return self._model.allowed(self._task, self._mistakes, self._last)
+    def follow(self, steps: Sequence[Step]) -> None:
+        """Go through the steps of a run that is known to be legal."""
+        for before, step in zip([None, *steps], steps, strict=False):
+            if before is None or before.reply != "again":
+                self.allowed()
+                self.give(list(map(self.offer_of, step.offered)))
+            self.hear(step)
 
-    def add(self, step: Step) -> None:
-        refuse_smooth_batch(self._model, len(step.offered))
-        self._last = step.offered[-1]
-        if new := {e for e in step.examples if e not in self._sent}:
-            self._sent.update(dict.fromkeys(sorted(new)))
-            for h in self._contenders:
-                self._mistakes[h] += _shared(self._task.errors[h], new)
-            # Past k mistakes a hypothesis is out for good, so the count need not go on.
-            self._contenders = [h for h in self._contenders if self._mistakes[h] <= self._task.k]
+    def allowed(self) -> list[int]:
+        """The hypotheses that can come next."""
+        self._choices = choices_of(self._model, self._mind, self._task)
+        return sorted({offer.hypothesis for choice in self._choices for offer, _ in choice})
+
+    def options(self) -> list[int]:
+        """What a learner picks from. A lottery goes by its likeliest hypothesis."""
+        allowed = self.allowed()
+        if self._model.drawn_by_learner or all(len(choice) == 1 for choice in self._choices):
+            return allowed
+        return sorted(set(map(_likeliest, self._choices)))
+
+    def draw(self, option: int, chance: SeededChance) -> Offer:
+        """What comes of an option. Chance decides where several choices go by its name."""
+        if self._model.drawn_by_learner:
+            return self.offer_of(option)
+        named = [choice for choice in self._choices if _likeliest(choice) == option]
+        choice = named[chance.below(len(named))]
+        return choice[chance.pick({number: p for number, (_, p) in enumerate(choice)})][0]
+
+    def offer_of(self, hypothesis: int) -> Offer:
+        """The first way to give an allowed hypothesis."""
+        return next(o for choice in self._choices for o, _ in choice if o.hypothesis == hypothesis)
+
+    def give(self, offers: Sequence[Offer]) -> None:
+        """The learner answers with one hypothesis, or with a batch."""
+        first = offers[0].then
+        if len(offers) > 1 and (
+            self._model.remembers_answers or any(offer.then != first for offer in offers)
+        ):
+            raise no_batches(self._model, len(offers))
+        self._mind = first
+
+    def hear(self, step: Step) -> None:
+        if step.reply == "send":
+            self._sent.update(dict.fromkeys(step.examples))
+            self._mind = told(self._mind, frozenset(step.examples))
 
 
-def _shared(errors: Sequence[int], examples: set[int]) -> int:
-    """How many of a few examples are among errors, which are sorted and may be many."""
-    if len(errors) <= 16 * len(examples):
-        return len(examples.intersection(errors))
-    return sum(errors[bisect_right(errors, e) - 1] == e for e in examples)
+def _likeliest(choice: Choice) -> int:
+    return (choice[0] if len(choice) == 1 else max(choice, key=lambda pair: pair[1]))[0].hypothesis
 
 
 def in_run(error: TeacherError, run: Run, offered: tuple[int, ...]) -> TeacherError:
@@ -120,7 +146,8 @@ def without_run(error: InputError) -> str:
     return " ".join([lines[0], *lines[1:][-1:]])
 
 
-def _ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel) -> int:
+def ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel) -> int:
+    """The learner's answer, which must be one that its model allows."""
     try:
         answer: object = learner(view, chance)
     except (InputError, MemoryError):

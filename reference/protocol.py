@@ -1,6 +1,6 @@
 """The teacher protocol.
 
-A teacher is an immutable, hashable value. `respond` is a pure function of that value, the
+A teacher is an immutable value. `respond` is a pure function of that value, the
 learner's errors and the answers of `chance`. The sampler answers at random and the checker
 answers in every possible way, so the code that is proved is the code that runs.
 """
@@ -64,7 +64,7 @@ class Chance(Protocol):
     """A teacher's only source of randomness."""
 
     def coin(self, p: Rational) -> bool:
-        """True with probability `p`."""
+        """True with probability `p`. An irrational one is given as an `Interval` around it."""
 
     def pick(self, law: Mapping[Item, Rational]) -> Item:
         """One item, from a law that sums to 1."""

@@ -67,15 +67,6 @@ def check_teacher(teacher: object) -> None:
     """Refuse what cannot be a teacher's state."""
     if isinstance(teacher, type) or not (hasattr(teacher, "respond") or takes_batches(teacher)):
         raise TeacherError(f"{teacher!r} is no teacher: that is an object with a respond method")
-    if type(teacher).__module__.startswith("teachcert."):
-        return  # hashing would cost a long run more than the round itself
-    try:
-        hash(teacher)
-    except Exception as error:
-        raise TeacherError(
-            f"the teacher is unhashable ({error}). Make it a @dataclass(frozen=True), and keep "
-            "tuples and frozensets in it instead of lists, sets and dicts."
-        ) from error
 
 
 def own_traceback(error: BaseException) -> str:

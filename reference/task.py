@@ -1,7 +1,8 @@
 """A class seen from one target: all that teachers, learners and solvers work on."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,3 +79,10 @@ def mask_of(examples: Iterable[int]) -> int:
 def members(mask: int) -> tuple[int, ...]:
     """The examples of a bit set, in increasing order."""
     return tuple(e for e, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
+
+
+def shared_errors(errors: Sequence[int], examples: Set[int]) -> int:
+    """How many of a few examples are among errors, which are sorted and may be many."""
+    if len(errors) <= 16 * len(examples):
+        return sum(map(examples.__contains__, errors))
+    return sum(errors[bisect_right(errors, e) - 1] == e for e in examples)

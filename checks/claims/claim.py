@@ -1,11 +1,11 @@
-"""Claims as named values, and the two that every teacher is held to."""
+"""Claims as named values, and the three that every teacher is held to."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from teachcert.checks.claims.context import Context
-from teachcert.exact.explorer import Worst
-from teachcert.exact.explorer.quantities import Most, Peak, Probability, Quantity, ceiling_of
+from teachcert.exact.rules.quantities import Most, Peak, Probability, Quantity, ceiling_of
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference.arithmetic.intervals import Interval, Real
 from teachcert.reference.arithmetic.numbers import Exact
 
@@ -38,7 +38,7 @@ class Bound:
         Those could bring a probability or a mean up to the bound, which a strict one must rule out.
         """
         whole = self.strict and not isinstance(self.quantity, Most | Peak)
-        return self.admits(worst.high if whole else worst.low)
+        return self.admits(worst.high if whole else worst.uncut)
 
     def is_vacuous(self, m: int) -> bool:
         """Whether no teacher at all could violate it."""
@@ -78,3 +78,10 @@ TERMINATES = Claim(
     "Section 1.1",
     lambda c: [Bound(Probability("endless"), 0)],
 )
+SUCCEEDS = Claim(
+    "succeeds",
+    "no learner makes FAIL certain",
+    "Section 1.1",
+    lambda c: [Bound(Probability("fail"), 1, strict=True)],
+)
+FOR_EVERYONE = CORRECT, TERMINATES, SUCCEEDS

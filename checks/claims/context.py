@@ -13,7 +13,7 @@ from teachcert.exact.optima import (
     smallest_cover,
     teaching_size,
 )
-from teachcert.reference import Consistent, Setting, Task
+from teachcert.reference import Setting, Task
 from teachcert.reference.models import LearnerModel
 
 
@@ -46,7 +46,7 @@ class Context:
     @property
     def ts_name(self) -> str:
         """`TS_k` where the learner may return to a hypothesis that an example contradicts."""
-        return "TS" if self.task.k == 0 or isinstance(self.model, Consistent) else "TS_k"
+        return "TS" if self.task.k == 0 or self.model.rests_on.only_consistent else "TS_k"
 
     def teaching_optimum(self) -> Optimum:
         """TS or TS_k, as far as it was found in time."""

@@ -11,8 +11,7 @@ from math import ceil, floor, inf
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.expressions import evaluate, is_tail, parse
-from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail
-from teachcert.exact.explorer.quantities import Quantity
+from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import fraction, is_exact

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import KNOWN_NAMES, SOURCE, Formula, UndefinedClaim
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer import Strategy, Worst
-from teachcert.exact.explorer.quantities import Quantity, figure_of
+from teachcert.exact.rules.quantities import Quantity, figure_of
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference import InputError, Run
 from teachcert.reference.arithmetic.numbers import short_text
+
+if TYPE_CHECKING:
+    from teachcert.exact.explorer import Strategy
 
 Outcome = Literal["proved", "consistent", "violated", "unknown"]
 
@@ -37,8 +40,10 @@ class Verdict:
     detail: str = ""
     run: Run | None = None
     """One that shows a violation."""
-    strategy: Strategy | None = field(default=None, repr=False, compare=False)
+    strategy: "Strategy | None" = field(default=None, repr=False, compare=False)
     """The learner of that run, if it came from an exploration."""
+    shown_by: Worst | None = field(default=None, repr=False, compare=False)
+    """Of a claim that combines worst cases, the first."""
 
     def __repr__(self) -> str:
         found = f", {self.bound.quantity} = {self.worst!r}" if self.bound and self.worst else ""
@@ -55,10 +60,10 @@ class Verdict:
     @property
     def tightness(self) -> Fraction | float:
         """The worst value as a share of the bound."""
-        if self.bound is None or self.worst is None or self.worst.low <= 0:
+        if self.bound is None or self.worst is None or self.worst.uncut <= 0:
             return 0
-        bound = self.bound.interval.high
-        return self.worst.low / bound if bound > 0 and self.worst.low != inf else inf
+        worst, bound = self.worst.uncut, self.bound.interval.high
+        return worst / bound if bound > 0 and worst != inf else inf
 
 
 class LeftOut(NamedTuple):

@@ -7,7 +7,8 @@ from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.question import Question
 from teachcert.exact.explorer import Most, Probability
-from teachcert.exact.explorer.events import events_of
+from teachcert.exact.rules.events import events_of
+from teachcert.exact.rules.quantities import amount_of
 from teachcert.reference import Task
 
 MAX_TOLD = 16
@@ -54,7 +55,7 @@ class Counterexample:
         least = "" if verdict.worst.exact else "at least "
         lines = [f"That violates {claim}:"]
         if isinstance(quantity, Most) and run and run.ending != "loop":
-            total = sum(event.amount(quantity.amount) for event in events_of(run))
+            total = sum(amount_of(event, quantity.amount) for event in events_of(run))
             lines.insert(0, f"So far, {quantity.amount} = {value_text(total, digits)}.")
         if quantity in (Probability("wrong"), Probability("endless")):
             return [*lines, f"  a learner can bring this about with probability {least}{value}."]

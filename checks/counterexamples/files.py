@@ -6,13 +6,15 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from teachcert.checks.counterexamples.counterexample import Counterexample
+from teachcert.checks.question import name_of
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
 from teachcert.reference import InputError, Run, Task
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.formats.output import write_text
 from teachcert.reference.runs import Ending, ReplyKind, Step, Toss
 
-FORMAT, VERSION = "teachcert-counterexample", 1
+FORMAT, VERSION = "teachcert-counterexample", 2
+"""Version 2 adds `learner`. A file without one is written as version 1."""
 
 Item = bool | int | str
 """An answer of chance. Text is the `repr` of anything else."""
@@ -62,6 +64,7 @@ class _Document:
     hypotheses: list[str]
     run: _Run | None
     story: list[str] = field(default_factory=list)
+    learner: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ class Stored:
     claims_of: str | None
     like: str | None
     model: str | None
+    learner: str | None
     task: Task
     run: Run | None
 
@@ -101,9 +105,9 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
         question.teacher_name,
         {name: _stored_parameter(name, value) for name, value in question.parameters.items()},
         [claim for claim in own if claim == counterexample.claim],
-        question.claims_of,
-        question.like,
-        None if question.model is None else str(question.model),
+        _name(question.claims_of),
+        _name(question.like),
+        _name(question.model),
         task.m,
         list(map(list, task.errors)),
         None if task.wrong_labels is None else list(map(list, task.wrong_labels)),
@@ -112,8 +116,17 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
         list(task.names),
         None if run is None else _Run(list(map(_stored, run.steps)), run.ending, run.loop_start),
         counterexample.story(),
+        _name(question.learner),
     )
-    return {"format": FORMAT, "version": VERSION, **plain(document)}
+    content = {"format": FORMAT, "version": VERSION, **plain(document)}
+    if document.learner is None:
+        del content["learner"]
+        content["version"] = 1
+    return content
+
+
+def _name(code: object) -> str | None:
+    return None if code is None else name_of(code)
 
 
 def write_counterexample(counterexample: Counterexample, path: AnyPath) -> None:
@@ -145,6 +158,7 @@ def read_counterexample(path: AnyPath) -> Stored:
         document.claims_of,
         document.like,
         document.model,
+        document.learner,
         task,
         None
         if run is None

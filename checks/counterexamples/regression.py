@@ -5,25 +5,31 @@ import re
 from typing import Any
 
 from teachcert.checks.counterexamples.counterexample import Counterexample
-from teachcert.checks.question import Question
+from teachcert.checks.question import name_of
 from teachcert.reference import Task
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
+from teachcert.reference.models import LearnerModel
 
 
 def pytest_source(counterexample: Counterexample) -> str:
     """A whole test module. Users' text enters only as string literals and one-line comments."""
     question, task, claim = counterexample.question, counterexample.task, counterexample.claim
     keywords: dict[str, Any] = {
-        "target": "0" if task.wrong_labels else None,
+        "target": str(0 if task.k else task.errors.index(())) if task.wrong_labels else None,
         "without_target": task.k > 0,
         "parameters": {name: _exact(value) for name, value in question.parameters.items()},
         "claims": [claim] if claim in question.claims else [],
-        "claims_of": question.claims_of,
-        "like": question.like,
-        "model": question.model and str(question.model),
+        "claims_of": _code(question.claims_of),
+        "like": _code(question.like),
+        "model": _code(question.model),
+        "learner": _code(question.learner),
         "focus": claim,
     }
-    arguments = [_teacher(question), "cls", *(f"{k}={v!r}" for k, v in keywords.items() if v)]
+    arguments = [
+        repr(_code(question.teacher)),
+        "cls",
+        *(f"{k}={v!r}" for k, v in keywords.items() if v),
+    ]
     call = f"    assert_proved({', '.join(arguments)})"
     if len(call) > 100:
         call = "\n".join(["    assert_proved(", *(f"        {a}," for a in arguments), "    )"])
@@ -46,20 +52,25 @@ def _exact(value: Any) -> Any:
     return fraction(value) if is_exact(value) and not isinstance(value, int) else value
 
 
-def _teacher(question: Question) -> str:
+class _Name(str):
+    __repr__ = str.__str__
+
+
+def _code(given: object) -> str | None:
     """A class or function goes by its name, which the module that gets the test must import."""
-    name = question.teacher_name
-    if isinstance(question.teacher, str):
-        return repr(name)
-    return name if name.isidentifier() and not keyword.iskeyword(name) else "teacher"
+    if given is None or isinstance(given, str | LearnerModel):
+        return given and str(given)  # type: ignore[return-value]
+    name = name_of(given)
+    return _Name(name if name.isidentifier() and not keyword.iskeyword(name) else "teacher")
 
 
 def _class(task: Task) -> str:
+    """With the hypotheses in their order, which a learner model may see."""
     if not task.wrong_labels:
-        rivals = [list(errors) for errors in task.errors if errors]
-        return f"HypothesisClass.from_error_sets({rivals}, m={task.m})"
-    rows = [[0] * task.m]
+        sets = list(map(list, task.errors if task.errors[-1] else task.errors[:-1]))
+        return f"HypothesisClass.from_error_sets({sets}, m={task.m})"
+    rows = [[0] * task.m] if task.k else []
     for errors, labels in zip(task.errors, task.wrong_labels, strict=True):
-        if given := dict(zip(errors, labels, strict=True)):
-            rows.append([given[e] + 1 if e in given else 0 for e in range(task.m)])
+        given = dict(zip(errors, labels, strict=True))
+        rows.append([given[e] + 1 if e in given else 0 for e in range(task.m)])
     return f"HypothesisClass.from_array({rows}, names=range({len(rows)}))"

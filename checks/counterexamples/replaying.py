@@ -1,18 +1,24 @@
 """`replay`: a stored counterexample against a teacher as it is now."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from teachcert.checks.checking import Checker, Result
 from teachcert.checks.claims.verdicts import Outcome
 from teachcert.checks.counterexamples.counterexample import Counterexample, one_line
 from teachcert.checks.counterexamples.files import Stored, read_counterexample
 from teachcert.checks.counterexamples.shrinking import briefest
+from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import Question
+from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.exact.evidence.history import first_state
+from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import InputError, Run
 from teachcert.reference.chance.scripted import replayed
+from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.protocol import TeacherMaker
 
 
@@ -38,30 +44,40 @@ class Replay:
 
 
 def replay(
-    path: AnyPath, teacher: str | TeacherMaker | None = None, *, limits: Limits | None = None
+    path: AnyPath,
+    teacher: str | TeacherMaker | None = None,
+    *,
+    claims_of: str | TeacherMaker | None = None,
+    like: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
+    learner: str | Learner | None = None,
+    limits: Limits | None = None,
 ) -> Replay:
     """Check the stored class again, and play the recorded run with the coins falling as they did.
 
-    Without `teacher`, the file must name a reference teacher.
+    Any code of the user's that the file names must be named again here.
     """
     stored = read_counterexample(path)
-    reference = stored.teacher.lower() if stored.teacher.lower() in TEACHERS else None
-    if teacher is None and reference is None:
+
+    def ours(option: str, name: str | None, known: Callable[[str], bool]) -> str | None:
+        if name is None or known(name.lower()):
+            return name
         raise InputError(
-            f"{path} was made with the teacher {one_line(stored.teacher[:200])}. A stored file "
-            "never chooses code to run: name the teacher with --teacher FILE.py:NAME."
+            f"{path} was made with --{option} {one_line(name[:200])}. A stored file never chooses "
+            f"code to run: name it with --{option} FILE.py:NAME."
         )
+
+    reference = stored.teacher.lower() if stored.teacher.lower() in TEACHERS else None
     question = Question(
-        str(reference) if teacher is None else teacher,
+        teacher or str(ours("teacher", stored.teacher, TEACHERS.__contains__)),
         stored.parameters,
         stored.claims,
-        stored.claims_of or reference,
-        stored.like,
-        stored.model,
+        claims_of or ours("claims-of", stored.claims_of, TEACHERS.__contains__) or reference,
+        like or ours("like", stored.like, TEACHERS.__contains__),
+        model or ours("model", stored.model, is_model_name),
+        learner or ours("learner", stored.learner, LEARNERS.__contains__),
     )
-    checker = Checker(question)
-    exploration, context = checker.explore(stored.task, Budget(limits))
-    result = checker.judge(exploration, context)
+    result, exploration = Checker(question).examine(stored.task, Budget(limits))
     if stored.claim not in {verdict.name for verdict in result.claims}:
         reason = dict(result.left_out).get(stored.claim, "the file asks for no such claim")
         raise InputError(f"cannot judge the stored claim {stored.claim!r}: {reason}")
@@ -72,15 +88,15 @@ def replay(
         counterexample = Counterexample(question, stored.task, briefest(exploration, verdict))
     departure = None
     if stored.run and stored.claim != "like":  # that history has no coins in it
-        departure = _departure(question, stored.run, Budget(limits).overtime())
+        departure = _departure(exploration.game.teacher, stored.run, Budget(limits).overtime())
     return Replay(stored, question, result, departure, counterexample)
 
 
-def _departure(question: Question, run: Run, budget: Budget) -> str | None:
-    states: list[object] = [question.start(question.setting(run.task))]
+def _departure(teacher: Subject, run: Run, budget: Budget) -> str | None:
+    states: list[Any] = [first_state(teacher, run.task.m)]
     try:
         with budget.alarm():
-            steps = replayed(question.start(question.setting(run.task)), run.task, run.steps)
+            steps = replayed(states[0], run.task, run.steps)
             for recorded, (step, state) in zip(run.steps, steps, strict=False):
                 if step != recorded:
                     now = Run(run.task, (step,), "unfinished").story()[-1].strip()

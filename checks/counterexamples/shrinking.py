@@ -12,17 +12,20 @@ from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
+from typing import cast
 
 from teachcert.checks.checking import Checker, Report, Result
+from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy
-from teachcert.exact.explorer.derived import with_total
-from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.graph import shortest_path
+from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy, Tail
+from teachcert.exact.explorer.graph import Graph, shortest_path
 from teachcert.exact.explorer.maxima import Witness
+from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.rules.graph import with_total
+from teachcert.exact.rules.quantities import amount_of
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step
 
@@ -38,8 +41,13 @@ def counterexample_in(
     violations = [(r, v) for r in report.results for v in r.claims if v.verdict == "violated"]
     if not violations:
         return None
-    result, verdict = min(violations, key=lambda pair: pair[1].run.rounds if pair[1].run else 0)
+    result, verdict = min(violations, key=lambda pair: simplicity(pair[1]))
     return Counterexample(question, cls.task(result.target, without_target=without_target), verdict)
+
+
+def simplicity(violation: Verdict) -> tuple[int, bool]:
+    """The shortest run first. Where FAIL is certain, a bound that was asked for says more."""
+    return violation.run.rounds if violation.run else 0, violation.name == SUCCEEDS.name
 
 
 def shrunk(
@@ -86,7 +94,7 @@ def briefest(exploration: Exploration, verdict: Verdict) -> Verdict:
 
     Where some failures are allowed, the shortest is often plain bad luck, so it has the likeliest.
     """
-    bound, graph, k = verdict.bound, exploration.graph, exploration.arena.task.k
+    bound, graph, k = verdict.bound, exploration.graph, exploration.task.k
     if bound is None or verdict.worst is None or bound.quantity.opening is not None:
         return verdict
     quantity = bound.quantity
@@ -95,7 +103,10 @@ def briefest(exploration: Exploration, verdict: Verdict) -> Verdict:
     if isinstance(quantity, Most):
         try:
             budget = Budget(Limits(STATES, inf))
-            graph, beyond = with_total(graph, quantity.amount, bound.excludes, budget)
+            amounts = [amount_of(event, quantity.amount) for event in graph.events]
+            tail = Tail(quantity.amount, bound.interval.high, bound.strict)
+            goal = with_total(graph, amounts, tail, budget)
+            graph, beyond = cast(Graph, goal.graph), goal.prizes
         except LimitReached:
             return verdict
         path = shortest_path(graph.start, graph.edges, lambda edge: edge.target in beyond)
@@ -108,7 +119,7 @@ def briefest(exploration: Exploration, verdict: Verdict) -> Verdict:
         return verdict
     if not path:
         return verdict
-    learner = Strategy(exploration.arena, exploration.positions, Witness(graph, {}, path))
+    learner = Strategy(exploration.arena, Witness(graph, {}, path))
     return replace(verdict, run=learner.run())
 
 
@@ -137,8 +148,7 @@ def _look(
     question: Question, task: Task, claim: str, limits: Limits, symmetry: SymmetryUse
 ) -> tuple[Counterexample | None, bool]:
     checker = Checker(question, symmetry)
-    exploration, context = checker.explore(task, Budget(limits))
-    result = checker.judge(exploration, context)
+    result, exploration = checker.examine(task, Budget(limits), for_violations=True)
     for verdict in result.claims:
         if verdict.name == claim and verdict.verdict == "violated":
             return Counterexample(question, task, briefest(exploration, verdict)), False

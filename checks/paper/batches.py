@@ -5,9 +5,8 @@ from fractions import Fraction
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import never_fails, target_in_class
-from teachcert.exact.explorer import Tail
-from teachcert.exact.explorer.events import Event
-from teachcert.exact.explorer.quantities import Measure
+from teachcert.exact.rules.events import Event
+from teachcert.exact.rules.quantities import Measure, Tail
 from teachcert.reference import Uniform, clg
 from teachcert.reference.arithmetic.intervals import ln
 
@@ -21,13 +20,12 @@ def _U(c: Context) -> int:
 def _batches(c: Context) -> list[Bound]:
     U = _U(c)
 
-    def beyond(event: Event) -> int:
-        return int(
-            event.sent_after > 4 * U or (event.answer is not None and event.answer.batch > U)
-        )
+    def counted(event: Event) -> int:
+        too_large = event.answer is not None and event.answer.batch > U
+        return 4 * U + 1 if too_large else event.new
 
-    steps = Measure(f"steps with a batch above {U} or examples above {4 * U}", beyond)
-    return [Bound(Tail(steps, 0), Fraction(2, c.m**3))]
+    examples = Measure(f"examples, with a batch above {U} counted as too many", counted)
+    return [Bound(Tail(examples, 4 * U), Fraction(2, c.m**3))]
 
 
 PRECONDITIONS = (

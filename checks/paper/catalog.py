@@ -1,7 +1,8 @@
 """The reference teachers by name, each with its claims."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from teachcert.checks.claims.claim import Claim
@@ -11,7 +12,7 @@ from teachcert.checks.paper.nonrealizable import NONREALIZABLE, NONREALIZABLE_AG
 from teachcert.checks.paper.residual import RESIDUAL
 from teachcert.checks.paper.smooth import CLOSE, CLOSE_AGNO
 from teachcert.checks.paper.weights import BASE, THRESHOLD
-from teachcert.reference import InputError
+from teachcert.reference import InputError, Setting
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.teachers.agno import agno
 from teachcert.reference.teachers.base import base
@@ -29,10 +30,22 @@ class Entry:
     claims: Sequence[Claim]
     least_N: int = 1
     """N defaults to the larger of this and n."""
+    possible_runs: Callable[[Any, int], Hashable] = lambda teacher, m: teacher
+    """Equal for two starts on m examples that have the same runs, with other probabilities."""
+
+
+def _with_at_most_m_draws(teacher: Any, m: int) -> Any:
+    """From m draws on, more draws make no new set possible."""
+    return replace(teacher, r=min(teacher.r, m))
+
+
+def _with_any_q(teacher: Any, m: int) -> Hashable:
+    """Every q between 0 and 1 allows every set."""
+    return (teacher.omega, teacher.W) if 0 < teacher.q < 1 else teacher
 
 
 TEACHERS = {
-    "base": Entry(base, BASE),
+    "base": Entry(base, BASE, possible_runs=_with_at_most_m_draws),
     "agno": Entry(agno, AGNO),
     "err": Entry(err, ERR),
     "nonrealizable": Entry(nonrealizable, NONREALIZABLE, least_N=4),
@@ -40,7 +53,7 @@ TEACHERS = {
     "close": Entry(close, CLOSE),
     "close-agno": Entry(close_agno, CLOSE_AGNO),
     "rand": Entry(rand, RAND),
-    "threshold": Entry(threshold, THRESHOLD, least_N=2),
+    "threshold": Entry(threshold, THRESHOLD, least_N=2, possible_runs=_with_any_q),
     "residual": Entry(residual, RESIDUAL),
 }
 
@@ -52,6 +65,20 @@ def entry_named(name: str) -> Entry:
             "or give your own teacher as FILE.py:NAME"
         )
     return TEACHERS[name.lower()]
+
+
+def entry_made_by(maker: object) -> Entry | None:
+    return next((entry for entry in TEACHERS.values() if entry.maker is maker), None)
+
+
+def entry_of(teacher: object) -> Entry | None:
+    """The reference teacher that this is a state of."""
+    return _by_kind().get(type(teacher))
+
+
+@cache
+def _by_kind() -> dict[type, Entry]:
+    return {type(entry.maker(Setting(2, 2))): entry for entry in TEACHERS.values()}
 
 
 def constants_of(teacher: Any) -> dict[str, Any]:

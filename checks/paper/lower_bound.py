@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import monotonic
 from typing import Any
 
@@ -12,11 +12,12 @@ from teachcert.checks.compare import questions_for
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.evidence.history import first_state
+from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.exact.explorer import ExpectedExamples, Limits, Most, Probability, Worst, explore
-from teachcert.exact.explorer.oracle import Oracle
 from teachcert.exact.game import GameValue, solve_game
 from teachcert.exact.optima import Optimum, smallest_cover, teaching_size
-from teachcert.reference import Run, SeededChance, Task, WorstCase, play
+from teachcert.reference import Ordered, Run, SeededChance, Task, play
 from teachcert.reference.learners import first
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
 from teachcert.reference.tree import Tree
@@ -25,17 +26,6 @@ MAX_GAME_SIZE = 20_000_000
 """Hypotheses and errors, in all the leaves' classes together."""
 
 Tasks = Callable[[int], Task]
-
-
-@dataclass(frozen=True)
-class InOrder(WorstCase):
-    """The model of one learner: the one that gives the first legal answer."""
-
-    def allowed(self, task: Task, mistakes: Sequence[int], last: int | None) -> list[int]:
-        return [mistakes.index(min(mistakes))]
-
-    def __str__(self) -> str:
-        return "ordered"
 
 
 @dataclass(frozen=True)
@@ -129,7 +119,6 @@ def lower_bound(
     counts: dict[str, ExactCount | SampledCount] = {}
     for name, question in questions.items():
         progress(f"playing {name}")
-        # Started just now, since another teacher's start may have set the same global.
         teacher, seconds = _start(question, task), time_limit / len(questions)
         exact = exact_count(teacher, tree, Limits(max_states, seconds), tasks)
         counts[name] = exact or _sampled_count(teacher, tree, tasks, runs, seed, seconds)
@@ -137,17 +126,16 @@ def lower_bound(
 
 
 def exact_count(
-    teacher: AnyTeacher, tree: Tree, limits: Limits, tasks: Tasks | None = None
+    teacher: AnyTeacher | Subject, tree: Tree, limits: Limits, tasks: Tasks | None = None
 ) -> ExactCount | None:
     """None past the limits, which are for all the leaves together."""
     leaves = len(tree.leaves)
     budget = Budget(Limits(limits.states // leaves, limits.seconds, limits.megabytes))
-    oracle = Oracle(teacher, tree.m)
     means, mosts, untaught = [], [], list[Worst]()
     try:
         for leaf in tree.leaves:
             task = tasks(leaf) if tasks else tree.leaf_class(leaf).task()
-            explored = explore(oracle, task, InOrder(), limits=budget, symmetry="off")
+            explored = explore(teacher, task, Ordered(), limits=budget, symmetry="off")
             if explored.limit:
                 return None
             means.append(explored.worst(ExpectedExamples()))
@@ -164,9 +152,9 @@ def exact_count(
     return ExactCount(per_leaf(means), most, per_leaf(untaught))
 
 
-def _start(question: Question, task: Task) -> AnyTeacher:
+def _start(question: Question, task: Task) -> Subject:
     # Every leaf's class has the same m and n, so the setting gives nothing away.
-    return question.start(question.setting(task))
+    return question.subject(question.setting(task))
 
 
 def _game(tree: Tree, tasks: Tasks, time_limit: float) -> GameValue | None:
@@ -179,7 +167,7 @@ def _game(tree: Tree, tasks: Tasks, time_limit: float) -> GameValue | None:
 
 
 def _sampled_count(
-    teacher: AnyTeacher, tree: Tree, tasks: Tasks, runs: int, seed: int, seconds: float
+    teacher: Subject, tree: Tree, tasks: Tasks, runs: int, seed: int, seconds: float
 ) -> SampledCount:
     """Time is checked between runs, so that it does not weed out the long ones."""
     leaves, deadline, played = SeededChance(f"leaves {seed}"), monotonic() + seconds, []
@@ -187,9 +175,15 @@ def _sampled_count(
         task = tasks(tree.leaves[leaves.below(len(tree.leaves))])
         try:
             with Budget(Limits(seconds=20 * seconds)).alarm():
-                played.append(play(teacher, task, first, f"{seed} {number}", model=InOrder()))
+                played.append(until_settled(partial(_play, teacher, task, f"{seed} {number}")))
         except LimitReached:
             return SampledCount([], 0)
         if monotonic() > deadline:
             break
     return SampledCount.of(played)
+
+
+def _play(teacher: Subject, task: Task, seed: str) -> Run:
+    run = play(first_state(teacher, task.m), task, first, seed, model=Ordered())
+    teacher.require_unchanged()
+    return run

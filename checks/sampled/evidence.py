@@ -5,14 +5,23 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 
-from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.claim import SUCCEEDS, Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula, refuse_hidden_figures
 from teachcert.checks.claims.verdicts import LeftOut, Verdict, judge_all, title_of
 from teachcert.checks.sampled.statistics import critical_count, detectable_rate, mean_is_refuted
-from teachcert.exact.explorer import ExpectedExamples, Most, Peak, Probability, Tail, Worst
-from teachcert.exact.explorer.events import Event, events_of
-from teachcert.exact.explorer.quantities import Quantity, amount_of
+from teachcert.exact.rules.events import Event, events_of
+from teachcert.exact.rules.quantities import (
+    Cut,
+    ExpectedExamples,
+    Most,
+    Peak,
+    Probability,
+    Quantity,
+    Tail,
+    amount_of,
+)
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference import InputError, Run
 from teachcert.reference.arithmetic.intervals import exp, ln
 from teachcert.reference.arithmetic.numbers import short_text
@@ -63,9 +72,11 @@ def value_on(quantity: Quantity, events: Sequence[Event], k: int) -> Fraction:
         case Tail(amount):
             return Fraction(quantity.exceeded_by(sum(amount_of(e, amount) for e in events)))
         case Most(name):
-            return Fraction(sum(event.amount(name) for event in events))
+            return Fraction(sum(amount_of(event, name) for event in events))
         case ExpectedExamples():
-            return Fraction(events[-1].sent_after if events else 0)
+            return Fraction(sum(event.new for event in events))
+        case Cut():
+            return Fraction(0)
         case Peak(measure):
             return Fraction(max((x for x in map(measure.of, events) if x is not None), default=0))
 
@@ -111,6 +122,10 @@ def _judge(
             enough = "one refutes" if critical == 1 else f"{critical:,} refute"
             detail = f"Bad runs: {int(sum(values)):,} of {count:,}, and {enough} the bound."
     verdict = replace(verdict, bound=bound, worst=Worst(value, value))
+    if claim is SUCCEEDS:  # no sample refutes it, and one run that does not fail bears it out
+        if all(run.ending in ("fail", "unfinished") for _, _, run in seen):
+            return replace(verdict, verdict="unknown", detail="no run ended without FAIL")
+        return verdict
     if refuted or (bound.excludes(0) and not isinstance(bound.quantity, Peak)):
         counted = refuted and isinstance(bound.quantity, Probability | Tail)
         return replace(verdict, verdict="violated", run=run, detail=detail if counted else "")

@@ -6,25 +6,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from teachcert.checks import loading
 from teachcert.checks.parallel import in_order
 from teachcert.checks.question import Question
-from teachcert.checks.sampled.learner_choice import learner_function
-from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import Limits
-from teachcert.exact.explorer.branching import NOT_REPEATABLE
-from teachcert.exact.explorer.purity import StateTable, repeating
+from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.exact.evidence.history import first_state, not_repeatable, reply_text, step_text
+from teachcert.exact.evidence.randomness import no_entropy
+from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.reference import (
     LearnerError,
     Run,
     Task,
-    TeacherError,
 )
 from teachcert.reference.chance.scripted import OffScript, replayed
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import play
-from teachcert.reference.protocol import AnyTeacher
 from teachcert.reference.runs import Ending, Step
 
 PIECES = 16
@@ -42,8 +38,8 @@ class Match:
     question: Question
     task: Task
     learner: str | Learner
-    learner_source: bytes | None
-    model: LearnerModel
+    model: LearnerModel | None
+    """None for a user's, which the question gives wherever it is."""
     seed: int
     max_steps: int
     limits: Limits
@@ -63,29 +59,33 @@ class Match:
                     return
 
     def play(self, numbers: range) -> Iterator[Played]:
-        if self.learner_source is not None:
-            loading.ship(str(self.learner), self.learner_source)
-        teacher = self.question.start(self.question.setting(self.task))
-        learner = learner_function(self.learner)
+        question, task = self.question, self.task
+        teacher = question.subject(question.setting(task))
+        model = self.model or question.context(task, teacher, Budget(self.limits)).model
+        learner = question.learner_source(self.learner).maker
         for number in numbers:
-            budget = Budget(self.limits)
-            steps: list[Step] = []
-            try:
-                with budget.alarm():
-                    one = play(
-                        teacher,
-                        self.task,
-                        learner,
-                        f"{self.seed} {number}",
-                        model=self.model,
-                        max_steps=self.max_steps,
-                        on_step=partial(_note, steps, budget),
-                    )
-            except LimitReached:
-                one = Run(self.task, tuple(steps), "unfinished")
+            one = until_settled(partial(self._one, teacher, learner, model, number))
             yield one.steps, one.ending
             if one.ending == "unfinished":
                 return
+
+    def _one(self, teacher: Subject, learner: Learner, model: LearnerModel, number: int) -> Run:
+        budget, steps = Budget(self.limits), list[Step]()
+        try:
+            with budget.alarm():
+                return play(
+                    first_state(teacher, self.task.m),
+                    self.task,
+                    learner,
+                    f"{self.seed} {number}",
+                    model=model,
+                    max_steps=self.max_steps,
+                    on_step=partial(_note, steps, budget),
+                )
+        except LimitReached:
+            return Run(self.task, tuple(steps), "unfinished")
+        finally:
+            teacher.require_unchanged()
 
     def play_all(self, numbers: range) -> list[Played]:
         return list(self.play(numbers))
@@ -97,24 +97,27 @@ def _note(steps: list[Step], budget: Budget, step: Step) -> None:
         budget.poll()
 
 
-def require_repeatable_teacher(question: Question, start: AnyTeacher, runs: Sequence[Run]) -> None:
-    """Play the first steps again from a new teacher, with the coins falling as they did."""
-    table, left = StateTable(), REPEATED_STEPS
-    held = [table.hold(start)]
-    with repeating(set(table.kinds)):
-        for one in runs:
-            steps = one.steps[:left]
-            try:
-                again = list(replayed(question.start(question.setting(one.task)), one.task, steps))
-            except OffScript as error:
-                raise TeacherError(NOT_REPEATABLE) from error
-            if tuple(step for step, _ in again) != steps:
-                raise TeacherError(NOT_REPEATABLE)
-            held += [table.hold(state) for _, state in again[:20] if state is not None]
-            if (left := left - len(steps)) <= 0:
-                break
-    if table.hold(question.start(question.setting(runs[0].task))) is not held[0]:
-        raise TeacherError(NOT_REPEATABLE)
+def require_repeatable_teacher(teacher: Subject, runs: Sequence[Run]) -> None:
+    """Play the first steps again from a new start, with the coins falling as they did."""
+
+    def replay(run: Run, steps: Sequence[Step]) -> None:
+        with teacher.watched(), no_entropy("teacher"):
+            again = replayed(first_state(teacher, run.task.m), run.task, steps)
+            for step in steps:
+                where = step_text([run.task.errors[h] for h in step.offered]), reply_text(step)
+                try:
+                    now = next(again)[0]
+                except OffScript as error:
+                    raise not_repeatable("teacher", *where, f"did not: {error}") from error
+                if now != step:
+                    raise not_repeatable("teacher", *where, reply_text(now))
+        teacher.require_unchanged()
+
+    left = REPEATED_STEPS
+    for run in runs:
+        until_settled(partial(replay, run, steps := run.steps[:left]))
+        if (left := left - max(len(steps), REPEATED_STEPS // 30)) <= 0:
+            break
 
 
 def require_repeatable_learner(match: Match, runs: Sequence[Run]) -> None:

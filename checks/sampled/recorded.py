@@ -62,10 +62,11 @@ class Resolver:
                 line, step = one.line, self._step(one)
                 if not steps or steps[-1].reply != "again":
                     self._require_allowed(step, one, lesson.allowed())
+                    lesson.give(list(map(lesson.offer_of, step.offered)))
                 elif step.offered != steps[-1].offered:
                     raise InputError('after "again", the same hypothesis must be "offered"')
                 steps.append(step)
-                lesson.add(step)
+                lesson.hear(step)
             line = logged.last_line
             if logged.ending == "exhausted" and (allowed := lesson.allowed()):
                 raise LearnerError(

@@ -11,34 +11,27 @@ from teachcert.checks.checking import ClassOrPath, Findings, Report, as_class, c
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import overall
-from teachcert.checks.question import Question
+from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.checks.sampled.evidence import (
     DEFAULT_LEVEL,
     checked_level,
     judge_runs,
     refuse_unjudgeable,
 )
-from teachcert.checks.sampled.learner_choice import (
-    default_learner,
-    learner_function,
-    learner_source,
-    model_played,
-)
+from teachcert.checks.sampled.learner_choice import is_ours, model_played
 from teachcert.checks.sampled.playing import (
     Match,
     require_repeatable_learner,
     require_repeatable_teacher,
 )
-from teachcert.exact.budget import Budget
-from teachcert.exact.explorer import Limits
-from teachcert.exact.explorer.purity import is_reference
+from teachcert.exact.budget import Budget, Limits
 from teachcert.reference import (
     InputError,
     Run,
 )
 from teachcert.reference.formats.frames import Figure, Row
-from teachcert.reference.learners import LEARNERS, Learner
-from teachcert.reference.models import LearnerModel, is_within
+from teachcert.reference.learners import Learner
+from teachcert.reference.models import Custom, is_within
 from teachcert.reference.play import MAX_STEPS
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.replies import takes_batches
@@ -95,8 +88,8 @@ def run(
     without_target: bool = False,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    claims_of: str | None = None,
-    model: LearnerModel | str | None = None,
+    claims_of: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
     seconds: float | None = None,
     max_steps: int = MAX_STEPS,
     executor: Executor | None = None,
@@ -119,15 +112,17 @@ def run(
     samples = []
     for number, name in enumerate(names, 1):
         task = cls.task(name, without_target=without_target)
-        start = question.start(question.setting(task))
-        context = question.context(task, start, Budget(limits))
-        chosen = learner or default_learner(context.model)
-        forced = question.model is not None
-        own_model = model_played(chosen, context.model, task, forced, takes_batches(start))
+        subject = question.subject(question.setting(task))
+        context = question.context(task, subject, Budget(limits))
+        chosen = learner or context.model.demanding_learner
+        function, forced = question.learner_source(chosen).maker, question.model is not None
+        own_model = model_played(
+            function, context.model, task, forced, takes_batches(subject.first)
+        )
         if not is_within(own_model, context.model, task):
             context.model = own_model
-        source = learner_source(chosen)
-        match = Match(question, task, chosen, source, own_model, seed, max_steps, limits)
+        kept = None if isinstance(own_model, Custom) else own_model
+        match = Match(question, task, chosen, kept, seed, max_steps, limits)
         played: list[Run] = []
         try:
             for one in _sharing(match.runs(runs, executor)):
@@ -138,12 +133,12 @@ def run(
         except BrokenExecutor as lost:
             played.append(Run(task, (), "unfinished"))
             limit = str(lost)
-        if not is_reference(start):
-            require_repeatable_teacher(question, start, played)
-        if not limit and all(learner_function(chosen) is not own for own, _ in LEARNERS.values()):
+        if not subject.is_ours:
+            require_repeatable_teacher(subject, played)
+        if not limit and not is_ours(function):
             require_repeatable_learner(match, played)
         findings = findings_of(question, context, played, level, runs - len(played))
-        learner_name = str(getattr(chosen, "__name__", chosen))
+        learner_name = name_of(chosen)
         samples.append(
             Sample(**vars(findings), runs=played, learner=learner_name, level=level, limit=limit)
         )

@@ -2,20 +2,21 @@
 
 import time
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from math import inf
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 from uuid import uuid4
 
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import title_of
-from teachcert.checks.question import Question
+from teachcert.checks.conformance import like_title
+from teachcert.checks.learner_models import is_model_name
+from teachcert.checks.question import Question, name_of
 from teachcert.checks.sweeps.families import task_of
 from teachcert.checks.sweeps.results import Tallies, Tally
 from teachcert.exact.budget import Budget, Limits
-from teachcert.exact.explorer.snapshots import code_in, shared_state, snapshot
-from teachcert.reference import Setting
-from teachcert.reference.protocol import AnyTeacher
+from teachcert.exact.evidence.subject import Subject
+from teachcert.exact.rules.minds import subject_of
+from teachcert.reference import InputError, Setting
 
 Span = tuple[int, int]
 """The integers from the first to the second, both included."""
@@ -39,7 +40,7 @@ class Assignment:
         """An empty tally for each claim."""
         titles = list(map(title_of, self.question.all_claims))
         if like := self.question.like:
-            titles.append(("like", f"it has the law of replies of {like}", "conformance"))
+            titles.append(like_title(name_of(like)))
         return {title[0]: Tally(*title) for title in titles}
 
     @property
@@ -51,32 +52,56 @@ class Assignment:
         """The N of a class of one hypothesis."""
         return self.question.setting(task_of((0,), 1)).N
 
-    def started(self, m: int, N: int) -> tuple[AnyTeacher, Context]:
+    def started(self, m: int, N: int) -> tuple[Subject, Context]:
         """The teacher for this N, and the context of its claims on a class of one hypothesis."""
-        question = replace(self.question, parameters={**self.question.parameters, "N": N})
-        teacher = question.start(Setting(m, N))
+        teacher = self.question.subject(setting := Setting(m, N))
         task = task_of((int(self.without_target),), m)
-        return teacher, question.context(task, teacher, self.budget())
+        return teacher, self.question.context(task, teacher, self.budget(), setting)
 
     def spans_of_N(self, m: int) -> list[Span]:
         """The values of N that classes on m examples get, in runs that give equal teachers."""
         question, least = self.question, self.least_N
         most = least if self.N_is_set else max(least, (1 << m) - self.without_target)
-
-        def teachers(N: int) -> object:
+        spans: list[Span] = []
+        before: tuple[list[Subject], object] = [], None
+        for N in range(least, most + 1):
             teacher, context = self.started(m, N)
-            liked = question.liked and question.start(Setting(m, N), question.liked)
-            # A teacher may have put N in a global or a class attribute.
-            outside = tuple(sorted(shared_state(code_in(teacher)).items()))
-            return snapshot(teacher), outside, context.reference, liked
+            liked = [question.subject(Setting(m, N), question.liked)] if question.liked else []
+            now = [teacher, *liked], (context.reference, context.model)
+            if now[1] == before[1] and all(map(Subject.starts_like, now[0], before[0])):
+                spans[-1] = spans[-1][0], N
+            else:
+                spans.append((N, N))
+            before = now
+        return spans
 
-        runs = (list(run) for _, run in groupby(range(least, most + 1), teachers))
-        return [(run[0], run[-1]) for run in runs]
+    def to_resume(self) -> tuple[dict[str, Any], str]:
+        """All that a piece's finding depends on besides the piece: the question, and the code."""
+        question = self.question
+        code = question.teacher, question.claims_of, question.like, question.learner
+        ours = question.model is None or is_model_name(str(question.model))
+        named = (*code, *question.claims, None if ours else question.model)
+        if not all(part is None or isinstance(part, str) for part in named):
+            raise InputError("to resume, name all code as FILE.py:NAME, and give claims as text")
+        _, context = self.started(1, self.least_N)  # which loads what its functions import, too
+        subject_of(context.model, context.task)
+        asked = {
+            "teacher": question.teacher,
+            "parameters": {name: repr(value) for name, value in question.parameters.items()},
+            "claims": [*question.claims],
+            "borrowed_claims": question.claims_of,
+            "reference_to_conform_to": question.like,
+            "learner_model": question.model and str(question.model),
+            "learner": question.learner,
+            "use_of_the_target": not self.without_target,
+        }
+        return asked, "".join(program.digest() for program in question.programs.values())
 
 
 @dataclass
 class Finding:
     limit: str | None = None
+    by_history: str | None = None
 
     @property
     def final(self) -> bool:

@@ -1,13 +1,13 @@
 """What the methods of a sweep share: its findings so far, its workers and its journal."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
-from teachcert.checks.paper.catalog import TEACHERS
+from teachcert.checks.paper.catalog import entry_made_by
 from teachcert.checks.parallel import in_order
 from teachcert.checks.sweeps.assignment import Assignment, Found, Piece, Span
 from teachcert.checks.sweeps.enumeration.piece import Violation
@@ -15,13 +15,14 @@ from teachcert.checks.sweeps.families import Family
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
-from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.exact.explorer.symmetry import declares_symmetry
+from teachcert.exact.rules.declared import declares_symmetry
+from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import Setting
+from teachcert.reference.models import LearnerModel
 from teachcert.reference.replies import takes_batches
 
 REPLIES_TO_COMPARE = 200_000
-"""For each m and each of two renamings. Past that, a declared symmetry is assumed."""
+"""For each m and each of two renamings. Past that, a declared symmetry is not verified."""
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Sweeper:
     symmetry: SymmetryUse
     """It turns off once the teacher's declaration is found false."""
     notes: list[str] = field(default_factory=list)
+    by_history: str | None = None
     violation: Violation | None = None
     limit: str | None = None
     """Why the sweep has to stop."""
@@ -49,30 +51,39 @@ class Sweeper:
             self._renamings[m] = "unused" if self.symmetry == "off" else self._test_symmetry(m)
         return self._renamings[m]
 
+    @cached_property
+    def model(self) -> LearnerModel:
+        return self.assignment.started(1, self.assignment.least_N)[1].model
+
+    def models(self, m: int) -> Iterator[LearnerModel]:
+        """A teacher may name another for each N."""
+        return (self.assignment.started(m, N)[1].model for N, _ in self.spans_of_N(m))
+
     def _test_symmetry(self, m: int) -> Renaming:
         question, spans = self.assignment.question, self.spans_of_N(m)
-        teachers = [self.assignment.started(m, N)[0] for N, _ in spans]
-        liked = [question.start(Setting(m, spans[0][0]), question.liked)] if question.liked else []
-        if not all(declares_symmetry(one) and not takes_batches(one) for one in teachers + liked):
+        teachers = (self.assignment.started(m, N)[0] for N, _ in spans)
+        if (
+            question.has_python_claims
+            or (question.liked and not entry_made_by(question.liked.maker))
+            or not all(model.symmetric for model in self.models(m))
+            or not all(one.by_value and _declares(one.first) for one in teachers)
+            or (question.liked and not _declares(question.liked(Setting(m, spans[0][0]))))
+        ):
             return "unused"
-        if not all(isinstance(claim, str) for claim in question.claims):
-            return "unused"  # a claim written in Python can tell examples apart
         # A user's function may start one of our teachers with weights that are not all alike.
-        if any(question.maker is entry.maker for entry in TEACHERS.values()):
+        if question.own_entry:
             return "reference"
         tests = [SymmetryTest(m, N, REPLIES_TO_COMPARE // len(spans)) for N, _ in spans]
-        complete = True
         with closing(self.do(tests, Compared, f"m = {m}, symmetry")) as findings:
             for found in findings:
-                if found.fault or found.limit:
+                if found.fault or (self.symmetry != "on" and not found.complete):
                     self.symmetry = "off"
-                    self.notes.append(
-                        f"The declared symmetry is not used from m = {m} on: "
-                        f"{found.fault or found.limit}."
-                    )
+                    why = found.fault or found.limit or "it has too many states to verify"
+                    self.notes.append(f"The declared symmetry is not used from m = {m} on: {why}.")
                     return "unused"
-                complete &= found.complete
-        return "verified" if complete else "assumed"
+                if not found.complete:
+                    return "assumed"
+        return "verified"
 
     def spans_of_N(self, m: int) -> list[Span]:
         if m not in self._spans:
@@ -95,7 +106,12 @@ class Sweeper:
                     except BrokenExecutor as lost:
                         self.limit = str(lost)
                         found = kind(limit=self.limit)
+                self.by_history = self.by_history or found.by_history
                 yield found
+
+
+def _declares(teacher: object) -> bool:
+    return declares_symmetry(teacher) and not takes_batches(teacher)
 
 
 def _run(assignment: Assignment, piece: Piece[Found]) -> Found:

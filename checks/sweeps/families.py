@@ -1,8 +1,8 @@
 """The classes that a sweep visits. A family is a class's error sets, each as a bit set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations_with_replacement, permutations
 
 import numpy as np
 
@@ -13,14 +13,24 @@ Family = tuple[int, ...]
 """It holds 0, the empty set, if the target is in the class."""
 
 MAX_ENUMERATED = 4
+MAX_PERMUTED = 4
 MAX_LISTED = 4
 """On 10 examples there are thousands of classes of 4 hypotheses, and over 100,000 of 5."""
 MAX_RANDOM_ERRORS = 6
 
 
 def task_of(family: Family, m: int) -> Task:
-    rivals = [members(mask) for mask in family if mask]
-    return HypothesisClass.from_error_sets(rivals, m).task(without_target=0 not in family)
+    """With the target in the class, the first member of the family comes last."""
+    order = family[1:] + family[:1] if 0 in family else family
+    cls = HypothesisClass.from_error_sets(map(members, order), m)
+    return cls.task(without_target=0 not in family)
+
+
+def orders_of(family: Family) -> list[Family]:
+    """For a model that sees the order of the hypotheses: all orders of a few, and two of more."""
+    if len(family) <= MAX_PERMUTED:
+        return list(permutations(family))
+    return [family, (family[1], family[0], *family[:1:-1]) if 0 in family else family[::-1]]
 
 
 def every_family(m: int, *, without_target: bool, up_to_renaming: bool) -> list[Family]:
@@ -36,17 +46,6 @@ def every_family(m: int, *, without_target: bool, up_to_renaming: bool) -> list[
 
 def simplicity(family: Family) -> tuple[int, int, Family]:
     return len(family), sum(map(int.bit_count, family)), family
-
-
-def bounding_family(m: int, teaching_set: Iterable[int], most_errors: int) -> Family:
-    """The target, with every set of at most that many errors that meets `teaching_set`."""
-    wanted = mask_of(teaching_set)
-    return 0, *(b for b in range(1, 1 << m) if b & wanted and b.bit_count() <= most_errors)
-
-
-def teaching_sets(m: int, size: int, *, symmetric: bool) -> list[tuple[int, ...]]:
-    """Every choice of `size` examples. For a symmetric teacher, one stands for all."""
-    return [tuple(range(size))] if symmetric else list(combinations(range(m), size))
 
 
 @lru_cache(maxsize=MAX_LISTED)

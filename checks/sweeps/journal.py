@@ -2,17 +2,17 @@
 
 import json
 import time
+from collections.abc import Mapping
+from functools import cache
 from hashlib import sha256
-from importlib.machinery import PathFinder
 from importlib.metadata import version
-from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
-from teachcert.checks import loading
+from teachcert import checks, exact, reference
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
-from teachcert.checks.sweeps.assignment import Assignment, Finding, Found
-from teachcert.reference import InputError, teachers
+from teachcert.checks.sweeps.assignment import Finding, Found
+from teachcert.reference import InputError
 from teachcert.reference.formats.output import write_text
 
 FORMAT, VERSION = "teachcert-sweep", 1
@@ -20,26 +20,38 @@ SECONDS_BETWEEN_SAVES = 2
 
 
 class Journal:
-    """Without a path, it keeps nothing."""
+    """Without a path, it keeps nothing.
 
-    def __init__(self, path: AnyPath | None, assignment: Assignment) -> None:
+    A file for another `question` is refused. One that other `code` has made is begun again.
+    """
+
+    def __init__(self, path: AnyPath | None, question: Mapping[str, Any], code: str = "") -> None:
         self._path, self._saved_at = path, time.monotonic()
         self._pieces: dict[str, Any] = {}
         self._unsaved = False
+        self.note: str | None = None
+        """Why the file's findings are not believed, if they are not."""
         if path is None:
             return
-        self._subject = _subject(assignment)
-        if Path(path).exists():
-            document = read_document(path, FORMAT, VERSION)
-            if differing := [k for k, v in self._subject.items() if document.get(k) != v]:
-                raise InputError(
-                    f"{path} is from another sweep, which differs in its "
-                    f"{differing[0].replace('_', ' ')}: delete it, or name another file"
-                )
-            self._pieces = typed(document.get("pieces"), dict[str, Any], path)
-        else:
+        made_by = {"teachcert_version": version("teachcert"), "teacher_source": _ours() + code}
+        self._head = {"format": FORMAT, "version": VERSION, **question, **made_by}
+        if not Path(path).exists():
             self._unsaved = True
             self.save()  # a path that cannot be written is best found before the work
+            return
+        document = read_document(path, FORMAT, VERSION)
+        if differing := [key for key, value in question.items() if document.get(key) != value]:
+            raise InputError(
+                f"{path} is from another sweep, which differs in its "
+                f"{differing[0].replace('_', ' ')}: delete it, or name another file"
+            )
+        pieces = typed(document.get("pieces"), dict[str, Any], path)
+        if all(document.get(key) == value for key, value in made_by.items()):
+            self._pieces = pieces
+        elif pieces:
+            same_release = str(document.get("teacher_source")).startswith(_ours())
+            why = "your code has changed since" if same_release else "another release made it"
+            self.note = f"What {path} held was done again, because {why}."
 
     def recall(self, piece: object, kind: type[Found]) -> Found | None:
         if self._path is None or (key := _digest(repr(piece).encode())) not in self._pieces:
@@ -60,53 +72,16 @@ class Journal:
 
     def save(self) -> None:
         if self._path is not None and self._unsaved:
-            document = {"format": FORMAT, "version": VERSION, **self._subject}
-            write_text(self._path, json.dumps({**document, "pieces": self._pieces}) + "\n")
+            write_text(self._path, json.dumps({**self._head, "pieces": self._pieces}) + "\n")
             self._saved_at, self._unsaved = time.monotonic(), False
 
 
-def _subject(assignment: Assignment) -> dict[str, Any]:
-    """All that a piece's finding depends on, besides the piece."""
-    question = assignment.question
-    if not all(isinstance(part, str) for part in (question.teacher, *question.claims)):
-        raise InputError(
-            "to resume, give the teacher as a name or FILE.py:NAME, and claims as text"
-        )
-    return {
-        "teacher": question.teacher,
-        "parameters": {name: repr(value) for name, value in question.parameters.items()},
-        "claims": [*question.claims],
-        "borrowed_claims": question.claims_of,
-        "reference_to_conform_to": question.like,
-        "learner_model": question.model and str(question.model),
-        "use_of_the_target": not assignment.without_target,
-        "teachcert_version": version("teachcert"),
-        "teacher_source": _digest(b"\0".join(_sources(str(question.teacher)))),
-    }
-
-
-def _sources(teacher: str) -> list[bytes]:
-    """The reference teachers, a user's file, and what that imports from its own folder."""
-    files = sorted(Path(teachers.__file__).parent.glob("*.py"))
-    if loading.is_file_reference(teacher):
-        path = Path(teacher.rpartition(":")[0]).resolve()
-        finder = _Finder([str(path.parent)])
-        finder.run_script(str(path))  # it only reads the imports
-        found = (getattr(module, "__file__", None) for module in finder.modules.values())
-        files += sorted(map(Path, filter(None, found)))
-    return [file.read_bytes() for file in files]
-
-
-class _Finder(ModuleFinder):
-    """It also enters a folder without `__init__.py`, as `import` does."""
-
-    def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
-        spec = PathFinder.find_spec(partname, (parent.__path__ or []) if parent else self.path)
-        if spec is None or spec.origin:
-            return super().import_module(partname, fqname, parent)
-        module: Any = self.add_module(fqname)
-        module.__path__ = list(spec.submodule_search_locations or ())
-        return module
+@cache
+def _ours() -> str:
+    """Of our own source, which can change between two releases' numbers."""
+    folders = (Path(str(package.__file__)).parent for package in (reference, exact, checks))
+    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
+    return _digest(b"\0".join(file.read_bytes() for file in files))
 
 
 def _seal(key: str, data: object) -> str:

@@ -10,7 +10,7 @@ from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
 from teachcert.checks.counterexamples import Counterexample
 from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
-from teachcert.checks.question import Question
+from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.bounding.plan import bound
@@ -20,8 +20,9 @@ from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
 from teachcert.exact.explorer import Limits
+from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError
-from teachcert.reference.models import LearnerModel
+from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
 
 MethodChoice = Literal["auto", "enumeration", "bounding", "random"]
@@ -37,11 +38,12 @@ def sweep(
     without_target: bool = False,
     parameters: Mapping[str, Any] | None = None,
     claims: Sequence[str | Claim] = (),
-    claims_of: str | None = None,
-    like: str | None = None,
-    model: LearnerModel | str | None = None,
+    claims_of: str | TeacherMaker | None = None,
+    like: str | TeacherMaker | None = None,
+    model: AnyModel | None = None,
+    learner: str | Learner | None = None,
     method: MethodChoice = "auto",
-    symmetry: bool = True,
+    symmetry: bool | SymmetryUse = True,
     samples: int = 100,
     seed: int = 0,
     limits: Limits | None = None,
@@ -55,13 +57,15 @@ def sweep(
     It stops at the first violation, and at the first class that reaches a limit. `limits` are for
     each class and `seconds` for all. Neither `executor` nor `resume` changes a result.
     """
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     _require_sense(examples, method, samples)
     deadline = inf if seconds is None else time.time() + seconds
     assignment = Assignment(question, without_target, limits or Limits(), deadline)
-    journal = Journal(resume, assignment)
+    journal = Journal(resume, *(assignment.to_resume() if resume else ({}, "")))
+    use: SymmetryUse = symmetry if isinstance(symmetry, str) else "auto" if symmetry else "off"
     tell = progress or (lambda text: None)
-    sweeper = Sweeper(assignment, journal, executor, tell, "auto" if symmetry else "off")
+    sweeper = Sweeper(assignment, journal, executor, tell, use)
+    sweeper.notes += filter(None, [journal.note])
     if method == "auto" and examples <= MAX_ENUMERATED:
         method = "enumeration"
     sizes: list[Size] = []
@@ -137,8 +141,9 @@ def _summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         counterexample,
         sweeper.limit,
         sweeper.notes,
-        str(assignment.started(1, assignment.least_N)[1].model),
+        sweeper.model,
         None if assignment.N_is_set else assignment.least_N,
+        sweeper.by_history,
     )
 
 

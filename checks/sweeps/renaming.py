@@ -7,18 +7,21 @@ and `renamed` only suggests how to pair them, so a wrong `renamed` cannot make t
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate, product
+from typing import Any
 
-from teachcert.checks.checking import Checker
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer.oracle import Oracle, State
-from teachcert.exact.explorer.symmetry import likeness, renamed_mask, renamed_state
-from teachcert.reference import Consistent, InputError, Setting
+from teachcert.exact.evidence.subject import StartOver
+from teachcert.exact.explorer.symmetry import likeness
+from teachcert.exact.rules.declared import renamed_state
+from teachcert.exact.rules.oracle import Oracle, Question, State
+from teachcert.exact.rules.twins import renamed_mask
+from teachcert.reference import InputError
 from teachcert.reference.task import members
 
 
@@ -35,18 +38,21 @@ class SymmetryTest:
     most_replies: int
 
     def run(self, assignment: Assignment) -> Compared:
-        oracle = Checker(assignment.question).oracle(Setting(self.m, self.N))
-        context, examples = assignment.started(self.m, self.N)[1], list(range(self.m))
-        consistent = not assignment.without_target or isinstance(context.model, Consistent)
+        teacher, context = assignment.started(self.m, self.N)
+        examples = list(range(self.m))
+        consistent = not assignment.without_target or context.model.only_consistent
         offers = range(assignment.without_target, 1 << self.m)
         generators = {(*examples[1::-1], *examples[2:]), (*examples[1:], 0)}
         complete = True
         try:
-            with oracle.watched(), context.budget.alarm():
+            with teacher.watched(), context.budget.alarm():
+                oracle = Oracle.of(teacher, self.m, "symmetry", whole=True)
                 for new in sorted(generators):
                     so_far = accumulate(_walk(oracle, new, offers, consistent, context.budget.poll))
                     complete &= all(replies <= self.most_replies for replies in so_far)
-        except (LimitReached, RecursionError) as reached:
+        except StartOver:
+            return Compared(fault=teacher.reason)
+        except LimitReached as reached:
             return Compared(limit=str(reached))
         except InputError as error:
             lines = str(error).splitlines()
@@ -55,7 +61,7 @@ class SymmetryTest:
 
 
 def _walk(
-    oracle: Oracle, new: Sequence[int], offers: range, consistent: bool, poll: Callable[[], None]
+    oracle: Oracle, new: tuple[int, ...], offers: range, consistent: bool, poll: Callable[[], None]
 ) -> Iterator[int]:
     """Compare law after law, and give the number of replies in each."""
 
@@ -65,15 +71,17 @@ def _walk(
             state = renamed_state(oracle, state, new)
         return likeness(oracle, state)
 
-    Outcomes = dict[tuple[str, int, int, Hashable], list[tuple[Fraction, State]]]
+    Outcomes = dict[tuple[str, int, Hashable, Hashable], list[tuple[Fraction, Any]]]
 
     def law(state: State, wrong: int, rename: bool) -> Outcomes:
-        replies = oracle.law(state, (members(wrong),), poll)
+        replies = oracle.law(Question(state, (members(wrong),)), poll)
+        if replies.most is not replies.weights:
+            raise InputError("irrational probabilities cannot be compared")
         outcomes: Outcomes = defaultdict(list)
-        for branch in replies.branches:
+        for branch, weight in zip(replies.branches, replies.weights, strict=True):
             examples = renamed_mask(branch.examples, new) if rename else branch.examples
             key = branch.reply, examples, branch.figures, look(branch.then, rename)
-            outcomes[key].append((Fraction(int(branch.weight), int(replies.total)), branch.then))
+            outcomes[key].append((Fraction(int(weight), int(replies.total)), branch.then))
         return outcomes
 
     def chances(outcomes: Outcomes) -> object:

@@ -6,11 +6,13 @@ from fractions import Fraction
 from math import inf
 from typing import Literal
 
+from teachcert.checks.checking import IF_SYMMETRIC
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
 from teachcert.checks.counterexamples import Counterexample
 from teachcert.exact.explorer import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
+from teachcert.reference.models import LearnerModel
 
 Method = Literal["enumeration", "bounding", "random"]
 Precision = Literal["exact", "at most", "at least"]
@@ -57,7 +59,9 @@ class Extremes:
 
     @staticmethod
     def of(fail: Worst, examples: Worst, epsilon: Fraction, upper: bool = False) -> "Extremes":
-        return Extremes(Fraction(fail.low), Fraction(examples.low), epsilon, upper)
+        return Extremes(
+            min(Fraction(fail.uncut), Fraction(1)), Fraction(examples.low), epsilon, upper
+        )
 
 
 def greater(one: Extremes | None, other: Extremes | None) -> Extremes | None:
@@ -109,9 +113,9 @@ class Tally:
             self.vacuous_classes += verdict.vacuous
         self.epsilon = max(self.epsilon, verdict.epsilon)
         bound, worst = verdict.bound, verdict.worst
-        if bound and worst and not isinstance(worst.low, float):
+        if bound and worst and not isinstance(worst.uncut, float):
             sets, case = (None, where) if isinstance(where, str) else (tuple(where), "")
-            pair = Fraction(worst.low), bound.interval.low
+            pair = Fraction(worst.uncut), bound.interval.low
             here = Closest(*pair, m, sets, case, str(bound.quantity), verdict.vacuous)
             self._climb(here)
             if verdict.verdict == "proved" and not verdict.vacuous and here.worst > 0:
@@ -239,9 +243,16 @@ class Sweep(Tabular):
     counterexample: Counterexample | None
     limit: str | None
     notes: Sequence[str]
-    model: str
+    model: LearnerModel
     least_N: int | None
     """N defaults to the larger of this and n. None if N was set."""
+    by_history: str | None = None
+    """Why states could not be merged by value, if on some class they could not."""
+
+    @property
+    def condition(self) -> str | None:
+        """What "proved" is conditional on."""
+        return IF_SYMMETRIC if any(size.renaming == "assumed" for size in self.sizes) else None
 
     @property
     def classes(self) -> int:
@@ -261,6 +272,7 @@ class Sweep(Tabular):
 
     def summary(self) -> str:
         broken = f" ({self.counterexample.claim})" if self.counterexample else ""
+        broken += f", {self.condition}," if self.condition and self.verdict == "proved" else ""
         return f"{self.verdict}{broken} for m ≤ {self.sizes[-1].m}. {self.claims_summary()}"
 
     def claims_summary(self) -> str:

@@ -21,7 +21,7 @@ def command(
     """Write the explored game for the Storm model checker.
 
     The file is in Storm's DRN format, with exact probabilities. Ask it for Pmax=? [F "fail"] and
-    Rmax=? [F "end"].
+    Rmax=? [F ("end" | "unexplored")].
 
     \b
     Example:
@@ -32,7 +32,9 @@ def command(
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.exact.budget import Budget
+    from teachcert.exact.evidence.subject import until_settled
     from teachcert.exact.explorer.drn import drn_lines
+    from teachcert.exact.explorer.exploration import explored
     from teachcert.reference import read_class
     from teachcert.reference.arithmetic.numbers import short_text
     from teachcert.reference.formats.output import replacing
@@ -42,7 +44,8 @@ def command(
     task = cls.task(target, without_target=without_target)
     with terminal.progress() as progress:
         checker = Checker(question_from(rest), rest["symmetry"])
-        exploration, _ = checker.explore(task, Budget(limits_from(rest), progress))
+        game, context = checker.game(task, Budget(limits_from(rest), progress))
+        exploration = until_settled(lambda: explored(game, context.budget))
     terminal.say_what_was_read(path, cls)
     if exploration.limit:
         terminal.say(f"Nothing was written: {exploration.limit}.")

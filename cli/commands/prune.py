@@ -44,12 +44,13 @@ def command(
       teachcert prune examples/thresholds_8.csv --sent-by agno
     """
     from teachcert.checks.claims.verdicts import overall
-    from teachcert.checks.loading import load
+    from teachcert.checks.loading import Program
     from teachcert.checks.pruning import check_pruning, examples_sent
     from teachcert.cli import terminal
     from teachcert.cli.questions import limits_from
     from teachcert.cli.reports import prune as prune_report
     from teachcert.exact.budget import Budget
+    from teachcert.exact.evidence.source import Source
     from teachcert.exact.optima import teaching_size
     from teachcert.reference import read_class
     from teachcert.reference.pruning import Prune
@@ -61,7 +62,8 @@ def command(
     targets = cls.targets if target is None else [target]
     results: list[prune_report.Result] = []
     with terminal.prints_aside(), terminal.progress() as progress:
-        maker, budget = load(pruner) if pruner else Prune, Budget(limits_from(limits), progress)
+        maker = Source("pruner", loader=Program(pruner)) if pruner else Prune
+        budget = Budget(limits_from(limits), progress)
         for name in targets:
             if results and not budget.seconds_left:
                 break

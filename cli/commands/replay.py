@@ -15,6 +15,10 @@ from teachcert.cli.status import status_of
     help="Your own as FILE.py:NAME, or a reference teacher.  "
     "[default: the reference teacher that the file names]",
 )
+@click.option("--claims-of", metavar="FILE.py:NAME", help="If the file names yours.")
+@click.option("--like", metavar="FILE.py:NAME", help="If the file names yours.")
+@click.option("--model", metavar="FILE.py:NAME", help="If the file names yours.")
+@click.option("--learner", metavar="FILE.py:NAME", help="If the file names yours.")
 @options.limits
 @options.exports
 @options.as_json
@@ -22,7 +26,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     """Try a saved counterexample on the teacher as it is now.
 
     The exit status is 1 while a claim fails on the saved class, and 0 once all are proved there.
-    Code is loaded only from --teacher, never because the file names it.
+    Code is loaded only from the options, never because the file names it.
 
     \b
     Example:
@@ -37,8 +41,8 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     from teachcert.cli.reports.verdicts import (
         epsilon_of,
         exception_text,
+        learners_text,
         say_constants,
-        say_if_symmetry_was_assumed,
         say_symbols,
         say_verdict,
         show_claims,
@@ -46,7 +50,8 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
 
     exports = Exports.from_options(rest, path)
     with terminal.prints_aside():
-        again = replay(path, rest["teacher"], limits=limits_from(rest))
+        code = {name: rest[name] for name in ("teacher", "claims_of", "like", "model", "learner")}
+        again = replay(path, **code, limits=limits_from(rest))
         exports.write(found := again.counterexample)
     claim, result = again.stored.claim, again.result
     if as_json:
@@ -62,7 +67,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         )
         sys.exit(status_of(again.verdict))
     terminal.say(f"Read {terminal.source_name(path)}: {again.stored.teacher} violated {claim}.")
-    terminal.say(f"Teacher {again.question.teacher_name}, against every {result.model} learner.")
+    terminal.say(f"Teacher {again.question.teacher_name}, against {learners_text(result.model)}.")
     if again.departure:
         terminal.say(f"It leaves the recorded run: {again.departure}")
     elif again.stored.run and claim != "like":
@@ -75,7 +80,6 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
         say_counterexample(f"{found.claim} is violated with", found)
     if exports.files or exports.pytest:
         exports.say_outcome(found)
-    say_if_symmetry_was_assumed([result])
     exception = exception_text(epsilon_of([result]))
     ending = {
         "proved": f" on this class{exception}: {claim} no longer fails.",

@@ -22,13 +22,7 @@ from teachcert.cli.status import status_of
     show_default=True,
     help="Check classes one by one, all at once, or by a search that proves nothing.",
 )
-@click.option(
-    "--symmetry",
-    type=click.Choice(["auto", "off"]),
-    default="auto",
-    show_default=True,
-    help="Whether a teacher's declared symmetry lets one class stand for its renamings.",
-)
+@options.symmetry
 @click.option(
     "--samples", type=int, default=100, show_default=True, help="Random classes for each m."
 )
@@ -58,7 +52,7 @@ from teachcert.cli.status import status_of
 @options.plot("each claim's worst case and bound against m")
 @options.as_json
 def command(
-    symmetry: str,
+    symmetry: Any,
     jobs: int,
     scheduler: str | None,
     csv: str | None,
@@ -97,7 +91,7 @@ def command(
         with workers(jobs, scheduler) as executor, terminal.progress() as progress:
             swept = sweep(
                 question,
-                symmetry=symmetry == "auto",
+                symmetry=symmetry,
                 limits=limits,
                 seconds=seconds,
                 executor=executor,

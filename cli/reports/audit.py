@@ -9,7 +9,7 @@ from teachcert.cli.reports.encoding import sample_json
 from teachcert.cli.reports.run import show_findings, show_spread
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.exact.optima import SetReport
-from teachcert.reference import Run, Uniform
+from teachcert.reference import Run
 
 MAX_ROWS = 12
 
@@ -18,7 +18,7 @@ def show_audits(report: Report[Audit]) -> None:
     audits, first = report.results, report.results[0]
     rows = [row for one in audits for row in zip(one.places, one.runs, one.sets, strict=True)]
     say(f"Read {counted(len(rows), 'run')}. Every answer was legal for a {first.model} learner.")
-    if isinstance(first.model, Uniform):
+    if first.model.drawn_by_learner:
         say("No log can show that answers were drawn uniformly: that is taken on trust.")
     if first.teacher:
         say(f"The claims are those of {first.teacher}.")

@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
 from teachcert.checks.claims.summary import claims_summary, standings
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.cli.reports.verdicts import (
+    condition_text,
     cut_note,
     epsilon_of,
     exception_text,
     is_cut,
+    learners_text,
     say_constants,
+    say_how_explored,
     say_if_little_was_asked,
-    say_if_symmetry_was_assumed,
     say_symbols,
     say_verdict,
     say_violations,
@@ -26,7 +29,8 @@ def show_check(
     teacher: str, report: Report[Result], say_more: Callable[[], None] = lambda: None
 ) -> None:
     results = report.results
-    say(f"Teacher {teacher}, against every {results[0].model} learner and every coin.")
+    say(f"Teacher {teacher}, against {learners_text(results[0].model)} and every coin.")
+    say_how_explored((result.by_history for result in results), teacher.lower() in TEACHERS)
     alike = _alike(results)
     say_constants(results)
     say()
@@ -38,8 +42,7 @@ def show_check(
     say_symbols(results, "FAIL states", E="the mean, over the coins")
     say_violations(result for result, _ in alike)
     say_more()
-    say_if_symmetry_was_assumed(result for result, _ in alike)
-    exception = exception_text(epsilon_of(results))
+    exception = exception_text(epsilon_of(results)) + condition_text(r.condition for r in results)
     claims = claims_summary(standings(results))
     say_verdict(report.verdict, _conclusion(report, exception), exception, claims)
 

@@ -14,7 +14,7 @@ from teachcert.cli.reports.verdicts import (
     exception_text,
     is_cut,
     optimum_text,
-    say_if_symmetry_was_assumed,
+    say_how_explored,
     say_verdict,
     worst_text,
 )
@@ -56,7 +56,7 @@ def show_comparisons(comparisons: Comparisons) -> None:
         say(cut_note(max(cut)))
     bounds = (row[HEADER.index("bound")] for _, rows, _ in groups for row in rows)
     say_key(["FAIL", *bounds, *(sizes for sizes, _, _ in groups)], learners=learners)
-    say_if_symmetry_was_assumed(exact)
+    say_how_explored((result.by_history for result in exact), ours=True)
     verdict, exception = comparisons.verdict, exception_text(epsilon_of(exact))
     endings = {"proved": f"{exception}.", "consistent": ". A sample is no proof."}
     say_verdict(verdict, endings.get(verdict, "."), exception, comparisons.claims_summary())

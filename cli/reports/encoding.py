@@ -90,6 +90,8 @@ def result_json(result: Result) -> dict[str, Any]:
         "epsilon": number(result.epsilon),
         "limit": result.limit,
         "symmetry_tests": result.symmetry_tests,
+        "condition": result.condition,
+        "by_history": result.by_history,
     }
 
 

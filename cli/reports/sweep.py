@@ -5,16 +5,21 @@ from fractions import Fraction
 from typing import Any
 
 from teachcert.checks.claims.formulas import SOURCE
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.sweeps import Size, Sweep, Tally
 from teachcert.checks.sweeps.enumeration.piece import error_sets_text
+from teachcert.checks.sweeps.families import MAX_PERMUTED
 from teachcert.checks.sweeps.results import Precision
 from teachcert.cli.exports import Exports, say_counterexample, summary_json
 from teachcert.cli.reports.encoding import number
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.reports.verdicts import (
     CUT,
+    condition_text,
     cut_note,
     exception_text,
+    learners_text,
+    say_how_explored,
     say_if_little_was_asked,
     say_verdict,
 )
@@ -29,12 +34,13 @@ METHODS: dict[str, str] = {
 
 
 def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[str, Any]) -> None:
-    binary = "" if swept.model in ("worst-case", "consistent") else "binary "
+    binary = "binary " if swept.model.sees_labels else ""
     target = "without" if options["without_target"] else "with"
     say(
-        f"Teacher {teacher}, against every {swept.model} learner, "
+        f"Teacher {teacher}, against {learners_text(swept.model)}, "
         f"on {binary}classes {target} their target."
     )
+    say_how_explored([swept.by_history], teacher.lower() in TEACHERS)
     _say_N(swept)
     say()
     rows = [[s.m, s.method, _covered(s), *_extremes(s), s.verdict] for s in swept.sizes]
@@ -55,7 +61,7 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
         _say_key(swept, swept.verdicts)
     exports.say_outcome(found)
     _say_notes(swept, options["seed"])
-    exception = exception_text(swept.epsilon)
+    exception = exception_text(swept.epsilon) + condition_text([swept.condition])
     say_verdict(swept.verdict, _conclusion(swept, exception), exception, swept.claims_summary())
 
 
@@ -87,7 +93,9 @@ def sweep_json(swept: Sweep) -> dict[str, Any]:
         **summary_json(swept.counterexample),
         "method": swept.sizes[-1].method,
         "every_N": swept.every_N,
-        "model": swept.model,
+        "model": str(swept.model),
+        "condition": swept.condition,
+        "by_history": swept.by_history,
         "epsilon": number(swept.epsilon),
         "sizes": sizes,
         "claims": [_claim_json(swept.tallies[n], v) for n, v in swept.verdicts.items()],
@@ -165,8 +173,6 @@ def _say_notes(swept: Sweep, seed: int) -> None:
     sizes, lines = swept.sizes, list(swept.notes)
     if verified := [size for size in sizes if size.renaming == "verified"]:
         lines.append(f"The teacher's symmetry was verified in every state for {_ms(verified)}.")
-    if assumed := [size for size in sizes if size.renaming == "assumed"]:
-        lines.append(f"Assumed for {_ms(assumed)}: the teacher's symmetry, which was only tested.")
     if not swept.counterexample:
         told: set[str] = set()
         for size in sizes[:-1] if swept.limit else sizes:
@@ -230,7 +236,7 @@ def _say_key(swept: Sweep, claims: Iterable[str]) -> None:
     tallies = [swept.tallies[name] for name in claims]
     ours = [tally.statement for tally in tallies if tally.source != SOURCE]
     methods = {str(size.method): METHODS[size.method] for size in swept.sizes}
-    say_key(["m n N FAIL", *ours], [t.statement for t in tallies], [swept.model], **methods)
+    say_key(["m n N FAIL", *ours], [t.statement for t in tallies], [str(swept.model)], **methods)
 
 
 def _conclusion(swept: Sweep, exception: str) -> str:
@@ -242,7 +248,10 @@ def _conclusion(swept: Sweep, exception: str) -> str:
         below = f" Every class on up to {counted(proved, 'example')} is proved." if proved else ""
         where = "" if f"m = {last.m}" in str(swept.limit) else f"at m = {last.m}, "
         return (f": {where}{swept.limit}." if swept.limit else ".") + below
-    scope = f"every class on up to {counted(last.m, 'example')}"
+    binary = "binary " if swept.model.sees_labels else ""
+    scope = f"every {binary}class on up to {counted(last.m, 'example')}"
+    if swept.model.sees_order and 1 << last.m > MAX_PERMUTED:
+        scope += f", in every order of up to {MAX_PERMUTED} hypotheses and in two orders of more"
     if all(size.method == "enumeration" for size in swept.sizes):
         scope += f" ({swept.classes:,} checked)"
     if swept.every_N:

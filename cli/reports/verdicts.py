@@ -7,6 +7,7 @@ from typing import Any
 
 from teachcert.checks import Result, Sample, Verdict
 from teachcert.checks.checking import Findings
+from teachcert.checks.claims.claim import FOR_EVERYONE
 from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.counterexamples.counterexample import abridged
@@ -14,9 +15,10 @@ from teachcert.checks.frames import examples_claim
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, Worst
-from teachcert.exact.explorer.quantities import Quantity
 from teachcert.exact.optima import Optimum
+from teachcert.exact.rules.quantities import Quantity
 from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.reference.models import Custom, LearnerModel
 
 CUT = "*"
 """Marks a figure that holds only of the runs that were explored."""
@@ -216,16 +218,33 @@ def say_story(lines: Sequence[str]) -> None:
 
 def say_if_little_was_asked(claims: Iterable[str]) -> None:
     """A newcomer's first "proved" could be taken for more than it is."""
-    if set(claims) == {"correct", "terminates"}:
+    if set(claims) == {claim.name for claim in FOR_EVERYONE}:
         say(
-            "Only these two were asked, and a teacher that always fails meets them. "
+            "Only these three were asked, and they set no bound on the examples. "
             'Add --claims-of base, or a claim such as --claim "max_examples <= 2*TS".'
         )
 
 
-def say_if_symmetry_was_assumed(results: Iterable[Result]) -> None:
-    if tests := [r.symmetry_tests for r in results if r.symmetry_tests is not None]:
-        say(f"Assumed: the teacher's declared symmetry, tested at {counted(sum(tests), 'state')}.")
+def say_how_explored(reasons: Iterable[str | None], ours: bool = False) -> None:
+    """Which way a user's code went and why, and how to get the quick one."""
+    if reason := next(filter(None, reasons), None):
+        say(
+            f"Explored by history, which is slower: {reason}. To go by value, keep all state in "
+            "frozen dataclasses of numbers, tuples, frozensets and Weights."
+        )
+    elif not ours:
+        say("Explored by value: the states are plain data, and nothing outside them changed.")
+
+
+def learners_text(model: LearnerModel) -> str:
+    if model.rests_on != model:
+        return f"the one learner {model}"
+    return f"every learner of {model}" if isinstance(model, Custom) else f"every {model} learner"
+
+
+def condition_text(conditions: Iterable[str | None]) -> str:
+    """What must follow "proved" if a symmetry was taken on the user's word."""
+    return next((f", {condition}" for condition in conditions if condition), "")
 
 
 def epsilon_of(results: Iterable[Result]) -> Fraction:
@@ -234,7 +253,7 @@ def epsilon_of(results: Iterable[Result]) -> Fraction:
 
 
 def exception_text(epsilon: Fraction) -> str:
-    """What must follow "proved" if chains of `Again` were cut off."""
+    """What must follow "proved" if runs were cut off."""
     return f", except with probability {short_text(epsilon, up=True)}" if epsilon else ""
 
 

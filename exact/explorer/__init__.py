@@ -1,9 +1,10 @@
 """A teacher played against every learner and every coin."""
 
 from teachcert.exact.budget import Limits
-from teachcert.exact.explorer.exploration import Exploration, Worst, explore
-from teachcert.exact.explorer.quantities import ExpectedExamples, Most, Peak, Probability, Tail
+from teachcert.exact.explorer.exploration import Exploration, explore
 from teachcert.exact.explorer.strategy import Strategy
+from teachcert.exact.rules.quantities import ExpectedExamples, Most, Peak, Probability, Tail
+from teachcert.exact.rules.worst import Worst
 
 __all__ = [
     "ExpectedExamples",

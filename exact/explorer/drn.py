@@ -10,14 +10,17 @@ from collections.abc import Iterator
 from gmpy2 import mpq
 
 from teachcert.exact.explorer.exploration import Exploration
-from teachcert.exact.explorer.graph import END
-from teachcert.exact.explorer.quantities import Probability
+from teachcert.exact.rules.graph import END
+from teachcert.exact.rules.quantities import Probability
+
+QUERIES = 'Pmax=? [F "fail"]', 'Rmax=? [F ("end" | "unexplored")]'
+"""For P(FAIL) and the mean of examples. A run that was cut off never ends, so it must count too."""
 
 _ENDINGS = Probability("fail"), Probability("wrong")
 
 
 def drn_lines(exploration: Exploration) -> Iterator[str]:
-    graph, k = exploration.graph, exploration.arena.task.k
+    graph, k = exploration.graph, exploration.task.k
     # These come last. Storm only knows a label that some state has, so each is always there.
     labels = {graph.size: "fail end", graph.size + 1: "wrong end", graph.size + 2: "unexplored"}
     final = [

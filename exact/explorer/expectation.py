@@ -1,15 +1,16 @@
 """The greatest expected reward over all learners, exactly. Probabilities are a special case."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Sequence, Set
 from operator import mul
 from typing import Any
 
 from gmpy2 import gcd, lcm, mpq, mpz
 
-from teachcert.exact.explorer.graph import Graph, Move
+from teachcert.exact.explorer.graph import Graph
 from teachcert.exact.explorer.loops import best_in_component
+from teachcert.exact.kernel import Numbers
+from teachcert.exact.rules.graph import Move
 
 Policy = dict[int, Move]
 
@@ -18,11 +19,11 @@ LONG_BITS = 1 << 14
 
 
 def greatest_expectation(
-    graph: Graph, rewards: Sequence[int], prizes: Mapping[int, int], poll: Callable[[], None]
-) -> tuple[Fraction, Policy]:
-    """The value at the start, and a move for each node that attains it.
+    graph: Graph, rewards: Sequence[int], prizes: Set[int], poll: Callable[[], None]
+) -> tuple[Numbers, Policy]:
+    """The value of each node, and a move that attains it.
 
-    An edge earns the reward of its event. A node in `prizes` pays its prize and ends the run. No
+    An edge earns the reward of its event. A node in `prizes` pays 1 and ends the run. No
     reward is negative, and none lies on a cycle.
     """
     values = _Scaled(graph.size)
@@ -33,12 +34,12 @@ def greatest_expectation(
         if isinstance(part, frozenset):
             _solve_cycles(graph, part, reward, prizes, values, policy, poll)
         elif part in prizes:
-            values.of[part] = prizes[part] * values.scale
+            values.of[part] = values.scale
         elif moves := graph.moves.get(part):
             results = values.of_moves(moves, reward, poll)
             values.of[part] = best = max(results)
             policy[part] = moves[results.index(best)]
-    return Fraction(int(values.of[graph.start]), int(values.scale)), policy
+    return Numbers(values.of, values.scale), policy
 
 
 class _Scaled:
@@ -54,7 +55,7 @@ class _Scaled:
     ) -> list[Any]:
         results: list[Any] = []
         value = self.of.__getitem__
-        for _, total, weights, events, targets in moves:
+        for _, total, weights, _, events, targets in moves:
             if self.scale.bit_length() > LONG_BITS:
                 poll()
             earned = sum(map(mul, weights, map(reward, events))) * self.scale
@@ -79,14 +80,14 @@ def _solve_cycles(
     graph: Graph,
     part: frozenset[int],
     reward: Callable[[int], int],
-    prizes: Mapping[int, int],
+    prizes: Set[int],
     values: _Scaled,
     policy: Policy,
     poll: Callable[[], None],
 ) -> None:
-    inside = part - prizes.keys()
+    inside = part.difference(prizes)
     for node in part - inside:
-        values.of[node] = prizes[node] * values.scale
+        values.of[node] = values.scale
 
     def leaving(move: Move) -> Any:
         edges = zip(move.weights, move.events, move.targets, strict=True)

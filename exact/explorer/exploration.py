@@ -1,4 +1,4 @@
-"""`explore`, and the worst cases that its result can give."""
+"""`explore`, and the worst cases and proofs that its result can give."""
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
@@ -6,113 +6,161 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from math import ceil, inf, log2
-from typing import Literal
+from math import inf, log2
+from typing import Any
 
 from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.explorer.arena import Arena
-from teachcert.exact.explorer.expectation import greatest_expectation
+from teachcert.exact.evidence.source import Source
+from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.exact.explorer.graph import Graph
-from teachcert.exact.explorer.maxima import Value, maximum
-from teachcert.exact.explorer.oracle import Oracle
-from teachcert.exact.explorer.position import Position
-from teachcert.exact.explorer.quantities import Most, Peak, Quantity, ceiling_of
+from teachcert.exact.explorer.maxima import Maximum, Witness, maximum
+from teachcert.exact.explorer.ranks import ranks_of_a_witness, ranks_to_an_end
+from teachcert.exact.explorer.repeats import require_repeatable
 from teachcert.exact.explorer.search import Search
 from teachcert.exact.explorer.strategy import Strategy
-from teachcert.exact.explorer.symmetry import symmetry_applies, symmetry_fault
-from teachcert.reference import InputError, SeededChance, Task
-from teachcert.reference.arithmetic.numbers import short_text
-from teachcert.reference.models import LearnerModel
+from teachcert.exact.explorer.symmetry import try_symmetry
+from teachcert.exact.kernel import Fact, Kernel, Numbers, first_value
+from teachcert.exact.rules.arena import Arena
+from teachcert.exact.rules.events import Event
+from teachcert.exact.rules.game import Game, SymmetryUse
+from teachcert.exact.rules.graph import END, Goal, goal_of, with_wrong_answers_capped
+from teachcert.exact.rules.quantities import Cut, ExpectedExamples, Most, Quantity, Tail
+from teachcert.exact.rules.worst import Value, Worst, rounded_up, with_cut_runs
+from teachcert.reference import Task
+from teachcert.reference.models import LearnerModel, as_model
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import AnyTeacher
+from teachcert.reference.replies import check_teacher
 
 DEFAULT_WIDTH = Fraction(1, 10**13)
-PLAIN_EXAMPLES = 4
-"""Up to here, symmetry saves our own teachers nothing."""
-PLAIN_STATES = 2_000
-"""A user's declaration of symmetry is relied on only past this many states."""
 CLOSING_STATES = 5_000
 CLOSING_BITS = 1 << 13
-"""How far a user's chains of `Again` are followed past the cut, in case they end."""
-
-SymmetryUse = Literal["auto", "on", "off"]
+"""How far a user's runs are followed past the cut, in case they end."""
 
 
-@dataclass(frozen=True)
-class Worst:
-    """A worst case lies from `low` to `high`. They are equal if everything was explored."""
-
-    low: Value
-    high: Value
-    _strategy: Callable[[], Strategy] | None = field(default=None, repr=False, compare=False)
-
-    def __repr__(self) -> str:
-        low, high = (
-            str(x) if isinstance(x, float) else short_text(x, 5) for x in (self.low, self.high)
-        )
-        return f"<Worst {low}>" if self.exact else f"<Worst {low} to {high}>"
-
-    @property
-    def exact(self) -> bool:
-        return self.low == self.high
-
-    @cached_property
-    def strategy(self) -> Strategy:
-        """A learner that attains `low`."""
-        if self._strategy is None:
-            raise InputError("no learner is kept for this value; `explore` gives one")
-        return self._strategy()
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
-    """A teacher's game against every learner of a model, on one task."""
+    """A teacher's game against every learner of a model, on one task. It is a `Proof` too."""
 
+    game: Game
     arena: Arena
-    positions: Sequence[Position]
     graph: Graph
     budget: Budget
     epsilon: Fraction = Fraction(0)
-    """No learner reaches the chains of `Again` that were cut off with a greater probability."""
+    """No learner reaches the runs that were cut off with a greater probability."""
     limit: str | None = None
     """Why the exploration stopped early, if it did. Then `low` values are all that is known."""
     symmetry_tests: int | None = None
-    """If the teacher's symmetry was relied on, at how many states it was tested."""
-    _known: dict[Quantity, Worst] = field(default_factory=dict, init=False, repr=False)
+    """If a user's word on symmetry was taken, at how many states it was tried."""
+    _graphs: dict[int, Graph] = field(default_factory=dict, init=False)
+    _solved: dict[Fact, tuple[Goal, Maximum]] = field(default_factory=dict, init=False)
+    _known: dict[Fact, Worst] = field(default_factory=dict, init=False)
+
+    @property
+    def task(self) -> Task:
+        return self.game.task
 
     @property
     def states(self) -> int:
         return self.graph.size - 1
+
+    @property
+    def events(self) -> Sequence[Event]:
+        return self.graph.events
 
     @cached_property
     def figures(self) -> list[str]:
         """The names of the figures that the teacher reports on some run."""
         return sorted({name for event in self.graph.events for name, _ in event.figures})
 
-    def worst(self, quantity: Quantity) -> Worst:
+    def worst(
+        self, quantity: Quantity, cap: int | None = None, *, from_below: bool = True
+    ) -> Worst:
         """The greatest value of a quantity over all learners. Raises `LimitReached` out of time."""
-        if quantity not in self._known:
-            self._known[quantity] = self._worst(quantity)
-        return self._known[quantity]
+        if (fact := Fact(quantity, cap)) not in self._known:
+            self.budget.doing = f"{self.states:,} states: finding {quantity}"
+            low, uncut = self._value(fact._replace(from_below=True)), self._value(fact)
+            epsilon = Fraction(1) if self.limit else self.epsilon
+            high = with_cut_runs(uncut, quantity, self.task.m, epsilon)
+            witness, arena = self._witness(fact), self.arena  # a cycle would keep self in memory
+            self._known[fact] = Worst(low, high, uncut, lambda: Strategy(arena, witness()))
+        return self._known[fact]
 
-    def _worst(self, quantity: Quantity) -> Worst:
-        task = self.arena.task
-        self.budget.doing = f"{self.states:,} states: finding {quantity}"
-        low, witness = maximum(self.graph, quantity, task.k, self.budget)
-        ceiling = ceiling_of(quantity, task.m)
-        high: Value = inf if ceiling is None else ceiling
-        if not self.limit and not self.epsilon:
-            high = low
-        elif not self.limit and not isinstance(quantity, Most | Peak):
-            high = min(high, low + self.epsilon * high)
-        arena, positions = self.arena, self.positions  # not self: a cycle would keep it in memory
-        return Worst(low, high, lambda: Strategy(arena, positions, witness()))
+    @property
+    def order(self) -> Sequence[int]:
+        return [node for node in self.graph.moves if node != END]
+
+    @property
+    def size(self) -> int:
+        return self.graph.size
+
+    def numbers(self, fact: Fact) -> Numbers:
+        goal, (numbers, _) = self._solve(fact)
+        if fact.from_below:
+            return numbers._replace(ranks=ranks_of_a_witness(goal, numbers))
+        if goal.kind == "endless":
+            return numbers._replace(ranks=ranks_to_an_end(self._graph(fact.cap), numbers))
+        return numbers
+
+    def kernel(self, game: Game | None = None) -> Kernel:
+        """The kernel, with this proof before it."""
+        self.budget.doing = f"{self.states:,} states: the kernel checks the proof"
+        with _no_collection(self.game):
+            return Kernel(game or self.game, self, self.budget)
+
+    def _value(self, fact: Fact) -> Value:
+        quantity = fact.quantity
+        if isinstance(quantity, Tail) and (plain := self._plain_tail(quantity, fact.cap)):
+            return plain[0]
+        goal, (numbers, _) = self._solve(fact._replace(quantity=replace(quantity, opening=None)))
+        return first_value(goal, numbers, quantity.opening, fact.from_below)
+
+    def _plain_tail(self, tail: Tail, cap: int | None) -> tuple[Fraction] | None:
+        """Its value, if every run or no run passes the threshold."""
+        most = self._value(Fact(Most(tail.amount, opening=tail.opening), cap))
+        if tail.exceeded_by(0) or (most != inf and not tail.exceeded_by(Fraction(most))):
+            return (Fraction(tail.exceeded_by(0)),)
+        return None
+
+    def _solve(self, fact: Fact) -> tuple[Goal, Maximum]:
+        graph = self._graph(fact.cap)
+        if graph.is_exact:
+            fact = fact._replace(from_below=False)
+        if fact not in self._solved:
+            with _no_collection(self.game):
+                goal = goal_of(graph, fact.quantity, self.task.k, self.budget)
+                solved = goal
+                if not graph.is_exact and not fact.from_below and goal.kind in ("mean", "endless"):
+                    solved = goal._replace(graph=Graph.at_most(goal.graph))
+                likeliest = isinstance(fact.quantity, ExpectedExamples)
+                self._solved[fact] = goal, maximum(solved, self.budget, likeliest)
+        return self._solved[fact]
+
+    def _witness(self, fact: Fact) -> Callable[[], Witness]:
+        quantity, graph, k = fact.quantity, self._graph(fact.cap), self.task.k
+        if isinstance(quantity, Tail) and self._plain_tail(quantity, fact.cap):
+            quantity = Most(quantity.amount, opening=quantity.opening)
+        if quantity.opening is None:
+            return self._solve(Fact(quantity, fact.cap, True))[1][1]
+
+        def for_that_opening() -> Witness:
+            budget = Budget(Limits(seconds=inf))
+            goal = goal_of(graph, quantity, k, budget)
+            opened = Graph.opening_with(goal.graph, quantity.opening)
+            return maximum(goal._replace(graph=opened), budget)[1]()
+
+        return for_that_opening
+
+    def _graph(self, cap: int | None) -> Graph:
+        if cap is not None and cap not in self._graphs:
+            self._graphs[cap] = with_wrong_answers_capped(self.graph, cap, self.budget)
+        return self.graph if cap is None else self._graphs[cap]
 
 
 def explore(
-    teacher: AnyTeacher | Oracle,
+    teacher: AnyTeacher | Subject,
     task: Task,
-    model: LearnerModel | None = None,
+    model: LearnerModel | Callable[[Task], Any] | None = None,
     *,
     limits: Limits | Budget | None = None,
     symmetry: SymmetryUse = "auto",
@@ -120,144 +168,92 @@ def explore(
 ) -> Exploration:
     """Play a teacher against every learner of `model`, by default its own, and every coin.
 
-    If its chains of `Again` do not end, probabilities and means are enclosed within `width`.
+    If some of its runs do not end, probabilities and means are enclosed within `width`.
     """
-    if symmetry not in ("auto", "on", "off"):
-        raise InputError(f"symmetry is auto, on or off, not {symmetry!r}")
-    oracle = teacher if isinstance(teacher, Oracle) else Oracle(teacher, task.m)
-    teacher = oracle.teacher(oracle.start)
-    model = model or model_of(teacher)
+    if not isinstance(teacher, Subject):
+        check_teacher(instance := teacher)
+        teacher = Subject(Source("teacher", lambda: instance), lambda maker: maker())
+    game = Game.of(teacher, task, as_model(model) if model else model_of(teacher.first), symmetry)
     budget = limits if isinstance(limits, Budget) else Budget(limits)
+    return until_settled(lambda: explored(game, budget, width))
 
-    def attempt(symmetric: bool, states: int) -> Exploration:
-        limits, budget.limits = budget.limits, replace(budget.limits, states=states)
+
+def explored(game: Game, budget: Budget, width: Fraction = DEFAULT_WIDTH) -> Exploration:
+    """One attempt, which ends in `StartOver` if a user's code turns out to need a slower way."""
+    with _no_collection(game), game.watched(budget):
+        search = Search(arena := game.arena("explorer", budget))
         try:
-            found = _explore(Arena(oracle, task, model, symmetric), budget, width)
-        finally:
-            budget.limits = limits
-        if not symmetric or found.symmetry_tests is not None:
-            return found
-        # Positions merged on an untested word show nothing, not even a violation.
-        extra = budget.overtime()
-        extra.limits = replace(extra.limits, states=min(states, PLAIN_STATES))
-        unmerged = _explore(Arena(oracle, task, model, False), extra, width)
-        return replace(unmerged, limit=unmerged.limit and found.limit, budget=budget.overtime())
-
-    states = budget.limits.states
-    if symmetry == "off" or not symmetry_applies(teacher, task, model):
-        return attempt(False, states)
-    if symmetry == "auto" and oracle.trusted:
-        return attempt(task.m > PLAIN_EXAMPLES, states)
-    if symmetry == "auto" and not (plain := attempt(False, min(states, PLAIN_STATES))).limit:
-        return plain
-    return attempt(True, states)
-
-
-def _explore(arena: Arena, budget: Budget, width: Fraction) -> Exploration:
-    oracle, search = arena.oracle, Search(arena, budget)
-    graph, epsilon, limit, tests = None, Fraction(0), None, None
-    with oracle.watched(), _no_collection() if oracle.trusted else nullcontext():
-        try:
-            with nullcontext() if oracle.trusted else budget.alarm():
-                graph, epsilon = _deepen(search, width / max(arena.task.m, 1))
-                if epsilon and not oracle.trusted and _closes(search):
-                    graph, epsilon = search.graph(), Fraction(0)
-                tests = _test_symmetry(search, budget.poll) if arena.symmetry else None
-                oracle.require_repeatable(budget.poll)
+            graph, epsilon = _deepen(search, width / max(game.task.m, 1))
+            if epsilon and not game.teacher.is_ours and _closes(search):
+                graph, epsilon = search.graph(), Fraction(0)
+            return Exploration(
+                game, arena, graph, budget, epsilon, None, _doubt(game, arena, budget)
+            )
         except LimitReached as reached:
             limit = str(reached)
-        except RecursionError:
-            limit = "the teacher's state is nested too deeply"
-        if limit:
-            graph, epsilon = search.graph(), Fraction(0)
-            if arena.symmetry and tests is None:
-                with _as_far_as_possible(oracle, budget.overtime()) as poll:
-                    tests = _test_symmetry(search, poll)
-            # If this is cut short, a violation is still a run of the teacher's own code.
-            with _as_far_as_possible(oracle, budget.overtime()) as poll:
-                oracle.require_repeatable(poll)
-            budget = budget.overtime()
-    return Exploration(
-        arena, search.positions, graph or search.graph(), budget, epsilon, limit, tests
-    )
+    # If this is cut short, a violation is still a run of the teacher's own code.
+    tests, extra = 0 if game.conditional else None, budget.overtime()
+    with suppress(LimitReached), game.watched(extra):
+        tests = _doubt(game, arena, extra)
+    if game.conditional:  # positions that were merged on a word bound nothing from below
+        extra = budget.overtime()
+        extra.limits = replace(extra.limits, states=min(budget.limits.states, CLOSING_STATES))
+        unmerged = explored(replace(game, symmetry="off"), extra, width)
+        return replace(unmerged, limit=unmerged.limit and limit, budget=budget.overtime())
+    return Exploration(game, arena, search.graph(), budget.overtime(), Fraction(0), limit, tests)
+
+
+def _doubt(game: Game, arena: Arena, budget: Budget) -> int | None:
+    """Look for what would make a refusal more useful than a verdict."""
+    tests = try_symmetry(arena, budget.poll) if game.conditional else None
+    require_repeatable(arena.oracle, budget.poll)
+    return tests
 
 
 @contextmanager
-def _as_far_as_possible(oracle: Oracle, budget: Budget) -> Iterator[Callable[[], None]]:
-    """End the block quietly at a limit. It gets the function to poll."""
-    alarm = nullcontext() if oracle.trusted else budget.alarm()
-    with suppress(LimitReached, RecursionError), alarm:
-        yield budget.poll
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """The graph only grows, so looking through it for garbage would be wasted."""
+def _paused_collection() -> Iterator[None]:
     enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # age the new objects, or the next pass would visit them all
-            gc.freeze()
-            gc.unfreeze()
         if enabled:
+            if not gc.get_freeze_count():  # age the new objects, or the next pass would visit all
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
+
+
+def _no_collection(game: Game) -> Any:
+    """The graph only grows, so looking through it for garbage would be wasted."""
+    return _paused_collection() if not any(one.is_users for one in game.subjects) else nullcontext()
 
 
 def _deepen(search: Search, goal: Fraction) -> tuple[Graph, Fraction]:
     """Explore until no learner reaches what was put off with a probability above `goal`."""
-    depth = log2(goal.denominator) - log2(goal.numerator) + 3
+    depth, budget = log2(goal.denominator) - log2(goal.numerator) + 3, search.arena.budget
     while True:
         search.explore(depth)
         graph = search.graph()
-        cut = {node: 1 for _, node in search.put_off if node not in graph.moves}
-        if not cut:
+        if len(graph.moves) == graph.size:
             return graph, Fraction(0)
-        no_rewards = [0] * len(graph.events)
-        epsilon = _rounded_up(greatest_expectation(graph, no_rewards, cut, search.budget.poll)[0])
+        cut = goal_of(graph if graph.is_exact else Graph.at_most(graph), Cut(), 0, budget)
+        epsilon = rounded_up(first_value(cut, maximum(cut, budget)[0], None, False))
         if epsilon <= goal:
             return graph, epsilon
         depth += max(4, depth / 8)
 
 
 def _closes(search: Search) -> bool:
-    """Whether the chains of `Again` end after all, a modest way past the cut."""
-    budget = search.budget
+    """Whether the runs that were put off end after all, a modest way past the cut."""
+    budget = search.arena.budget
     limits = budget.limits
-    states = min(limits.states, 4 * len(search.positions) + CLOSING_STATES)
+    states = min(limits.states, 4 * len(search.arena.positions) + CLOSING_STATES)
     budget.limits, search.longest_total = replace(limits, states=states), CLOSING_BITS
     try:
         search.explore(inf)
-    except (LimitReached, RecursionError):
+    except LimitReached:
         return False
     finally:
         budget.limits = limits
     return True
-
-
-def _test_symmetry(search: Search, poll: Callable[[], None]) -> int:
-    """Test the declaration by random renamings, at every state of a user's and a few of ours."""
-    arena, chance = search.arena, SeededChance("symmetry")
-    oracle, task = arena.oracle, arena.task
-    positions = search.positions[1:]
-    if oracle.trusted:
-        positions = positions[:: 1 + len(positions) // 4]
-    for position in positions:
-        offers = [task.errors[h] for h in position.pending or arena.answers(position)]
-        if oracle.trusted:  # our draws are not lumped here, so a wide offer would cost too much
-            offers = [errors for errors in offers if len(errors) <= 3]
-        for _ in range(min(len(offers), 1 if oracle.trusted else 4)):
-            new = sorted(range(task.m), key=lambda _: chance.below(1 << 32))
-            errors = offers.pop(chance.below(len(offers)))
-            if fault := symmetry_fault(oracle, position.state, errors, new, poll):
-                raise fault
-    return len(positions)
-
-
-def _rounded_up(value: Fraction) -> Fraction:
-    """To two digits, so that the ε printed is the ε proved."""
-    digits = (value.denominator.bit_length() - value.numerator.bit_length()) * 3 // 10
-    while value * 10**digits < 10:
-        digits += 1
-    return Fraction(ceil(value * 10**digits), 10**digits)

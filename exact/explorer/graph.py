@@ -1,26 +1,15 @@
-"""The explored game as a Markov decision process, with no teacher in it any more."""
+"""The shape of an explored game: its components, its edges and its shortest paths."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from teachcert.exact.explorer.events import Event
-
-END = 0
-"""The node at which every finished run arrives."""
-
-
-class Move(NamedTuple):
-    """A choice of the learner's. Edge i has probability weights[i] / total, which is positive."""
-
-    choice: int
-    """Its position among the arena's choices."""
-    total: int
-    weights: Sequence[int]
-    events: Sequence[int]
-    targets: Sequence[int]
+from teachcert.exact.budget import LimitReached
+from teachcert.exact.rules import graph
+from teachcert.exact.rules.graph import START, Move
 
 
 class Edge(NamedTuple):
@@ -38,25 +27,47 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
-    """Nodes are numbered below `size`. One that is not in `moves` was not explored."""
+class Graph(graph.Graph):
+    start: int = START
 
-    size: int
-    start: int
-    moves: Mapping[int, Sequence[Move]]
-    events: Sequence[Event]
-    origin: Sequence[int]
-    """For each node, the number of the position that it is, or is a copy of."""
+    @staticmethod
+    def opening_with(whole: graph.Graph, errors: int | None) -> "Graph":
+        """The runs whose first hypothesis has that many errors."""
+        moves = {**whole.moves, whole.size: whole.opening_moves(errors)}
+        origin = [*whole.origin, whole.origin[START]]
+        return Graph(whole.size + 1, moves, whole.events, origin, whole.size)
+
+    @staticmethod
+    def at_most(whole: graph.Graph) -> "Graph":
+        """With each irrational probability at its upper end."""
+        moves = {u: [m._replace(weights=m.most) for m in ms] for u, ms in whole.moves.items()}
+        upper = Graph(whole.size, moves, whole.events, whole.origin)
+        if any(isinstance(part, frozenset) for part in upper.components):
+            raise LimitReached("a loop has an irrational probability")
+        return upper
+
+    @cached_property
+    def is_exact(self) -> bool:
+        return all(move.most is move.weights for moves in self.moves.values() for move in moves)
+
+    @cached_property
+    def steps(self) -> list[tuple[Sequence[int], Sequence[int]]]:
+        """For each node, the events and the targets of all its edges."""
+        steps: list[tuple[Sequence[int], Sequence[int]]] = [((), ())] * self.size
+        for node, moves in self.moves.items():
+            events = chain.from_iterable([move.events for move in moves])
+            steps[node] = list(events), list(chain.from_iterable([m.targets for m in moves]))
+        return steps
 
     @cached_property
     def successors(self) -> dict[int, set[int]]:
         """For each node that the start reaches."""
         found: dict[int, set[int]] = {}
-        todo = [self.start]
+        todo, steps = [self.start], self.steps
         while todo:
             if (node := todo.pop()) not in found:
-                found[node] = set().union(*(move.targets for move in self.moves.get(node, ())))
-                todo += found[node]
+                found[node] = set(steps[node][1])
+                todo += found[node].difference(found)
         return found
 
     @cached_property
@@ -74,12 +85,6 @@ class Graph:
                     order.append(target)
         behind_cycles = {node: self.successors[node] for node in waiting if waiting[node]}
         return [*strong_components(behind_cycles), *reversed(order)]
-
-    @cached_property
-    def used_events(self) -> set[int]:
-        """The events on edges that the start reaches."""
-        moves = (move for node in self.successors for move in self.moves.get(node, ()))
-        return set().union(*(move.events for move in moves))
 
     def edges(self, node: int, moves: Sequence[Move] | None = None) -> Iterator[Edge]:
         """The edges of a node, or of some of its moves."""

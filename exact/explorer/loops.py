@@ -6,7 +6,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from teachcert.exact.explorer.graph import Graph, Move, strong_components
+from teachcert.exact.explorer.graph import Graph, strong_components
+from teachcert.exact.rules.graph import Move
 
 
 def best_in_component(

@@ -1,29 +1,17 @@
-"""The worst value of each kind of quantity on a graph, with a learner and a run that show it."""
+"""The worst value of a goal at each node, with a learner and a run that show it."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from fractions import Fraction
-from math import inf, lcm
+from math import inf
 from operator import add
+from typing import Any, cast
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.explorer.derived import opening_with, with_total
 from teachcert.exact.explorer.expectation import Policy, greatest_expectation
-from teachcert.exact.explorer.graph import END, Edge, Graph, shortest_path
+from teachcert.exact.explorer.graph import Edge, Graph, shortest_path
 from teachcert.exact.explorer.loops import traps
-from teachcert.exact.explorer.quantities import (
-    Amount,
-    ExpectedExamples,
-    Most,
-    Peak,
-    Probability,
-    Quantity,
-    Tail,
-    amount_of,
-)
-
-Value = Fraction | float
-"""The only float is infinity."""
+from teachcert.exact.kernel import Numbers
+from teachcert.exact.rules.graph import END, Goal
 
 
 @dataclass(frozen=True)
@@ -37,55 +25,50 @@ class Witness:
     """A cycle that starts where the path ends."""
 
 
-Maximum = tuple[Value, Callable[[], Witness]]
+Maximum = tuple[Numbers, Callable[[], Witness]]
 
 
-def maximum(graph: Graph, quantity: Quantity, k: int, budget: Budget) -> Maximum:
-    """The worst value over the explored part of a graph. The witness is made when asked for."""
-    if quantity.opening is not None:
-        graph = opening_with(graph, quantity.opening)
-    events = graph.events
-    match quantity:
-        case Probability("endless"):
-            return _endless(graph, budget)
-        case Probability():
-            return _chance(graph, [int(quantity.happens(e, k)) for e in events], set(), budget)
-        case Tail() if quantity.exceeded_by(0):
-            return _chance(graph, [0] * len(events), {graph.start}, budget)
-        case Tail("examples"):
-            over = quantity.exceeded_by
-            crossings = [int(over(e.sent_after) and not over(e.sent_before)) for e in events]
-            return _chance(graph, crossings, set(), budget)
-        case Tail(amount):
-            if not quantity.exceeded_by(_most(graph, amount, budget)[0]):  # type: ignore[arg-type]
-                return _chance(graph, [0] * len(events), set(), budget)
-            graph, exceeded = with_total(graph, amount, quantity.exceeded_by, budget)
-            return _chance(graph, [0] * len(events), exceeded, budget)
-        case ExpectedExamples():
-            return _mean(graph, budget)
-        case Most(amount):
-            return _most(graph, amount, budget)
-        case Peak():
-            return _peak(graph, quantity)
+def maximum(goal: Goal, budget: Budget, likeliest: bool = False) -> Maximum:
+    """Over the explored part of the goal's graph. The witness is made when asked for.
+
+    Its run leads to a gain or a prize or, for a mean of examples, is the `likeliest`.
+    """
+    graph = cast(Graph, goal.graph)
+    if goal.kind == "endless":
+        return _endless(graph, budget)
+    if goal.kind != "mean":
+        return _most(graph, goal.gains, goal.kind == "peak", budget)
+    return _mean(graph, goal.gains, goal.prizes, budget, likeliest)
 
 
-def _chance(graph: Graph, hits: Sequence[int], goals: Set[int], budget: Budget) -> Maximum:
-    value, policy = Fraction(0), Policy()
-    if goals or any(hits):
-        value, policy = greatest_expectation(graph, hits, dict.fromkeys(goals, 1), budget.poll)
+def _mean(
+    graph: Graph, gains: Sequence[int], prizes: Set[int], budget: Budget, likeliest: bool = False
+) -> Maximum:
+    numbers, policy = Numbers([0] * graph.size, 1), Policy()
+    if prizes or any(gains):
+        numbers, policy = greatest_expectation(graph, gains, prizes, budget.poll)
 
-    def witness() -> Witness:
+    def to_a_gain() -> Witness:
         def is_goal(edge: Edge) -> bool:
-            return bool(hits[edge.event]) or edge.target in goals
+            return bool(gains[edge.event]) or edge.target in prizes
 
         return Witness(graph, policy, _run_under(graph, policy, is_goal))
 
-    return value, witness
+    def by_likeliest_replies() -> Witness:
+        path: dict[int, Edge] = {}
+        node = graph.start
+        while graph.moves.get(node) and node not in path:
+            move = policy.get(node, graph.moves[node][0])
+            path[node] = Edge(node, move, move.weights.index(max(move.weights)))
+            node = path[node].target
+        return Witness(graph, policy, list(path.values()))
+
+    return numbers, by_likeliest_replies if likeliest else to_a_gain
 
 
 def _endless(graph: Graph, budget: Budget) -> Maximum:
     trapped = traps(graph, budget.poll)
-    value, witness = _chance(graph, [0] * len(graph.events), trapped.keys(), budget)
+    numbers, witness = _mean(graph, [0] * len(graph.events), trapped.keys(), budget)
 
     def lasso() -> Witness:
         reaching = witness()
@@ -99,65 +82,43 @@ def _endless(graph: Graph, budget: Budget) -> Maximum:
         start = left_at[node]
         return Witness(graph, reaching.policy | trapped, path[:start], path[start:])
 
-    return value, lasso if value else witness
+    return numbers, lasso if numbers.values[graph.start] else witness
 
 
-def _mean(graph: Graph, budget: Budget) -> Maximum:
-    new = [event.sent_after - event.sent_before for event in graph.events]
-    value, policy = greatest_expectation(graph, new, {}, budget.poll)
-
-    def witness() -> Witness:
-        path: dict[int, Edge] = {}
-        node = graph.start
-        while node in policy and node not in path:  # by the likeliest reply at each step
-            weights = policy[node].weights
-            path[node] = Edge(node, policy[node], weights.index(max(weights)))
-            node = path[node].target
-        return Witness(graph, policy, list(path.values()))
-
-    return value, witness
-
-
-def _most(graph: Graph, amount: Amount, budget: Budget) -> Maximum:
-    amounts = [amount_of(event, amount) for event in graph.events]
-    scale = lcm(*{a.denominator for a in amounts})
-    gain = [a.numerator * (scale // a.denominator) for a in amounts].__getitem__
-    best = [0] * graph.size
-    for part in graph.components:
+def _most(graph: Graph, gains: Sequence[int], peak: bool, budget: Budget) -> Maximum:
+    """The greatest total, or the greatest term."""
+    best: list[Any] = [0] * graph.size
+    gain, value, join = gains.__getitem__, best.__getitem__, max if peak else add
+    gaining: Edge | None = None
+    for part in graph.components if any(gains) else ():
+        if not isinstance(part, frozenset):
+            events, targets = graph.steps[part]
+            best[part] = max(map(join, map(gain, events), map(value, targets)), default=0)
+            continue
         budget.poll()
-        nodes = part if isinstance(part, frozenset) else (part,)
-        most = 0
-        for node in nodes:
-            for move in graph.moves.get(node, ()):
-                onward = map(best.__getitem__, move.targets)
-                most = max(most, *map(add, map(gain, move.events), onward))
-        if isinstance(part, frozenset):
-            inner = (edge for node in part for edge in graph.edges(node) if edge.target in part)
-            if gaining := next((edge for edge in inner if gain(edge.event)), None):
-                return inf, lambda: _lasso_through(graph, gaining)
-        for node in nodes:
+        edges = [edge for node in part for edge in graph.edges(node)]
+        most = max(join(gain(edge.event), best[edge.target]) for edge in edges)
+        if not peak and (inner := [e for e in edges if e.target in part and gain(e.event)]):
+            most, gaining = inf, gaining or inner[0]
+        for node in part:
             best[node] = most
+    budget.poll()
 
     def tight(node: int) -> Iterator[Edge]:
         return (e for e in graph.edges(node) if gain(e.event) + best[e.target] == best[node])
 
     def witness() -> Witness:
-        path = shortest_path(graph.start, tight, lambda edge: edge.target == END)
-        path = path or shortest_path(graph.start, tight, lambda edge: not best[edge.target])
+        start, value = graph.start, best[graph.start]
+        if gaining:
+            return _lasso_through(graph, gaining)
+        if peak:
+            path = shortest_path(start, graph.edges, lambda edge: gain(edge.event) == value)
+        else:
+            path = shortest_path(start, tight, lambda edge: graph.origin[edge.target] == END)
+            path = path or shortest_path(start, tight, lambda edge: not best[edge.target])
         return _following(graph, path or [])
 
-    return Fraction(best[graph.start], scale), witness
-
-
-def _peak(graph: Graph, quantity: Peak) -> Maximum:
-    measures = {event: quantity.measure.of(graph.events[event]) for event in graph.used_events}
-    value = max((measure for measure in measures.values() if measure is not None), default=0)
-
-    def witness() -> Witness:
-        path = shortest_path(graph.start, graph.edges, lambda edge: measures[edge.event] == value)
-        return _following(graph, path or [])
-
-    return Fraction(value), witness
+    return Numbers(best, 1), witness
 
 
 def _run_under(graph: Graph, policy: Policy, is_goal: Callable[[Edge], bool]) -> list[Edge]:

@@ -1,148 +1,106 @@
-"""Building the graph: every legal answer and every branch, with equal positions merged."""
+"""Choosing which positions to expand, so that unlikely runs with no end can be put off."""
 
 from heapq import heappop, heappush
-from math import inf, lcm, log2
+from math import inf, log2
 
-from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer.arena import Arena, Choice, Lot
-from teachcert.exact.explorer.events import Answer, Event
-from teachcert.exact.explorer.graph import END, Edge, Graph, Move, shortest_path
+from teachcert.exact.budget import LimitReached
+from teachcert.exact.explorer.graph import Edge, Graph, shortest_path
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.explorer.oracle import ReplyLaw
-from teachcert.exact.explorer.position import Position
 from teachcert.exact.explorer.strategy import Strategy
+from teachcert.exact.rules.arena import Arena
+from teachcert.exact.rules.graph import END, START, Move
 from teachcert.reference import TeacherError
 from teachcert.reference.play import in_run
 
-MAX_ALIASES = 400_000
+MAX_HISTORY = 500
+"""Replies in one run that is explored by history."""
 
 
 class Search:
-    """Expands the likeliest positions first, so that it can put off unlikely chains of `Again`."""
+    """Breadth first until something could be put off, and from then on the likeliest first."""
 
-    def __init__(self, arena: Arena, budget: Budget) -> None:
-        self.arena, self.budget = arena, budget
-        self.positions = [arena.start]  # END has no position, so this one only holds its place
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
         self.put_off: list[tuple[float, int]] = []
         self.longest_total: float = inf
         """Give up on a probability with more bits than this."""
+        self._by_history = not arena.oracle.subject.by_value or arena.minds.by_history
+        self._by_history |= arena.model.hears_steps
         self._moves: dict[int, list[Move]] = {END: []}
-        self._nodes: dict[Position, int] = {}
-        self._aliases = {} if arena.symmetry else self._nodes
-        """Positions met lately, and the nodes that stand for them."""
-        self._events: dict[tuple[Answer | None, bool, int], dict[tuple[str, int, int], int]] = {}
-        self._event_list: list[Event] = []
-        self._surprise = [0.0]
+        self._surprise: list[float] = []
         """About −lg of the probability of each node's likeliest run. It only sets an order."""
-        self._start = self._node(arena.start)
-        self._surprise[self._start] = 0
-        self._queue = [(0.0, self._start)]
+        self._length = {START: 0}
+        self._queue: list[tuple[float, int]] = []
 
     def graph(self) -> Graph:
         """What has been explored so far."""
-        size = len(self.positions)
-        return Graph(size, self._start, dict(self._moves), list(self._event_list), range(size))
+        size = len(self.arena.positions)
+        return Graph(size, dict(self._moves), list(self.arena.events), range(size))
 
     def explore(self, depth: float) -> None:
-        """Expand everything but the `Again`s whose likeliest run has probability below 2^−depth."""
-        queue, self.put_off = sorted(self._queue + self.put_off), []
-        self._queue = queue
+        """Expand all but what may be cut and has no run of probability 2^−depth or more."""
+        arena, moves = self.arena, self._moves
+        if not self._surprise:
+            while len(moves) < len(arena.positions) and not (arena.said_again or self._by_history):
+                self._expand(len(moves))
+            self._surprise = [0] * len(arena.positions)
+            self._queue = [(0, node) for node in range(len(moves), len(arena.positions))]
+        queue = self._queue = sorted(self._queue + self.put_off)
+        self.put_off = []
         while queue:
             surprise, node = heappop(queue)
-            if node in self._moves:
+            if node in moves:
                 continue
-            if surprise > depth and self.positions[node].pending:
+            if surprise > depth and self._may_be_cut(node):
                 self.put_off.append((surprise, node))
-                continue
-            choices = self.arena.choices(self.positions[node])
-            moves = [self._move(node, number, choice) for number, choice in enumerate(choices)]
-            self._moves[node] = moves or [self._exhausted(node)]
-            self.budget.doing = f"{len(self.positions) - 1:,} states"
+            else:
+                self._expand(node)
+                self._queue_targets(node)
 
-    def _move(self, node: int, number: int, choice: Choice) -> Move:
-        if len(choice) == 1:
-            return self._replies(node, number, choice[0])
-        parts = [self._replies(node, number, lot) for lot in choice]
-        common = lcm(*{part.total for part in parts})
-        weights: list[int] = []
-        for lot, part in zip(choice, parts, strict=True):
-            factor = lot.weight * (common // part.total)
-            weights += [factor * weight for weight in part.weights]
-        total = common * sum(lot.weight for lot in choice)
-        events = [event for part in parts for event in part.events]
-        return Move(number, total, weights, events, [t for part in parts for t in part.targets])
+    def _may_be_cut(self, node: int) -> bool:
+        if self._by_history:  # a run that sends an example in each round is over by then
+            return self._length[node] > 2 * self.arena.task.m + 2
+        return bool(self.arena.positions[node][1].pending)
 
-    def _replies(self, node: int, number: int, lot: Lot) -> Move:
-        """The move that offers one lot for certain. This is the inner loop."""
-        arena, position, surprises = self.arena, self.positions[node], self._surprise
-        branches, total = self._law(node, lot)
-        if (bits := total.bit_length()) > self.longest_total:
-            raise LimitReached("the probabilities grew too long")
-        sent, here = position.sent, surprises[node]
-        opening = arena.answer(position, lot), not position.pending, sent.bit_count()
-        known = self._events.setdefault(opening, {})
-        weights, events, targets = [], [], []
-        for branch in branches:
-            weight, reply, examples, _, figures, _ = branch
-            event = known.get(key := (reply, (sent | examples).bit_count(), figures))
-            if event is None:
-                told = Event(*opening[:2], reply, opening[2], key[1], arena.oracle.figures[figures])
-                event = known[key] = self._add(told)
-            target = END
-            if after := arena.after(position, lot, branch):
-                target = self._aliases.get(after) or self._node(after)
-                if reply == "again":
-                    surprise = here + max(0, log2(int(total)) - log2(int(weight)))
+    def _expand(self, node: int) -> None:
+        try:
+            self._moves[node] = self.arena.moves(node)
+        except TeacherError as error:
+            raise self._with_its_run(error, node) from error
+        if not node % 64:
+            self.arena.budget.doing = f"{len(self.arena.positions) - 1:,} states"
+
+    def _queue_targets(self, node: int) -> None:
+        surprises, positions = self._surprise, self.arena.positions
+        if self._by_history:
+            if self._length[node] >= MAX_HISTORY:
+                raise LimitReached(f"a run goes on for {MAX_HISTORY} replies, and may never end")
+            new = range(len(surprises), len(positions))
+            self._length.update(dict.fromkeys(new, self._length[node] + 1))
+        surprises += [inf] * (len(positions) - len(surprises))
+        here = surprises[node]
+        for move in self._moves[node]:
+            if (bits := move.total.bit_length()) > self.longest_total:
+                raise LimitReached("the probabilities grew too long")
+            for weight, target in zip(move.weights, move.targets, strict=True):
+                if surprises[target] <= here:
+                    continue
+                if self._may_be_cut(target):
+                    surprise = here + max(0, log2(int(move.total)) - log2(int(weight)))
                 else:
                     surprise = here + max(0, bits - 1 - weight.bit_length())
                 if surprise < surprises[target]:
                     surprises[target] = surprise
                     heappush(self._queue, (surprise, target))
-            weights.append(weight)
-            events.append(event)
-            targets.append(target)
-        return Move(number, total, weights, events, targets)
 
-    def _law(self, node: int, lot: Lot) -> ReplyLaw:
-        self.budget.poll()
-        try:
-            return self.arena.law(self.positions[node], lot, self.budget.poll)
-        except TeacherError as error:
-            raise self._with_its_run(error, node, lot) from error
-
-    def _with_its_run(self, error: TeacherError, node: int, lot: Lot) -> TeacherError:
-        graph = self.graph()
+    def _with_its_run(self, error: TeacherError, node: int) -> TeacherError:
+        graph, ticket = self.graph(), self.arena.asking
         path: list[Edge] | None = []
-        if node != graph.start:
-            path = shortest_path(graph.start, graph.edges, lambda edge: edge.target == node)
-        strategy = Strategy(self.arena, self.positions, Witness(graph, {}, path or []))
-        return in_run(error, strategy.run(), strategy.last_place().real(lot).offered)
-
-    def _exhausted(self, node: int) -> Move:
-        sent = self.positions[node].sent.bit_count()
-        known = self._events.setdefault((None, False, sent), {})
-        if not known:
-            known["exhausted", sent, 0] = self._add(Event(None, False, "exhausted", sent, sent, ()))
-        return Move(0, 1, [1], list(known.values()), [END])
-
-    def _add(self, event: Event) -> int:
-        self._event_list.append(event)
-        return len(self._event_list) - 1
-
-    def _node(self, position: Position) -> int:
-        """The node of a position that has no alias."""
-        if not self.arena.symmetry:
-            return self._new_node(position)
-        representative = self.arena.symmetry.representative(position)[0]
-        node = self._nodes.get(representative) or self._new_node(representative)
-        if len(self._aliases) > MAX_ALIASES:
-            self._aliases.clear()
-        self._aliases[position] = node
-        return node
-
-    def _new_node(self, position: Position) -> int:
-        self.budget.count(len(self.positions))
-        self._surprise.append(inf)
-        self.positions.append(position)
-        self._nodes[position] = node = len(self.positions) - 1
-        return node
+        if node != START:
+            path = shortest_path(START, graph.edges, lambda edge: edge.target == node)
+        try:
+            strategy = Strategy(self.arena, Witness(graph, {}, path or []))
+            offered = strategy.last_place().real(ticket.offered if ticket else ())
+            return in_run(error, strategy.run(), offered)
+        except TeacherError:  # the run itself does not repeat
+            return error

@@ -1,25 +1,33 @@
-"""A worst-case learner, in the class's own examples however the graph has renamed them."""
+"""A worst-case learner, against the teacher's whole states and in the class's own examples.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The graph has dropped and renamed much. So the real teacher is played beside it, and each of its
+replies is looked up there.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from teachcert.exact.explorer.arena import Arena, Choice, Lot
-from teachcert.exact.explorer.graph import Edge, Move
+from teachcert.exact.evidence.subject import StartOver
+from teachcert.exact.explorer.graph import Edge
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.explorer.oracle import Branch
-from teachcert.exact.explorer.position import Position
-from teachcert.exact.explorer.symmetry import likeness, renamed_mask, renamed_state
+from teachcert.exact.rules.arena import Arena
+from teachcert.exact.rules.declared import renamed_state
+from teachcert.exact.rules.graph import END, Move
+from teachcert.exact.rules.minds import Ticket
+from teachcert.exact.rules.oracle import Branch, Oracle, Question, State
+from teachcert.exact.rules.twins import inverse, renamed_mask
 from teachcert.reference import InputError, Run, SeededChance, TeacherError, View
 from teachcert.reference.runs import Ending, Step
+from teachcert.reference.task import members
 
 MAX_SITUATIONS = 50_000
 
 
-class Outcome(NamedTuple):
+class Sequel(NamedTuple):
     probability: Fraction
     step: Step
     then: int | None
@@ -31,46 +39,56 @@ class Situation(NamedTuple):
 
     sent: int
     """A bit set."""
-    outcomes: list[Outcome]
+    outcomes: list[Sequel]
     """Empty if no hypothesis is left, or if the rest of the run no longer matters or is unknown."""
 
 
 @dataclass(frozen=True)
 class Place:
-    """A real position, the node that stands for it, and the real name of each example there."""
+    """A point of a real run, the node that stands for it, and each example's real name there."""
 
-    arena: Arena
-    position: Position
+    arena: Arena = field(compare=False)
+    state: State
+    sent: int
     node: int
-    names: Sequence[int] | None
+    names: tuple[int, ...]
 
-    def real(self, lot: Lot) -> Lot:
-        """A lot of the node's, in real names."""
-        if self.names is None or self.arena.symmetry is None:
-            return lot
-        offered = (self.arena.symmetry.renamed_answer(lot.offered[0], self.names),)
-        twins = tuple(tuple(self.names[e] for e in block) for block in lot.twins)
-        return Lot(lot.weight, offered, twins)
+    def real(self, offered: tuple[int, ...]) -> tuple[int, ...]:
+        """An answer of the node's, as a hypothesis of the real run."""
+        if not self.arena.symmetric:
+            return offered
+        return tuple(self.arena.renamed_answer(h, self.names) for h in offered)
+
+
+class _Turn(NamedTuple):
+    probability: Fraction
+    step: Step
+    event: int
+    target: int
+    then: Place | None
 
 
 class Strategy:
     """The learner that attains a worst case. It can be called as a learner, as `play` does."""
 
-    def __init__(self, arena: Arena, positions: Sequence[Position], witness: Witness) -> None:
+    def __init__(self, arena: Arena, witness: Witness) -> None:
         self.task = arena.task
-        self._arena, self._positions, self._witness = arena, positions, witness
+        self._arena, self._witness, self._graph = arena, witness, witness.graph
+        self._whole = arena.oracle
+        if arena.oracle.lends:
+            self._whole = Oracle.of(arena.oracle.subject, self.task.m, "explorer", whole=True)
 
     def run(self) -> Run:
         """One short run against this learner that shows the value."""
         steps, place, ending = self._walk(self._start(), self._witness.path)
-        left_at: dict[Position, int] = {}
+        left_at: dict[Place, int] = {}
         # Under a symmetry, the real position may come back only after several turns.
-        while self._witness.loop and place.position not in left_at:
-            left_at[place.position] = len(steps)
+        while self._witness.loop and place not in left_at:
+            left_at[place] = len(steps)
             turn, place, _ = self._walk(place, self._witness.loop)
             steps += turn
         if left_at:
-            return Run(self.task, tuple(steps), "loop", left_at[place.position])
+            return Run(self.task, tuple(steps), "loop", left_at[place])
         return Run(self.task, tuple(steps), ending)
 
     def last_place(self) -> Place:
@@ -80,18 +98,17 @@ class Strategy:
     @cached_property
     def situations(self) -> list[Situation]:
         """The whole strategy, from situation 0."""
-        places = [self._start()]
-        numbers = {(places[0].position, places[0].node): 0}
-        situations = []
+        places, situations = [self._start()], []
+        numbers = {_seen(places[0]): 0}
         for place in places:
-            outcomes = []
-            for probability, step, then in self._outcomes(place):
-                if then and (then.position, then.node) not in numbers:
-                    numbers[then.position, then.node] = len(places)
+            outcomes, moves = [], self._graph.moves.get(place.node)
+            move = moves and self._witness.policy.get(place.node, moves[0])
+            for probability, step, _, _, then in self._turns(place, move) if move else ():
+                if then and _seen(then) not in numbers:
+                    numbers[_seen(then)] = len(places)
                     places.append(then)
-                number = numbers[then.position, then.node] if then else None
-                outcomes.append(Outcome(probability, step, number))
-            situations.append(Situation(place.position.sent, outcomes))
+                outcomes.append(Sequel(probability, step, numbers[_seen(then)] if then else None))
+            situations.append(Situation(place.sent, outcomes))
             if len(places) > MAX_SITUATIONS:
                 raise InputError(f"the learner's strategy has over {MAX_SITUATIONS:,} situations")
         return situations
@@ -107,122 +124,100 @@ class Strategy:
 
     def _start(self) -> Place:
         arena = self._arena
-        names = _inverse(arena.symmetry.representative(arena.start)[1]) if arena.symmetry else None
-        return Place(arena, arena.start, self._witness.graph.start, names)
+        new = arena.renaming(arena.oracle.start, arena.start_route, arena.start_table)
+        return Place(arena, self._whole.start, 0, self._graph.start, tuple(inverse(new)))
 
     def _walk(self, place: Place, path: Sequence[Edge]) -> tuple[list[Step], Place, Ending]:
         steps: list[Step] = []
         for edge in path:
-            if self._witness.graph.events[edge.event].reply == "exhausted":
+            if self._graph.events[edge.event].reply == "exhausted":
                 return steps, place, "exhausted"
-            lot, branch = self._branches(place, edge.move)[edge.number]
-            real_lot = place.real(lot)
-            real = self._real_branch(place, real_lot, branch)
-            steps.append(self._arena.step(real_lot, real))
-            then = self._next(place, place.names, edge.target, (lot, branch), (real_lot, real))
-            if then is None:
-                return steps, place, "accept" if real.reply == "accept" else "fail"
-            place = then
+            turns = self._turns(place, edge.move)
+            turn = next(
+                (t for t in turns if (t.event, t.target) == (edge.event, edge.target)), None
+            )
+            if turn is None:
+                raise self._lost()
+            steps.append(turn.step)
+            if turn.then is None:
+                return steps, place, "accept" if turn.step.reply == "accept" else "fail"
+            place = turn.then
         return steps, place, "unfinished"
 
-    def _outcomes(self, place: Place) -> list[tuple[Fraction, Step, Place | None]]:
-        moves = self._witness.graph.moves.get(place.node)
-        if not moves or self._witness.graph.events[moves[0].events[0]].reply == "exhausted":
-            return []
-        move = self._witness.policy.get(place.node, moves[0])
-        edges = {
-            (lot, self._told(branch, None)): (target, branch)
-            for (lot, branch), target in zip(self._branches(place, move), move.targets, strict=True)
-        }
-        choice, outcomes = self._choice(place, move), []
-        for lot in choice:
-            real_lot = place.real(lot)
-            law = self._arena.law(place.position, real_lot._replace(twins=()), _no_limit)
-            total = int(law.total) * sum(other.weight for other in choice)
-            for real in law.branches:
-                names = place.names
-                if names is not None and self._arena.oracle.trusted:
-                    names = _sent_first(names, lot, real)
-                key = lot, self._told(real, names and _inverse(names))
-                if key not in edges:
-                    raise _broken_symmetry()
-                target, branch = edges[key]
-                then = self._next(place, names, target, (lot, branch), (real_lot, real))
-                probability = Fraction(lot.weight * int(real.weight), total)
-                outcomes.append((probability, self._arena.step(real_lot, real), then))
-        return outcomes
+    def _turns(self, place: Place, move: Move) -> Iterator[_Turn]:
+        """All that can really come of a move."""
+        if self._graph.events[move.events[0]].reply == "exhausted":
+            return
+        origin, errors = self._graph.origin, self.task.errors
+        targets = {(e, origin[t]): t for e, t in zip(move.events, move.targets, strict=True)}
+        try:
+            for ticket in self._arena.choices(origin[place.node])[move.choice].tickets:
+                offered = place.real(ticket.offered)
+                question = Question(place.state, tuple(errors[h] for h in offered))
+                law = self._whole.law(question, _no_limit)
+                for branch, weight in zip(law.branches, law.weights, strict=True):
+                    event, position, names = self._locate(place, ticket, branch)
+                    if (
+                        target := targets.get((event, -1 if position is None else position))
+                    ) is None:
+                        raise self._lost()
+                    then, sent = branch.then, place.sent | branch.examples
+                    yield _Turn(
+                        ticket.probability * Fraction(int(weight), int(law.total)),
+                        Step(offered, branch.reply, members(branch.examples), *branch[-2:]),
+                        event,
+                        target,
+                        Place(self._arena, then, sent, target, names) if then else None,
+                    )
+        except StartOver:
+            raise self._lost() from None
 
-    def _position(self, place: Place) -> Position:
-        return self._positions[self._witness.graph.origin[place.node]]
+    def _locate(
+        self, place: Place, ticket: Ticket, real: Branch
+    ) -> tuple[int, int | None, tuple[int, ...]]:
+        """The event and the position that stand for a real reply, and the real names there."""
+        arena, names, then = self._arena, place.names, real.then
+        _, side, table = arena.positions[self._graph.origin[place.node]]
+        if arena.symmetric and arena.oracle.lends:
+            groups = arena.alike(side, table, self.task.errors[ticket.offered[0]])
+            names = _sent_first(names, groups, real.examples)
+        back = tuple(inverse(names))
+        examples = renamed_mask(real.examples, back) if arena.symmetric else real.examples
+        (event,) = arena.events_of(side, ticket, [real], [examples])
+        if then is None:
+            return event, END, names
+        if arena.symmetric:
+            then = renamed_state(self._whole, then, back)
+        table = 0
+        if arena.oracle.lends:
+            then, change = arena.oracle.state(then.teacher)
+            table = arena.bits(change, range(self.task.m))[1]
+        route = arena.door(side, ticket, real._replace(then=then), examples).route
+        position = arena.numbers.get(arena.in_order(then, route, table & route.live))
+        new = arena.renaming(then, route, table & route.live)
+        return event, position, tuple(names[e] for e in inverse(new))
 
-    def _choice(self, place: Place, move: Move) -> Choice:
-        return self._arena.choices(self._position(place))[move.choice]
-
-    def _branches(self, place: Place, move: Move) -> list[tuple[Lot, Branch]]:
-        """In the order of the move's edges."""
-        position = self._position(place)
-        return [
-            (lot, branch)
-            for lot in self._choice(place, move)
-            for branch in self._arena.law(position, lot, _no_limit).branches
-        ]
-
-    def _real_branch(self, place: Place, real_lot: Lot, branch: Branch) -> Branch:
-        if place.names is None:
-            return branch
-        wanted = self._told(branch, place.names)
-        for real in self._arena.law(place.position, real_lot, _no_limit).branches:
-            if self._told(real, None) == wanted:
-                return real
-        raise _broken_symmetry()
-
-    def _told(self, branch: Branch, new: Sequence[int] | None) -> object:
-        oracle, then, examples = self._arena.oracle, branch.then, branch.examples
-        if self._arena.symmetry is None:
-            return branch.reply, examples, then, branch.figures
-        if new is not None:
-            examples = renamed_mask(examples, new)
-            then = None if then is None else renamed_state(oracle, then, new)
-        return branch.reply, examples, likeness(oracle, then), branch.figures
-
-    def _next(
-        self,
-        place: Place,
-        names: Sequence[int] | None,
-        target: int,
-        in_graph: tuple[Lot, Branch],
-        real: tuple[Lot, Branch],
-    ) -> Place | None:
-        arena = self._arena
-        position = arena.after(place.position, *real)
-        reached = arena.after(self._position(place), *in_graph)
-        if position is None or reached is None:
-            return None
-        if names is not None and arena.symmetry:
-            names = [names[e] for e in _inverse(arena.symmetry.representative(reached)[1])]
-        return Place(arena, position, target, names)
+    def _lost(self) -> TeacherError:
+        if self._arena.symmetric:
+            return TeacherError(
+                "the teacher declares a symmetry that it does not have: a run found under other "
+                "names for the examples does not replay. Mend `renamed`, or remove it."
+            )
+        return TeacherError("the teacher is not repeatable: a run that it took does not replay")
 
 
-def _sent_first(names: Sequence[int], lot: Lot, real: Branch) -> list[int]:
+def _seen(place: Place) -> object:
+    return place.state, place.sent, place.node
+
+
+def _sent_first(names: Sequence[int], groups: list[list[int]], sent: int) -> tuple[int, ...]:
     """The names with twins swapped so that those sent come first, as in a lumped outcome."""
     swapped = list(names)
-    blocks = ([names[e] for e in block] for block in lot.twins)
-    ordered = (sorted(block, key=lambda name: not real.examples >> name & 1) for block in blocks)
-    for e, name in zip(chain(*lot.twins), chain(*ordered), strict=True):
+    ordered = (sorted((names[e] for e in g), key=lambda e: not sent >> e & 1) for g in groups)
+    for e, name in zip(chain(*groups), chain(*ordered), strict=True):
         swapped[e] = name
-    return swapped
-
-
-def _inverse(new: Sequence[int]) -> list[int]:
-    return sorted(range(len(new)), key=new.__getitem__)
+    return tuple(swapped)
 
 
 def _no_limit() -> None:
     """The work was done once already."""
-
-
-def _broken_symmetry() -> TeacherError:
-    return TeacherError(
-        "the teacher declares a symmetry that it does not have: a run found under other names for "
-        "the examples does not replay. Mend `renamed`, or remove it."
-    )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from math import floor
 from typing import Any
 
 import gmpy2
@@ -62,9 +63,9 @@ Real = Exact | Interval
 def exp(x: Real) -> Interval:
     """e^x, for x up to about 10^5 in size. Below that range it is only known to be tiny."""
     x = Interval.of(x)
-    floor = Fraction(-EXACT_BITS)
-    value = _increasing(gmpy2.exp, Interval(max(x.low, floor), max(x.high, floor)))
-    return value if x.low >= floor else Interval(Fraction(0), value.high)
+    least = Fraction(-EXACT_BITS)
+    value = _increasing(gmpy2.exp, Interval(max(x.low, least), max(x.high, least)))
+    return value if x.low >= least else Interval(Fraction(0), value.high)
 
 
 def ln(x: Real) -> Interval:
@@ -105,3 +106,24 @@ def _increasing(function: Callable[[Any], Any], x: Interval) -> Interval:
             return fraction(gmpy2.mpq(function(gmpy2.mpfr(gmpy2.mpq(value)))))
 
     return Interval(end(x.low, gmpy2.RoundDown), end(x.high, gmpy2.RoundUp))
+
+
+def fraction_below(
+    limit: Interval, steps: int, is_within: Callable[[Fraction], bool] = lambda _: False
+) -> Fraction:
+    """The largest multiple of 1/steps up to a positive number, on a finer grid while that is 0.
+
+    `is_within` decides for a multiple that lies inside the interval.
+    """
+    q = Fraction(0)
+    while not q:
+        q = Fraction(floor(limit.high * steps), steps)
+        if q > limit.low and not is_within(q):
+            q -= Fraction(1, steps)
+        steps *= 2
+    return q
+
+
+def root_below(x: Fraction, degree: int, steps: int) -> Fraction:
+    """`fraction_below` the root of that degree, which can lie on the grid."""
+    return fraction_below(exp(ln(x) / degree), steps, lambda q: power(q, degree).high <= x)

@@ -5,6 +5,7 @@ from math import lcm
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import is_exact
 from teachcert.reference.errors import TeacherError
 from teachcert.reference.protocol import Rational
@@ -27,8 +28,12 @@ def require_exact(value: object, what: str) -> None:
         )
 
 
-def coin_law(p: Rational) -> Law:
-    """The law of `coin(p)`."""
+def coin_law(p: Rational | Interval) -> Law:
+    """The law of `coin(p)`. An irrational p comes as an interval, and this takes its low end."""
+    if isinstance(p, Interval):
+        if not 0 < p.low <= p.high < 1:
+            raise TeacherError("a coin's interval must lie strictly between 0 and 1")
+        p = p.low
     require_exact(p, "a coin's probability")
     if not 0 <= p <= 1:
         raise TeacherError(f"a coin's probability must lie between 0 and 1, but it is {p}")

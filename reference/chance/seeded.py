@@ -28,7 +28,8 @@ class SeededChance:
 
     def coin(self, p: Rational) -> bool:
         if not (is_exact(p) and 0 <= p.numerator <= p.denominator):
-            coin_law(p)  # says what is wrong
+            _, (heads, _), total = coin_law(p)  # an interval, or it says what is wrong
+            return self.below(total) < heads
         return self.below(int(p.denominator)) < int(p.numerator)
 
     def pick(self, law: Mapping[Item, Rational]) -> Item:

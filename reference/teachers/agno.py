@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.errors import InputError
 from teachcert.reference.protocol import Accept, Again, Chance, Send, Setting
-from teachcert.reference.teachers.base import Base
+from teachcert.reference.teachers.base import Base, initial_weights
 from teachcert.reference.teachers.parameters import whole
 from teachcert.reference.teachers.phases import Phases
 
@@ -44,4 +44,5 @@ def phase_reaching(N: int) -> int:
 
 
 def _teacher_of(phase: int, omega: int) -> Base:
-    return Base(omega, r=4 << phase)  # 4·lg N for N = 2^(2^phase)
+    r = 4 * 2**phase  # 4·lg N for N = 2^(2^phase)
+    return Base(omega, r, initial_weights(omega))

@@ -4,70 +4,65 @@ With r = clg(N⁴) and L(ω) = 1 + clg(ω), every run sends at most r·TS·L(ω)
 hypothesis has more than ω errors, it fails with probability at most (n−1)·e^(−r/2), which is at
 most 1/N when N ≥ n.
 
-Departures from the figure: the increases D can sum to almost 2, and are then no law, so such a
-round makes 2r draws from D/2. The weight of an example that was sent never matters again, and is
-forgotten.
+Departure from the figure: the increases D can sum to almost 2, and are then no law, so such a
+round makes 2r draws from D/2 (erratum E1).
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from gmpy2 import mpq
 
 from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import Consistent, LearnerModel
-from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
+from teachcert.reference.protocol import Accept, Chance, Fail, Rational, Send, Setting
 from teachcert.reference.teachers.parameters import whole
-from teachcert.reference.teachers.weights import NO_WEIGHTS, Weights
+from teachcert.reference.weights import Weights
 
 
 @dataclass(frozen=True)
-class Doubling(ABC):
-    """Figure 1 but for its sampling step, in which alone the threshold teacher differs."""
-
+class Base:
     omega: int
-    weights: Weights = field(default=NO_WEIGHTS, kw_only=True)
-    """In units of 1/(2ω). An example that is not listed has its initial weight, one unit."""
+    r: int
+    W: Weights
 
     learner_model: ClassVar[LearnerModel] = Consistent()
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
         if not wrong:
             return Accept({"doublings": 0, "weight": 0})
-        one = 2 * self.omega
-        before = self.weights.of(wrong, initial=1)
-        total, doublings = sum(before.values()), 0
-        while total << doublings < one:
-            doublings += 1
-        W = {e: w << doublings for e, w in before.items()}
-        D = {e: W[e] - before[e] for e in wrong}
-        figures = {"doublings": doublings, "weight": mpq(sum(D.values()), one)}
+        W, D, doublings = doubled(self.W.of(wrong))
+        added = sum(D.values())
+        figures = {"doublings": doublings, "weight": added}
 
-        sent = self.sample(D, chance)
+        if added <= 1:
+            sent = chance.draws(D, self.r)
+        else:
+            sent = chance.draws({e: d / 2 for e, d in D.items()}, 2 * self.r)
         if not sent:
             return Fail(figures)
-        return Send(sent, replace(self, weights=self.weights.updated(W, forgetting=sent)), figures)
-
-    @abstractmethod
-    def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
-        """The examples to send, given the increase of each weight."""
+        return Send(sent, replace(self, W=self.W.updated(W)), figures)
 
     def renamed(self, new: Sequence[int]) -> Self:
-        return replace(self, weights=self.weights.renamed(new))
+        return replace(self, W=self.W.renamed(new))
 
 
-@dataclass(frozen=True)
-class Base(Doubling):
-    r: int
+def doubled(W: dict[int, Rational]) -> tuple[dict[int, Rational], dict[int, Rational], int]:
+    """Double these weights until they sum to at least 1. Gives them, the increases, the count."""
+    total, doublings = sum(W.values()), 0
+    while 2**doublings * total < 1:
+        doublings += 1
+    factor = mpq(2**doublings)
+    gain = factor - 1
+    return {e: factor * w for e, w in W.items()}, {e: gain * w for e, w in W.items()}, doublings
 
-    def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
-        one = 2 * self.omega
-        halve = 2 if sum(D.values()) > one else 1
-        return chance.draws({e: mpq(d, halve * one) for e, d in D.items()}, halve * self.r)
+
+def initial_weights(omega: int) -> Weights:
+    return Weights(mpq(1, 2 * omega))
 
 
 def base(setting: Setting, omega: int | None = None) -> Base:
     """A_base(N, ω), with ω = m unless given."""
-    return Base(whole("omega", setting.m if omega is None else omega), max(1, clg(setting.N**4)))
+    omega = whole("omega", setting.m if omega is None else omega)
+    return Base(omega, max(1, clg(setting.N**4)), initial_weights(omega))

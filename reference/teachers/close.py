@@ -19,7 +19,7 @@ from teachcert.reference.errors import InputError
 from teachcert.reference.models import Smooth
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Send, Setting
 from teachcert.reference.teachers.agno import phase_reaching
-from teachcert.reference.teachers.base import Base
+from teachcert.reference.teachers.base import Base, initial_weights
 from teachcert.reference.teachers.parameters import whole
 from teachcert.reference.teachers.phases import Phases
 
@@ -32,7 +32,8 @@ class Close:
     """Starts when the first hypothesis tells ω."""
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
-        reply = (self.base or Base(omega=len(wrong), r=self.r)).respond(wrong, chance)
+        err1 = max(len(wrong), 1)
+        reply = (self.base or Base(err1, self.r, initial_weights(err1))).respond(wrong, chance)
         if isinstance(reply, Send):
             return Send(reply.examples, replace(self, base=reply.then), reply.figures)
         return reply

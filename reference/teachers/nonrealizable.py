@@ -14,13 +14,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar, Self
 
+from gmpy2 import mpq
+
 from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import LearnerModel, WorstCase
-from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
+from teachcert.reference.protocol import Accept, Chance, Fail, Rational, Send, Setting
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.parameters import positive, whole
 from teachcert.reference.teachers.phases import Phases
-from teachcert.reference.teachers.weights import NO_WEIGHTS, Weights
+from teachcert.reference.weights import Marks, Weights
 
 
 @dataclass(frozen=True)
@@ -28,38 +30,37 @@ class NonRealizable:
     m: int
     rate: Fraction
     told_k: int | None = None
-    sent: frozenset[int] = frozenset()
-    weights: Weights = NO_WEIGHTS
-    """In units of 1/m. An example that is not listed has weight 0."""
+    sent: Marks = Marks()
+    W: Weights = Weights(mpq(0))
 
     learner_model: ClassVar[LearnerModel] = WorstCase()
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
         # The fewest errors on what was sent never falls, so the figure's maximum is this one.
-        kappa = len(wrong & self.sent)
-        if len(wrong) == kappa or (self.told_k is not None and len(wrong) <= self.told_k):
+        unsent = wrong - self.sent.among(wrong)
+        kappa = len(wrong) - len(unsent)
+        if not unsent or (self.told_k is not None and len(wrong) <= self.told_k):
             return Accept({"weight": 0})
-        before = self.weights.of(wrong, initial=0)
+        before = self.W.of(wrong)
         W = cover(before, kappa + 1, self.m)
         D = {e: W[e] - before[e] for e in wrong}
-        figures = {"weight": Fraction(sum(D.values()), self.m)}
+        figures = {"weight": sum(D.values())}
 
-        bias = {d: min(1, self.rate * d / self.m) for d in set(D.values())}
-        new = frozenset(e for e in wrong if e not in self.sent and chance.coin(bias[D[e]]))
+        rate = mpq(self.rate)
+        new = frozenset(e for e in unsent if chance.coin(min(1, rate * D[e])))
         if not new:
             return Fail(figures)
-        then = replace(self, sent=self.sent | new, weights=self.weights.updated(W))
-        return Send(new, then, figures)
+        return Send(new, replace(self, sent=self.sent.plus(new), W=self.W.updated(W)), figures)
 
     def renamed(self, new: Sequence[int]) -> Self:
-        weights = self.weights.renamed(new)
-        return replace(self, sent=frozenset(new[e] for e in self.sent), weights=weights)
+        return replace(self, sent=self.sent.renamed(new), W=self.W.renamed(new))
 
 
-def cover(W: dict[int, int], demand: int, m: int) -> dict[int, int]:
-    """Raise each w to min(1, max(1/m, 2w)) until they sum to `demand`. All in units of 1/m."""
-    while sum(W.values()) < demand * m:
-        W = {e: min(m, max(1, 2 * w)) for e, w in W.items()}
+def cover(W: dict[int, Rational], demand: int, m: int) -> dict[int, Rational]:
+    """Raise each w to min(1, max(1/m, 2w)) until they sum to `demand`."""
+    least, one = mpq(1, m), mpq(1)
+    while sum(W.values()) < demand:
+        W = {e: min(one, 2 * w) if w else least for e, w in W.items()}
     return W
 
 
@@ -67,7 +68,7 @@ def cover(W: dict[int, int], demand: int, m: int) -> dict[int, int]:
 class NonRealizableAgno(Phases):
     def next_teacher(self) -> NonRealizable:
         inner: NonRealizable = self.inner
-        return replace(inner, rate=2 * inner.rate, weights=NO_WEIGHTS)
+        return replace(inner, rate=2 * inner.rate, W=Weights(mpq(0)))
 
 
 def nonrealizable(

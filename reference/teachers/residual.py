@@ -16,40 +16,42 @@ from typing import ClassVar, Self
 from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.models import LearnerModel, WorstCase
 from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
-from teachcert.reference.teachers.base import Base
+from teachcert.reference.teachers.base import Base, initial_weights
 from teachcert.reference.teachers.parameters import whole
-from teachcert.reference.teachers.weights import NO_WEIGHTS
+from teachcert.reference.weights import Marks
 
 
 @dataclass(frozen=True)
 class Residual:
     inner: Base
     told_k: int | None = None
-    sent: frozenset[int] = frozenset()
+    sent: Marks = Marks()
     kappa: int = 0
 
     learner_model: ClassVar[LearnerModel] = WorstCase()
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
-        kappa = len(wrong & self.sent)
-        if len(wrong) == kappa or (self.told_k is not None and len(wrong) <= self.told_k):
+        unsent = wrong - self.sent.among(wrong)
+        kappa = len(wrong) - len(unsent)
+        if not unsent or (self.told_k is not None and len(wrong) <= self.told_k):
             return Accept({"doublings": 0, "weight": 0})
-        inner = self.inner if kappa == self.kappa else replace(self.inner, weights=NO_WEIGHTS)
-        reply = inner.respond(frozenset(sorted(wrong - self.sent)), chance)
+        inner = self.inner
+        if kappa != self.kappa:
+            inner = replace(inner, W=initial_weights(inner.omega))
+        reply = inner.respond(unsent, chance)
         if not isinstance(reply, Send):
             return reply
-        then = replace(self, inner=reply.then, sent=self.sent | reply.examples, kappa=kappa)
+        then = replace(self, inner=reply.then, sent=self.sent.plus(reply.examples), kappa=kappa)
         return Send(reply.examples, then, reply.figures)
 
     def renamed(self, new: Sequence[int]) -> Self:
-        return replace(
-            self, inner=self.inner.renamed(new), sent=frozenset(new[e] for e in self.sent)
-        )
+        return replace(self, inner=self.inner.renamed(new), sent=self.sent.renamed(new))
 
 
 def residual(setting: Setting, r: int | None = None, k: int | None = None) -> Residual:
     """With `r` draws a round, by default clg((N·m)⁴). Give `k` for the form that is told it."""
     if r is None:
         r = max(1, clg((max(setting.N, 2) * setting.m) ** 4))
-    inner = Base(omega=max(setting.m, 1), r=whole("r", r))
+    omega = max(setting.m, 1)
+    inner = Base(omega, whole("r", r), initial_weights(omega))
     return Residual(inner, k if k is None else whole("k", k, 0))

@@ -9,27 +9,45 @@ hypothesis is sure to gain only half a unit of weight, so λ = 2·ln(N/δ) (erra
 q ≤ e^(−λ/(2ω)) stands for the chance that one unit of weight passes no threshold.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import floor
+from typing import ClassVar, Self
 
-from teachcert.reference.arithmetic.intervals import exp, ln, power
+from teachcert.reference.arithmetic.intervals import exp, fraction_below, root_below
 from teachcert.reference.errors import InputError
-from teachcert.reference.protocol import Chance, Setting
-from teachcert.reference.teachers.base import Doubling, base
-from teachcert.reference.teachers.parameters import positive
+from teachcert.reference.models import Consistent, LearnerModel
+from teachcert.reference.protocol import Accept, Chance, Fail, Send, Setting
+from teachcert.reference.teachers.base import doubled, initial_weights
+from teachcert.reference.teachers.parameters import positive, whole
+from teachcert.reference.weights import Weights
 
 MAX_RATE = 10_000
 
 
 @dataclass(frozen=True)
-class Threshold(Doubling):
+class Threshold:
+    omega: int
     q: Fraction
+    W: Weights
 
-    def sample(self, D: dict[int, int], chance: Chance) -> frozenset[int]:
-        # An increase of d units sends e with probability 1 − q^d: d draws of a coin.
-        p = 1 - self.q
-        return frozenset(e for e, d in D.items() if chance.draws({e: p}, times=d))
+    learner_model: ClassVar[LearnerModel] = Consistent()
+
+    def respond(self, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
+        if not wrong:
+            return Accept({"doublings": 0, "weight": 0})
+        W, D, doublings = doubled(self.W.of(wrong))
+        figures = {"doublings": doublings, "weight": sum(D.values())}
+
+        # e is sent with probability 1 − q^(2ω·D_e): one trial for each 1/(2ω) of its increase.
+        p, trials = 1 - self.q, 2 * self.omega
+        sent = frozenset(e for e, d in D.items() if chance.draws({e: p}, int(trials * d)))
+        if not sent:
+            return Fail(figures)
+        return Send(sent, replace(self, W=self.W.updated(W)), figures)
+
+    def renamed(self, new: Sequence[int]) -> Self:
+        return replace(self, W=self.W.renamed(new))
 
 
 def threshold(
@@ -39,20 +57,14 @@ def threshold(
     omega: int | None = None,
 ) -> Threshold:
     """The teacher for failure probability δ, by default 1/N, or for a given `rate` λ."""
-    omega = base(setting, omega).omega
+    omega = whole("omega", setting.m if omega is None else omega)
     if rate is not None and (delta is not None or positive("rate", rate) > MAX_RATE):
         raise InputError(f"give either delta or a rate up to {MAX_RATE:,}")
     share = positive("delta", Fraction(1, setting.N) if delta is None else delta) / setting.N
     if share >= 1:
         raise InputError("delta must be below N")
-    limit = exp(ln(share) / omega if rate is None else Fraction(-rate, 2 * omega))
-
-    # q is the largest multiple of 1/(64ω) up to the limit, on a finer grid while that is 0.
-    q, steps = Fraction(0), 64 * omega
-    while not q:
-        q = Fraction(floor(limit.high * steps), steps)
-        # The limit can lie on the grid, and then only its exact power tells.
-        if q > limit.low and (rate is not None or power(q, omega).high > share):
-            q -= Fraction(1, steps)
-        steps *= 2
-    return Threshold(omega, q)
+    if rate is None:  # e^(−λ/(2ω)) is then the ω-th root of δ/N, which can be rational
+        q = root_below(share, omega, steps=64 * omega)
+    else:
+        q = fraction_below(exp(Fraction(-rate, 2 * omega)), steps=64 * omega)
+    return Threshold(omega, q, initial_weights(omega))

@@ -57,8 +57,6 @@ def test_the_verdict_names_what_it_rests_on():
     wrapper = cli("compare", POWERSET, "--teacher", "agno").output
     assert "Verdict: proved, except with probability" in wrapper
     assert "Assumed" not in wrapper and "≥ 3.000" not in wrapper  # the mean is just under 3
-    merged = cli("compare", EXAMPLES / "warmuth.csv", "--teacher", "base").output
-    assert "Assumed: the teacher's declared symmetry" in merged
 
 
 def test_a_smooth_learner_meets_no_teacher_of_batches():

@@ -22,7 +22,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from teachcert.reference import Accept, Again, Fail, Send
 
-calls, private = [], random.Random(1)
+calls, omega = [], None
+private = random.Random(1)
 
 @dataclass(frozen=True)
 class Mine:
@@ -52,7 +53,6 @@ FAULTS = {
         "",
         "randomness outside `chance`",
     ),
-    "a global": ("calls.append(1)" + SEND, "", "every reply changes `calls`"),
     "a shared set": (
         "new = wrong - self.seen\nself.seen.update(wrong)\nreturn Send(new, self)",
         "seen = set()",
@@ -63,22 +63,6 @@ FAULTS = {
         "",
         "not repeatable",
     ),
-    "compare=False": (
-        "return Send(wrong, replace(self, count=self.count + 1))",
-        "count: int = field(default=0, compare=False)",
-        "`count`, a field with compare=False",
-    ),
-    "a lazy ==": (
-        "return Send(wrong, replace(self, count=self.count + 1))",
-        "count: int = 0\n    __eq__ = lambda *_: True\n    __hash__ = lambda _: 0",
-        "equal teachers can differ in `count`",
-    ),
-    "changing itself": (
-        "object.__setattr__(self, 'count', self.count + 1)" + SEND,
-        "count: int = 0",
-        "hidden state",
-    ),
-    "unhashable": (SEND, "seen: list = field(default_factory=list)", "unhashable"),
     "a float coin": ("chance.coin(0.5)" + SEND, "", "Write Fraction(1, 3)"),
     "a float equal to a rational": (
         "chance.draws({0: Fraction(1, 2)}, 1)\nchance.draws({0: 0.5}, 1)" + SEND,
@@ -116,7 +100,7 @@ def test_a_cache_is_not_hidden_state(tmp_path):
 
 
 LATCHES = {
-    "omega": "global omega\nif 'omega' not in globals(): omega = len(wrong)\nmost = omega",
+    "omega": "global omega\nif omega is None: omega = len(wrong)\nmost = omega",
     "Mine.omega": "Mine.omega = most = getattr(Mine, 'omega', len(wrong))",
     "calls": "calls[:] = calls or [len(wrong)]\nmost = calls[0]",
     "Mine.known": "most = self.known['inner'].setdefault('omega', len(wrong))",
@@ -124,21 +108,16 @@ LATCHES = {
 
 
 @pytest.mark.parametrize("place", LATCHES)
-@pytest.mark.parametrize("command", [["check", "-"], ["sweep", "--examples", 2]])
-def test_a_global_that_is_set_once_is_no_cache(place, command, tmp_path):
+def test_a_global_that_is_set_once_gives_the_verdict_of_fresh_code(place, tmp_path):
     # In a new process, a learner that offers one error and then two makes it fail.
-    body = LATCHES[place] + f"\nif len(wrong) > most: return Fail()  # {command[0]}" + SEND
+    body = LATCHES[place] + "\nif len(wrong) > most: return Fail()" + SEND
     teacher = write(tmp_path, body, "known = {'inner': {}}")
-    result = cli(*command, "--teacher", teacher, stdin="p hs 3 2\n2 3\n1\n")
-    assert result.exit_code == 2, result.output
-    assert f"remembers other runs in `{place}`" in result.stderr
-
-
-def test_the_test_of_symmetry_leaves_no_global_set(tmp_path):
-    body = LATCHES["calls"] + "\nif len(wrong) < most: return Fail()" + SEND
-    teacher = write(tmp_path, body, "renamed = lambda self, new: self")
-    result = cli("sweep", "--examples", 2, "--teacher", teacher)
-    assert "hidden state" in result.stderr
+    answer = cli_json("check", "-", "--teacher", teacher, status=1, stdin="p hs 3 2\n2 3\n1\n")
+    assert f"it changes `{place}`" in answer["results"][0]["by_history"]
+    # On two examples no fresh run fails, but a second run in one process can.
+    refused = cli("sweep", "--examples", 2, "--teacher", teacher)
+    assert refused.exit_code == 2
+    assert f"leaves its mark on the next, since it changes `{place}`" in refused.stderr
 
 
 def test_a_pruner_may_not_remember_other_runs_either():
@@ -149,17 +128,17 @@ def test_a_pruner_may_not_remember_other_runs_either():
             first[:] = first or [answer]
             return super().hear(first[0])
 
-    with pytest.raises(TeacherError, match="remembers other runs"):
+    with pytest.raises(TeacherError, match="changes `first`"):
         check_pruning(class_of("0 12"), pruner=Stale)
 
 
-def test_a_cache_whose_key_is_too_short_is_refused(tmp_path):
+def test_a_cache_whose_key_is_too_short_hides_no_failure(tmp_path):
     body = """\
 if self.known.setdefault(wrong, self.count): return Fail()
 return Send(wrong, replace(self, count=1))"""
     teacher = write(tmp_path, body, "count: int = 0\n    known = {}")
-    result = cli("check", "-", "--teacher", teacher, stdin=CLASS)
-    assert "the key of a cache" in result.stderr
+    (result,) = cli_json("check", "-", "--teacher", teacher, status=1, stdin=CLASS)["results"]
+    assert result["fail_probability"]["low"] == "1/1"
 
 
 def test_a_cache_serves_a_whole_sweep(tmp_path):
@@ -172,7 +151,7 @@ def test_states_that_hold_false_and_zero_stay_apart(tmp_path):
 if self.last is not False and self.last == 0: return Fail()
 return Send(wrong, replace(self, last=min(wrong)))"""
     teacher = write(tmp_path, body, "last: int = False")
-    (result,) = cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["results"]
+    (result,) = cli_json("check", "-", "--teacher", teacher, status=1, stdin=CLASS)["results"]
     assert Fraction(result["fail_probability"]["low"]) == 1
 
 

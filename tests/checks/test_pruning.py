@@ -1,7 +1,7 @@
 """Section 4's claims hold for the paper's pruner, and each catches a pruner broken for it."""
 
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count, product
 
 import numpy as np
@@ -169,11 +169,6 @@ def moving(move):
     return type("Moving", (Prune,), {"move": lambda self: move()})
 
 
-@dataclass(frozen=True)
-class Uncompared(Prune):
-    secret: int = field(default=0, compare=False)
-
-
 CALLS = count()
 
 
@@ -192,7 +187,6 @@ class Counting(Prune):
         (moving(lambda: None), "not Ask"),
         (moving(lambda: 1 / 0), "ZeroDivisionError"),
         (moving(lambda: Keep(frozenset({random.randrange(2)}))), "pruner uses randomness"),
-        (Uncompared, "compare=False"),
         (Counting, "hidden state"),
         (lambda brief: brief, "is no pruner"),
     ],

@@ -21,7 +21,7 @@ def test_every_target_of_warmuths_class():
     results = cli_json("check", WARMUTH, "--teacher", "base")["results"]
     assert [(result["verdict"], result["ts"]) for result in results] == [("proved", 3)] * 10
     vacuous = {claim["name"]: claim["vacuous"] for claim in results[0]["claims"]}
-    biting = "correct", "terminates", "doublings", "weight", "fail_probability"
+    biting = "correct", "terminates", "succeeds", "doublings", "weight", "fail_probability"
     assert vacuous == {**dict.fromkeys(biting, False), "examples": True}
     assert results[0]["optima"]["TS"]["certified"]
 

@@ -17,6 +17,7 @@ from math import comb
 from typing import Any
 
 from teachcert.reference import Fail, HypothesisClass, SeededChance, Send, Task, WorstCase
+from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.protocol import Rational
 
 SEEDS = 2_000
@@ -88,22 +89,18 @@ class _Watched:
 
     def coin(self, p: Rational) -> bool:
         if 0 < p < 1:
-            self.in_doubt.append(p)
+            self.in_doubt.append(fraction(p))
         return self._chance.coin(p)
 
 
 def _fails_at_the_end(teacher: Any, task: Task, plan: list[int], coins: _Watched) -> bool:
     """Whether every answer of the plan is legal, and the last one gets FAIL."""
-    mistakes, sent = [0] * len(task.errors), set[int]()
+    mind = WorstCase()(task)
     for number, h in enumerate(plan, 1):
-        if h not in WorstCase().allowed(task, mistakes, None):
+        if h not in mind.best:
             return False
         reply = teacher.respond(task.wrong(h), coins)
         if not isinstance(reply, Send):
             return isinstance(reply, Fail) and number == len(plan)
-        for e in reply.examples - sent:
-            sent.add(e)
-            for rival in task.wrong_on[e]:
-                mistakes[rival] += 1
-        teacher = reply.then
+        teacher, mind = reply.then, mind.told(reply.examples)
     return False

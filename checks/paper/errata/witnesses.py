@@ -1,7 +1,7 @@
 """A witness for each erratum, recomputed with the product's own teachers, solver and checker."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from teachcert.checks.paper.errata.failure import Trap, spring
@@ -71,7 +71,8 @@ def buckets() -> Demonstration:
 
 def misprints() -> Demonstration:
     alpha, task = Fraction(1, 4), _task([range(4), [4]], 5)
-    legal = 1 in Smooth(alpha).allowed(task, [1, 0, 0], last=0)
+    after_first = replace(Smooth(alpha)(task), sent=frozenset({0}), last=0)
+    legal = 1 in dict(after_first.answers())  # type: ignore[arg-type]
     old, new = task.wrong(0), task.wrong(1)
     printed, meant = (
         alpha * len(part) + (1 + alpha) * len(old & new) for part in (new - old, old - new)

@@ -5,17 +5,15 @@ classes of a case. When it reads a number in which they differ, the case is spli
 When it reads anything else, the argument does not apply.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from math import comb
-from typing import Any, NoReturn, Self, TypeVar, cast
+from typing import Any, NoReturn, Self, cast
 
 from teachcert.checks.claims.context import Context
 from teachcert.checks.sweeps.assignment import Span
 from teachcert.reference import Setting
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -83,18 +81,17 @@ def by_case(
     case: Case,
     context: Context,
     parameters: Mapping[str, Any],
-    judge: Callable[[Case, Context], Value],
-) -> Iterator[tuple[Case, Value]]:
-    """`judge` on each part of `case`. `context` is that of any class with one of its N."""
+    judge: Callable[[Case, Context], None],
+) -> None:
+    """`judge` each part of `case`. `context` is that of any class with one of its N."""
     try:
-        value = judge(case, cast(Context, _AnyContext(case, context, parameters)))
+        judge(case, cast(Context, _AnyContext(case, context, parameters)))
     except _Differs as differs:
         parts = case.split(differs.args[0])
     else:
-        yield case, value
         return
     for part in parts:
-        yield from by_case(part, context, parameters, judge)
+        by_case(part, context, parameters, judge)
 
 
 class _StandIn:

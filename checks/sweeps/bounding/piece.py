@@ -1,35 +1,34 @@
-"""A piece of a sweep that settles cases by bounding classes. docs/sweeps.md has the argument.
+"""A piece of a sweep that settles cases by bounding classes. `argument.py` says why it may.
 
 It can prove a claim or leave it open. A bounding class that fails is no counterexample.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
-from teachcert.checks.checking import Checker
-from teachcert.checks.claims.verdicts import Verdict, title_of
-from teachcert.checks.conformance import conformance
+from teachcert.checks.checking import Checker, why_by_history
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.formulas import Formula, refuse_hidden_figures
+from teachcert.checks.claims.verdicts import Verdict, judge_all, title_of
 from teachcert.checks.sweeps.assignment import Assignment, Finding, Span
-from teachcert.checks.sweeps.bounding.case_judging import Answer, Judge
-from teachcert.checks.sweeps.bounding.cases import Case, by_case
-from teachcert.checks.sweeps.bounding.ceilings import Ceilings
-from teachcert.checks.sweeps.families import (
-    Family,
-    bounding_family,
-    small_families,
-    small_TS,
-    task_of,
-)
+from teachcert.checks.sweeps.bounding.argument import Ceilings, bounding_family
+from teachcert.checks.sweeps.bounding.cases import Case, LooksCloser, by_case
+from teachcert.checks.sweeps.families import MAX_LISTED, Family, small_families, small_TS, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies
-from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer import explore
-from teachcert.exact.explorer.exploration import SymmetryUse
-from teachcert.reference import InputError, Setting, WorstCase
+from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.explorer import Exploration, Most, Probability
+from teachcert.exact.explorer.exploration import explored
+from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.rules.quantities import Quantity
+from teachcert.reference import InputError, Setting
 from teachcert.reference.play import without_run
+
+MAX_SUSPECTS = 8
 
 
 @dataclass(frozen=True)
@@ -69,58 +68,118 @@ class Bounding(ABC):
     def families(self) -> Iterable[Family]: ...
 
     def run(self, assignment: Assignment) -> Bounded:
-        anything = Extremes(Fraction(1), Fraction(self.m), upper=True)
-        found = Bounded(tallies=assignment.tallies(), extremes=anything)
+        checker, budget = Checker(assignment.question, self.symmetry), assignment.budget()
         try:
-            self._settle(assignment, found)
+            return checker.settled(partial(self._settle, assignment, checker, budget), budget)
         except LimitReached as reached:
             return Bounded(f"on a bounding class with m = {self.m}, {reached}")
         except InputError as error:
             # It may rightly refuse a class of more than N hypotheses, so only a real class counts.
-            reason = f"on a bounding class, {without_run(error)}"
-            goals = [replace(goal, reason=reason) for goal in self.goals]
-            return Bounded(tallies=assignment.tallies(), open=goals, extremes=anything)
-        return found
+            found, reason = self._nothing(assignment), f"on a bounding class, {without_run(error)}"
+            found.open = [replace(goal, reason=reason) for goal in self.goals]
+            return found
 
-    def _settle(self, assignment: Assignment, found: Bounded) -> None:
-        question, budget, m = assignment.question, assignment.budget(), self.m
-        context_for = cache(lambda N: assignment.started(m, N)[1])
-        context = context_for(N := self.goals[0].case.N[0])
-        checker = Checker(question)
-        oracle = checker.oracle(Setting(m, N))
-        tasks = [task_of(family, m) for family in self.families()]
-        if not tasks:  # no class has the numbers of these cases
-            return
+    def _nothing(self, assignment: Assignment) -> Bounded:
+        anything = Extremes(Fraction(1), Fraction(self.m), upper=True)
+        return Bounded(tallies=assignment.tallies(), extremes=anything)
+
+    def _settle(self, assignment: Assignment, checker: Checker, budget: Budget) -> Bounded:
+        question, m, found = assignment.question, self.m, self._nothing(assignment)
+        setting = Setting(m, self.goals[0].case.N[0])
+        games = [checker.game(task_of(family, m), budget, setting) for family in self.families()]
+        if not games:  # no class has the numbers of these cases
+            return found
         explorations = []
-        for task in tasks:
-            one = explore(oracle, task, WorstCase(), limits=budget, symmetry=self.symmetry)
-            if one.limit:
-                raise LimitReached(one.limit)
-            found.assumed_symmetry |= one.symmetry_tests is not None and not oracle.trusted
-            explorations.append(one)
-        judge = Judge(Ceilings(explorations), budget, found.suspects)
+        for game, _ in games:
+            explorations.append(explored(game, budget))
+            if limit := explorations[-1].limit:
+                raise LimitReached(limit)
+            found.assumed_symmetry |= game.conditional
+            found.by_history = why_by_history(game)
+        ceilings = Ceilings([exploration.kernel() for exploration in explorations])
+        refuse_hidden_figures(question.all_claims, ceilings.figures)
+        attempt = _Attempt(ceilings, explorations, found)
+        context_for = cache(lambda N: assignment.started(m, N)[1])
         for goal in self.goals:
-            if goal.claim == "like" and question.liked:
-                theirs = checker.oracle(Setting(m, N), question.liked)
-                contexts = (replace(context, task=task, budget=budget) for task in tasks)
-                verdicts = [conformance(oracle, theirs, str(question.like), c) for c in contexts]
-                self._count(goal, goal.case, judge.likeness(verdicts), found)
+            if goal.claim == "like" and question.like:
+                attempt.count_likeness(goal, [checker.likeness(*game) for game in games])
             for claim in question.all_claims:
                 if title_of(claim)[0] == goal.claim:
                     known = context_for(goal.case.N[0]), question.parameters
-                    for case, answer in by_case(goal.case, *known, partial(judge.judge, claim)):
-                        self._count(goal, case, answer, found)
-        if tasks[0].n == 1 << m:  # only the class of all subsets bounds every class
+                    by_case(goal.case, *known, partial(attempt.count, claim, budget))
+        if games[0][0].task.n == 1 << m:  # only the class of all subsets bounds every class
+            cap, whole = ceilings.with_rivals(self.goals[0].case.n[1] - 1).cap, explorations[0]
             with suppress(LimitReached):
-                found.extremes = judge.ceilings.extremes(self.goals[0].case.n[1] - 1)
+                worsts = whole.worst(Probability("fail"), cap), whole.worst(Most("examples"), cap)
+                found.extremes = Extremes.of(*worsts, whole.epsilon, upper=True)
+        return found
 
-    def _count(self, goal: Goal, case: Case, answer: Answer, found: Bounded) -> None:
-        if isinstance(answer, Verdict):
-            found.tallies[goal.claim].count(answer, self.m, str(case))
-        elif isinstance(answer, str):
-            found.tallies[goal.claim].leave_out(answer)
+
+@dataclass
+class _Attempt:
+    """Counts a claim on a case as proved or left out, or else leaves it open with the reason."""
+
+    ceilings: Ceilings
+    explorations: Sequence[Exploration]
+    found: Bounded
+    suspected: set[tuple[Quantity, int | None]] = field(default_factory=set)
+
+    def count(self, claim: Claim | Formula, budget: Budget, case: Case, context: Context) -> None:
+        budget.poll()
+        name, rivals, found = title_of(claim)[0], case.n[1] - 1, self.found
+
+        def judged(*_: object) -> Verdict:
+            verdict = self.ceilings.judge(claim, context, rivals)
+            return verdict if verdict.verdict == "proved" else replace(verdict, verdict="violated")
+
+        try:
+            verdicts, left_out = judge_all([claim], context, self.reported, judged, judged)
+        except LooksCloser:
+            reason = "it depends on more of the class than m, n, TS and the most errors"
+            found.open.append(Goal(name, case, reason, hopeless=True))
+            return
+        if not verdicts:
+            found.tallies[name].leave_out(left_out[0].reason)
+        elif (verdict := verdicts[0]).verdict == "proved":
+            found.tallies[name].count(verdict, case.m, str(case))
+        elif left_out:
+            found.open.append(Goal(name, case, verdict.detail))
+        elif verdict.verdict == "unknown":
+            raise LimitReached(verdict.detail)
+        elif isinstance(claim, Formula) or verdict.bound is None:
+            reason = f"upper bounds on the worst cases do not imply it for {case}"
+            found.open.append(Goal(name, case, reason))
         else:
-            found.open.append(Goal(goal.claim, case, *answer))
+            self._suspect(verdict.bound.quantity, self.ceilings.with_rivals(rivals).cap)
+            on_every_run = all(isinstance(b.quantity, Most) for b in claim.bounds(context))
+            reason = f"the bounding class exceeds the bound for {case}"
+            found.open.append(Goal(name, case, reason, on_every_run))
+
+    def count_likeness(self, goal: Goal, verdicts: Sequence[Verdict]) -> None:
+        worst = max(
+            verdicts, key=lambda v: (v.verdict == "violated", v.verdict != "proved", v.epsilon)
+        )
+        if worst.verdict == "unknown":
+            raise LimitReached(worst.detail)
+        if worst.verdict == "proved":
+            self.found.tallies[goal.claim].count(worst, goal.case.m, str(goal.case))
+        else:
+            reason = "the two teachers differ on a bounding class"
+            self.found.open.append(Goal(goal.claim, goal.case, reason))
+
+    @cached_property
+    def reported(self) -> Callable[[str], bool]:
+        return self.ceilings.figures.__contains__
+
+    def _suspect(self, quantity: Quantity, cap: int | None) -> None:
+        """Keep what the learner who broke the bound has offered, for a search."""
+        if (quantity, cap) not in self.suspected and len(self.suspected) < MAX_SUSPECTS:
+            self.suspected.add((quantity, cap))
+            worsts = (exploration.worst(quantity, cap) for exploration in self.explorations)
+            run = max(worsts, key=lambda worst: worst.low).strategy.run()
+            offered = {run.task.masks[h] for step in run.steps for h in step.offered}
+            whole = run.task.masks if run.task.n <= MAX_LISTED else ()
+            self.found.suspects.append(tuple(sorted({0, *offered, *whole})))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 
 from teachcert.checks.sweeps import families
+from teachcert.checks.sweeps.bounding.argument import obstacle, teaching_sets
 from teachcert.checks.sweeps.bounding.cases import Case
-from teachcert.checks.sweeps.bounding.ceilings import possible_runs
 from teachcert.checks.sweeps.bounding.piece import (
     Bounded,
     Bounding,
@@ -18,7 +18,6 @@ from teachcert.checks.sweeps.bounding.piece import (
 )
 from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.results import Size, add_tallies, greater
-from teachcert.reference import WorstCase
 
 MAX_BOUNDED = 13
 
@@ -30,8 +29,8 @@ def bound(sweeper: Sweeper, m: int) -> Size:
         list(sweeper.assignment.tallies()),
         sweeper.assignment.least_N,
     )
-    if obstacle := obstacle_to_bounding(sweeper, m):
-        return Size(m, "bounding", undecided=dict.fromkeys(names, obstacle))
+    if reason := obstacle_to_bounding(sweeper, m):
+        return Size(m, "bounding", undecided=dict.fromkeys(names, reason))
     size = Size(m, "bounding", tallies=assignment.tallies())
     if m <= families.MAX_ENUMERATED:
         sweeper.renaming(m)  # a false declaration is best found here, where that is cheap
@@ -59,16 +58,11 @@ def bound(sweeper: Sweeper, m: int) -> Size:
 
 def obstacle_to_bounding(sweeper: Sweeper, m: int) -> str | None:
     """Why the argument does not apply, if it does not."""
-    if sweeper.assignment.without_target:
-        return "bounding needs the target in the class"
+    without_target = sweeper.assignment.without_target
     if m > MAX_BOUNDED:
-        return f"bounding goes up to m = {MAX_BOUNDED}"
-    if sweeper.bounding_limit:
-        return sweeper.bounding_limit
-    for N, _ in sweeper.spans_of_N(m):
-        if (model := sweeper.assignment.started(m, N)[1].model) != WorstCase():
-            return f"bounding needs the worst-case learner, not a {model} one"
-    return None
+        return obstacle(sweeper.model, without_target) or f"bounding goes up to m = {MAX_BOUNDED}"
+    reasons = (obstacle(model, without_target) for model in sweeper.models(m))
+    return next(filter(None, reasons), sweeper.bounding_limit)
 
 
 def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> list[Bounding]:
@@ -79,7 +73,12 @@ def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> lis
         size.renaming = renaming
     symmetric = renaming != "unused"
     first_N = {N: low for low, high in sweeper.spans_of_N(m) for N in range(low, high + 1)}
-    runs_of = cache(lambda N: possible_runs(sweeper.assignment.started(m, N)[0], m))
+    entry = sweeper.assignment.question.own_entry
+
+    @cache
+    def runs_of(N: int) -> Hashable:
+        return entry and entry.possible_runs(sweeper.assignment.started(m, N)[0].first, m)
+
     shared: dict[tuple[int, int, Hashable], list[Goal]] = defaultdict(list)
     listed: dict[Case, list[Goal]] = defaultdict(list)
     for goal in (replace(goal, reason="") for goal in goals):
@@ -90,7 +89,7 @@ def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> lis
             shared[*_corner(goal), (goal.on_every_run and runs_of(N)) or N].append(goal)
     pieces: list[Bounding] = []
     for (TS, most_errors, _), alike in shared.items():
-        choices = tuple(families.teaching_sets(m, TS, symmetric=symmetric))
+        choices = tuple(teaching_sets(m, TS, symmetric=symmetric))
         pieces.append(BoundingClass(m, sweeper.symmetry, tuple(alike), choices, most_errors))
     return pieces + [ListedClasses(m, sweeper.symmetry, tuple(alike)) for alike in listed.values()]
 

@@ -4,11 +4,12 @@ import threading
 from dataclasses import dataclass, field
 
 from teachcert.checks.checking import Checker
+from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.counterexamples.shrinking import briefest
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies, greater
-from teachcert.exact.explorer.exploration import SymmetryUse
+from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError, Task
 
 _kept = threading.local()
@@ -52,17 +53,16 @@ class Classes:
         for family in self.families:
             task = task_of(family, self.m)
             try:
-                exploration, context = checker.explore(task, assignment.budget())
-                result = checker.judge(exploration, context)
+                result, exploration = checker.examine(task, assignment.budget())
             except InputError as error:
                 raise type(error)(f"{error}\nThat was on {class_text(task)}.") from error
-            if result.symmetry_tests is not None and not exploration.arena.oracle.trusted:
-                found.assumed_symmetry = True
+            found.assumed_symmetry |= bool(result.condition)
+            found.by_history = found.by_history or result.by_history
             here = Extremes.of(result.fail_probability, result.max_examples, result.epsilon)
             found.extremes = greater(found.extremes, here)
             for name, reason in result.left_out:
                 found.tallies[name].leave_out(reason)
-            for verdict in result.claims:
+            for verdict in sorted(result.claims, key=lambda one: one.name == SUCCEEDS.name):
                 if verdict.name not in dict(result.left_out):
                     found.tallies[verdict.name].count(verdict, self.m, task.errors)
                 if verdict.verdict == "violated":

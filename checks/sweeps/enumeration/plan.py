@@ -6,6 +6,7 @@ from itertools import groupby, islice
 from typing import TypeVar
 
 from teachcert.checks.sweeps import families
+from teachcert.checks.sweeps.bounding.argument import bounding_family
 from teachcert.checks.sweeps.bounding.plan import obstacle_to_bounding
 from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.enumeration.piece import Checked, Classes, Violation
@@ -27,6 +28,8 @@ def enumerate_classes(sweeper: Sweeper, m: int) -> Size:
         without_target=sweeper.assignment.without_target,
         up_to_renaming=size.renaming != "unused",
     )
+    if any(model.sees_order for model in sweeper.models(m)):
+        every = [ordered for family in every for ordered in families.orders_of(family)]
     by_n = (list(alike) for _, alike in groupby(every, len))
     chunks = [chunk for alike in by_n for chunk in _chunks(alike, CLASSES_IN_A_PIECE)]
     size.classes = _check(sweeper, size, chunks)
@@ -57,7 +60,7 @@ def _candidates(sweeper: Sweeper, size: Size, samples: int, seed: int) -> Iterat
         seen |= new
         yield sorted(new, key=families.simplicity)
     if size.method == "bounding" and not obstacle_to_bounding(sweeper, m):  # real classes too
-        yield [families.bounding_family(m, range(t + 1), m) for t in range(m)]
+        yield [bounding_family(m, range(t + 1), m) for t in range(m)]
 
 
 def _check(sweeper: Sweeper, size: Size, chunks: Sequence[tuple[Family, ...]]) -> int:

@@ -195,7 +195,7 @@ def test_a_file_saved_on_windows_reads_alike(encoding, tmp_path):
         (SAMPLE.read_text()[:200], "nor JSON"),
         ("[" * 100_000, "nor JSON"),
         ("[]", "is not a teachcert-counterexample"),
-        (SAMPLE.read_text().replace('"version": 1', '"version": 2'), "later teachcert"),
+        (SAMPLE.read_text().replace('"version": 1', '"version": 3'), "later teachcert"),
         (SAMPLE.read_text().replace('"m": 2', '"m": 10000000000'), "damaged"),
         (SAMPLE.read_text().replace('"claim": "fail', '"claim": "no'), "no such claim"),
     ],

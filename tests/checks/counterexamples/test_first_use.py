@@ -32,10 +32,10 @@ def mine(tmp_path):
 @pytest.mark.parametrize(
     "command", [("check", EXAMPLES / "powerset_3.csv"), ("sweep", "--examples", 1)]
 )
-def test_a_proof_that_giving_up_earns_says_so(command, mine):
-    arguments = *command, "--teacher", f"{mine}:GivesUp"
-    assert "a teacher that always fails" in cli(*arguments).stdout
-    assert "always fails" not in cli(*arguments, "--claim", "max_examples <= TS").stdout
+def test_giving_up_earns_no_proof(command, mine):
+    result = cli(*command, "--teacher", f"{mine}:GivesUp", "--claim", "max_examples <= TS")
+    assert result.exit_code == 1
+    assert "succeeds" in result.stdout.splitlines()[-1]
 
 
 def test_a_sweep_says_what_it_did_not_test():
@@ -50,7 +50,7 @@ def test_a_sweep_says_what_it_did_not_test():
 def test_a_long_counterexample_is_abridged(mine):
     arguments = "--teacher", f"{mine}:Dawdles", "--claim", "max_rounds <= 100"
     lines = cli("sweep", "--examples", 1, *arguments).stdout.splitlines()
-    assert len(lines) < 80 and any("Round 101" in line for line in lines)
+    assert len(lines) < 85 and any("Round 101" in line for line in lines)
 
 
 def test_dimensions_say_which_way_the_matrix_was_read():

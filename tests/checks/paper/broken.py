@@ -228,7 +228,7 @@ class CoverAgnoForgetsSent(CoverAgnoPort):
 class CoverAgnoKeepsWeights(CoverAgnoPort):
     """No reset of the weights between phases"""
 
-    states = 60  # it can start new phases for ever
+    states = 120  # it can start new phases for ever
 
     def next_phase(self, wrong):
         return replace(self.inner, rate=2 * self.inner.rate)

@@ -123,7 +123,7 @@ def test_lemma_4a_fails_for_a_learner_that_is_less_smooth():
 
 def test_kappa_passes_k_for_a_learner_that_breaks_its_rule():
     task, question = task_of("0 12"), Question("nonrealizable")
-    context = question.context(task, question.start(question.setting(task)), Budget())
+    context = question.context(task, question.subject(question.setting(task)), Budget())
     stuck = Run(task, (Step((1,), "send", (1, 2)), Step((1,), "fail")), "fail")
     verdicts, _ = judge_runs(question.all_claims, context, [stuck])
     assert [one.name for one in verdicts if one.verdict == "violated"] == ["kappa"]

@@ -103,7 +103,7 @@ def test_a_difference_is_told_at_a_shortest_history():
     assert like.detail.startswith("Offered h")
     like = checked(RandShortPhases.start, "- 0 1 2", like="rand").claim("like")
     assert like.run.rounds == 2
-    assert like.detail == "The teacher asks for 4 hypotheses here, and the reference for 2."
+    assert like.detail == "The teacher asks for 4 hypotheses here, and the other for 2."
 
 
 def test_one_reference_is_not_like_another():

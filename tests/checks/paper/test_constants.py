@@ -10,7 +10,7 @@ from support import task_of
 from teachcert.checks import Question
 from teachcert.exact.budget import Budget
 from teachcert.exact.explorer import Tail
-from teachcert.exact.explorer.events import Answer, Event
+from teachcert.exact.rules.events import Event, Offered
 from teachcert.reference import HypothesisClass, InputError, Setting
 from teachcert.reference.teachers.err import bucket_of
 from teachcert.reference.teachers.threshold import threshold
@@ -23,7 +23,7 @@ SINGLES = "0 1 2 3 01"  # m = 4, n = 5, k = 1, TS_k = 2, CS = 4, L(m) = 3
 def bounds(name, task, parameters):
     """The bounds of each claim that applies."""
     question = Question(name, parameters)
-    context = question.context(task, question.start(question.setting(task)), Budget())
+    context = question.context(task, question.subject(question.setting(task)), Budget())
     claims = [c for c in question.borrowed.claims if not c.reason_to_leave_out(context)]
     return {claim.name: claim.bounds(context) for claim in claims}
 
@@ -103,7 +103,7 @@ CASES = [
         ),
     ),
     # 3·80·ln 6 = 430, so U = 512.
-    ("rand", PAIRS, {}, tails(F(1, 108), examples=2048, batch=0)),
+    ("rand", PAIRS, {}, tails(F(1, 108), examples=2048, batch=2048)),
     # λ = clg(20¹⁰) = 44. F = 1 + 4·3, or told k, 1 + 2·3.
     (
         "nonrealizable",
@@ -155,11 +155,10 @@ def test_a_step_of_rand_is_beyond_the_bound_past_4U_examples_or_a_batch_of_U():
     [bound] = bounds("rand", task_of(PAIRS), {})["batch"]
 
     def beyond(sent, batch):
-        return bound.quantity.amount.of(
-            Event(Answer(1, 0, batch, None, None), True, "send", 0, sent, ())
-        )
+        step = Event(Offered(1, 0, batch, None, None), True, "send", sent, True, ())
+        return bound.quantity.exceeded_by(bound.quantity.amount.of(step))
 
-    assert [beyond(2048, 512), beyond(2049, 512), beyond(2048, 513)] == [0, 1, 1]
+    assert [beyond(2048, 512), beyond(2049, 512), beyond(1, 513)] == [False, True, True]
 
 
 def test_the_second_phase_of_close_agno_opens_with_4_plus_2_alpha_times_the_errors():
@@ -221,4 +220,4 @@ def test_q_is_the_largest_on_its_grid_even_when_the_limit_lies_on_it(m, N):
 )
 def test_a_bad_parameter_is_refused_by_name(name, parameters):
     with pytest.raises(InputError, match=next(iter(parameters))):
-        Question(name, parameters).start(Setting(3, 4))
+        Question(name, parameters).subject(Setting(3, 4))

@@ -88,7 +88,7 @@ class Persistent:
 def test_no_reference_teacher_continued_after_fail_beats_the_game(name):
     for row in (row for row in values("lower_bound") if int(row["m"]) <= 5):
         tree, question = tree_of(row), Question(name)
-        teacher = question.start(question.setting(tree.leaf_class(tree.leaves[0]).task()))
+        teacher = question.source(question.setting(tree.leaf_class(tree.leaves[0]).task()))
         count = exact_count(teacher, tree, Limits())
         if count.untaught.low:
             count = exact_count(Persistent(teacher, teacher), tree, Limits())

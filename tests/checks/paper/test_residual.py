@@ -57,7 +57,7 @@ def test_with_the_target_in_the_class_it_is_a_base(quantity):
 @dataclass(frozen=True)
 class NeverAfresh(Residual):
     def respond(self, wrong, chance):
-        return Residual.respond(replace(self, kappa=len(wrong & self.sent)), wrong, chance)
+        return Residual.respond(replace(self, kappa=len(self.sent.among(wrong))), wrong, chance)
 
 
 def test_the_weights_must_start_afresh():

@@ -32,10 +32,14 @@ def test_distance_uses_labels_and_not_error_sets():
     alike, unlike = three_labels(1).task("t"), three_labels(2).task("t")
     assert alike.errors == unlike.errors
     assert (alike.distance(1, 2), unlike.distance(1, 2)) == (2, 3)
-    after_example_0 = [0, 1, 0]
-    assert Smooth().allowed(alike, after_example_0, last=1) == [0, 2]
-    assert Smooth().allowed(unlike, after_example_0, last=1) == [0]
-    assert Smooth(Fraction(1, 2)).allowed(unlike, after_example_0, last=1) == [0, 2]
+
+    def after_a_and_example_0(model, task):
+        mind = dict(model(task).answers())[1].told(frozenset({0}))
+        return [offer.hypothesis for offer in mind.answers()]
+
+    assert after_a_and_example_0(Smooth(), alike) == [0, 2]
+    assert after_a_and_example_0(Smooth(), unlike) == [0]
+    assert after_a_and_example_0(Smooth(Fraction(1, 2)), unlike) == [0, 2]
 
 
 def test_check_and_run_both_follow_the_labels():

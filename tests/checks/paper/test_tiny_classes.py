@@ -62,7 +62,9 @@ def test_claims_are_proved(name, parameters):
     checker, judged = Checker(question), set()
     for task in tasks():
         result = checker.check(task)
-        assert result.verdict == "proved", task.errors
+        # Only outside its theorem's conditions may a learner make FAIL certain.
+        excused = {"succeeds"} if "fail_probability" in dict(result.left_out) else set()
+        assert {c.name for c in result.claims if c.verdict != "proved"} <= excused, task.errors
         judged |= {claim.name for claim in result.claims}
     assert judged == {claim.name for claim in question.all_claims}
 

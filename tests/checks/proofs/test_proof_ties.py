@@ -66,16 +66,22 @@ def rounds_of(teacher, task, seed, model=None):
             teacher, sent = reply.then, sent | reply.examples
 
 
+def in_units(weights, examples, one):
+    """The proofs count weights in whole units, of which `one` make a weight of 1."""
+    assert all((w * one).denominator == 1 for w in weights.of(examples).values())
+    return {e: int(w * one) for e, w in weights.of(examples).items()}
+
+
 def doublings_of(inner, wrong, reply, times):
     """Yields each example's units before each doubling, and then counts that doubling."""
-    units = {e: inner.weights.get(e, 1) for e in wrong}
+    units = in_units(inner.W, wrong, 2 * inner.omega)
     for _ in range(reply.figures["doublings"]):
         yield units
         units = {e: 2 * u for e, u in units.items()}
         times.update(wrong)
     if isinstance(reply, Send):
         then = getattr(reply.then, "inner", reply.then)
-        assert all(then.weights[e] == units[e] for e in wrong - reply.examples)
+        assert in_units(then.W, wrong, 2 * inner.omega) == units
 
 
 def observe_base(seed, start=lambda m: base.base(Setting(m, 2))):
@@ -102,7 +108,7 @@ def observe_base(seed, start=lambda m: base.base(Setting(m, 2))):
             }  # fmt: skip
             done += 1
         before, added = (
-            Fraction(sum(teacher.weights.get(e, 1) for e in wrong), one),
+            Fraction(sum(in_units(teacher.W, wrong, one).values()), one),
             reply.figures["weight"],
         )
         values = {
@@ -132,7 +138,9 @@ def observe_close(seed, model=None):
     start = replace(close.close(Setting(task.m, 2), alpha), r=3)
     for teacher, h, sent, _, reply in rounds_of(start, task, seed, model or Smooth(alpha)):
         new, old = task.wrong(h), frozenset() if last is None else task.wrong(last)
-        weights = teacher.base.weights if teacher.base else {}
+        weights = (
+            in_units(teacher.base.W, range(task.m), 2 * teacher.base.omega) if teacher.base else {}
+        )
         err1 = teacher.base.omega if teacher.base else len(new)
         if last is None:
             old_units = 0
@@ -164,7 +172,7 @@ def observe_figure_5(seed, optimum=certifying_size):
     start = nonrealizable.nonrealizable(Setting(m, 2), rate=2 + seed % 9)
     for number, (teacher, h, sent, _, reply) in enumerate(rounds_of(start, task, seed)):
         wrong = task.wrong(h)
-        now = {"k": k, "kappa": len(wrong & teacher.sent), "errors": len(wrong)}
+        now = {"k": k, "kappa": len(teacher.sent.among(wrong)), "errors": len(wrong)}
         yield "kappa-at-most-k", {**now, "best_on_sent": len(of_best & sent)}
         if isinstance(reply, Accept):
             yield "accepts-only-the-best", now
@@ -173,17 +181,21 @@ def observe_figure_5(seed, optimum=certifying_size):
             rest = set(task.errors) - {task.errors[h]}
             others = [
                 sum(min(k + 1, len(s.intersection(b))) for b in rest)
-                for s in (sent, reply.then.sent)
+                for s in (sent, sent | reply.examples)
             ]
             yield "rounds-invariant", {
-                **now, "n": task.n, "rounds": number, "kappa_next": len(wrong & reply.then.sent),
+                **now, "n": task.n, "rounds": number,
+                "kappa_next": len(reply.then.sent.among(wrong)),
                 "others": others[0], "others_next": others[1],
             }  # fmt: skip
         yield "cover-demand", {**now, "in_C": len(best & wrong)}
-        W = Counter(dict(teacher.weights))
+        W = Counter(in_units(teacher.W, range(m), m))
+        total_before = W.total()
         while (short := sum(W[e] for e in wrong)) < (now["kappa"] + 1) * m:
             # Asked for one unit more than it has, the product's `cover` takes exactly one step.
-            after = nonrealizable.cover({e: W[e] for e in wrong}, Fraction(short + 1, m), m)
+            weights = {e: Fraction(W[e], m) for e in wrong}
+            raised = nonrealizable.cover(weights, Fraction(short + 1, m), m)
+            after = {e: int(w * m) for e, w in raised.items()}
             moved = {e for e in wrong if after[e] != W[e]}
             for e in wrong:
                 yield "cover-one-weight", {"m": m, "w": W[e], "w_next": after[e]}
@@ -201,8 +213,8 @@ def observe_figure_5(seed, optimum=certifying_size):
             }  # fmt: skip
             moves.update(moved)
             W = Counter({**W, **after})
-        assert Fraction(W.total() - sum(teacher.weights.values()), m) == reply.figures["weight"]
-        assert not isinstance(reply, Send) or Counter(dict(reply.then.weights)) == W
+        assert Fraction(W.total() - total_before, m) == reply.figures["weight"]
+        assert not isinstance(reply, Send) or in_units(reply.then.W, range(m), m) == W
 
 
 def observe_residual(seed):
@@ -292,9 +304,11 @@ class Eager(base.Base):
     """Doubles until the weights sum to 2."""
 
     def respond(self, wrong, chance):
-        reply = base.Base(2 * self.omega, self.r, weights=self.weights).respond(wrong, chance)
+        halved = self.W.updated({e: self.W[e] / 2 for e in wrong})
+        reply = base.Base(self.omega, self.r, halved).respond(wrong, chance)
         if isinstance(reply, Send):
-            return replace(reply, then=replace(self, weights=reply.then.weights))
+            W = self.W.updated({e: 2 * reply.then.W[e] for e in wrong})
+            return replace(reply, then=replace(self, W=W))
         return reply
 
 
@@ -303,7 +317,10 @@ class Eager(base.Base):
     [
         ("lemma-4a", lambda seed: observe_close(seed, WorstCase())),
         ("cover-demand", lambda seed: observe_figure_5(seed, teaching_size)),
-        ("doubling-one-weight", lambda seed: observe_base(seed, lambda m: Eager(m, 4))),
+        (
+            "doubling-one-weight",
+            lambda seed: observe_base(seed, lambda m: Eager(m, 4, base.initial_weights(m))),
+        ),
     ],
 )
 def test_the_tie_breaks_for_another_learner_optimum_or_teacher(name, observer):

@@ -25,7 +25,7 @@ def sending(count):
 
 def judged(claim, runs, level=F(1, 7), missing=0):
     question = Question("base")
-    context = question.context(TASK, question.start(question.setting(TASK)), Budget())
+    context = question.context(TASK, question.subject(question.setting(TASK)), Budget())
     claim = parse_claim(claim) if isinstance(claim, str) else claim
     [verdict], _ = judge_runs([claim], context, runs, level, missing)
     return verdict

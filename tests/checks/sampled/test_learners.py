@@ -110,7 +110,7 @@ def test_legal_answers_equal_a_plain_count(sets, rounds):
     task = HypothesisClass.from_error_sets(sets, 60).task(without_target=True)
     lesson, sent = Lesson(task, WorstCase()), set()
     for examples in rounds:
-        lesson.add(Step((0,), "send", tuple(examples)))
+        lesson.hear(Step((0,), "send", tuple(examples)))
         sent |= examples
         counts = [len(sent.intersection(errors)) for errors in task.errors]
         assert lesson.allowed() == [h for h, count in enumerate(counts) if count == min(counts)]

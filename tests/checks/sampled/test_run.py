@@ -81,7 +81,7 @@ def test_the_output_does_not_depend_on_the_hash_seed():
         f"  for learner in 'uniform', 'adversary':\n"
         f"    try: main(['run', {str(WARMUTH[0])!r}, '--target=b00011', '--runs=3', '--json',\n"
         "               '--teacher', name, '--learner', learner])\n"
-        "    except SystemExit as end: assert end.code == 0"
+        "    except SystemExit as end: assert end.code in (0, 3)"  # three runs may all fail
     )
     one, other = (
         subprocess.check_output([sys.executable, "-c", program], env=os.environ | variable)
@@ -165,7 +165,7 @@ def test_a_run_that_time_stops_keeps_its_steps_and_can_still_violate(monkeypatch
 
     [sample] = run(Stuck, class_of("1"), learner=dawdles, claims=["max_rounds <= 1"]).results
     assert "limit on time" in sample.limit
-    assert [claim.verdict for claim in sample.claims] == ["unknown", "unknown", "violated"]
+    assert [claim.verdict for claim in sample.claims] == [*["unknown"] * 3, "violated"]
 
 
 def test_a_sample_that_stops_early_is_tested_at_its_planned_size():

@@ -10,13 +10,14 @@ from support import class_of, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
 from teachcert.checks.checking import Checker
+from teachcert.checks.paper.catalog import entry_made_by
 from teachcert.checks.sweeps import families, sweep
 from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.bounding.cases import Case, by_case
-from teachcert.checks.sweeps.bounding.ceilings import possible_runs
 from teachcert.checks.sweeps.families import every_family, task_of
 from teachcert.exact.explorer import Most
-from teachcert.exact.explorer.oracle import Oracle
+from teachcert.exact.rules.oracle import Oracle
+from teachcert.exact.rules.oracle import Question as Asked
 from teachcert.reference import Setting
 from teachcert.reference.task import mask_of, members
 from teachcert.reference.teachers.base import base
@@ -35,7 +36,7 @@ def test_theorem_1_for_every_class_and_every_N():
     answer = cli_json("sweep", "--teacher", "base", "--examples", 5)
     assert (answer["verdict"], answer["method"], answer["every_N"]) == ("proved", "bounding", True)
     assert answer["classes"] == 2 + 2**3 + 2**7 + 2**15 + 2**31
-    assert [claim["vacuous"] for claim in answer["claims"]] == [False] * 6
+    assert [claim["vacuous"] for claim in answer["claims"]] == [False] * 7
 
 
 CLAIMS = [
@@ -79,10 +80,11 @@ def test_every_class_is_in_a_case_that_tells_its_own_numbers(m, N_is_set):
     context = Assignment(Question("base")).started(m, 1)[1]
 
     def numbers(case, c):
-        return len(c.rivals) + 1, c.TS, c.most_errors, c.setting.N
+        cases.add((len(c.rivals) + 1, c.TS, c.most_errors, c.setting.N))
 
     whole = Case.of_all(m, (1, 2**m), not N_is_set)
-    cases = {value for _, value in by_case(whole, context, {}, numbers)}
+    cases = set()
+    by_case(whole, context, {}, numbers)
     choices = [sum(1 << e for e in T) for t in range(m + 1) for T in combinations(range(m), t)]
     for family in every_family(m, without_target=False, up_to_renaming=True):
         TS = next(T for T in choices if all(T & b for b in family[1:])).bit_count()
@@ -232,7 +234,7 @@ def test_teachers_that_share_their_possible_runs_do(maker):
     m = 5
 
     @cache
-    def runs(teacher):
+    def runs(N):
         """Every reply along every run, in a hash, without the probabilities."""
 
         @cache
@@ -240,21 +242,23 @@ def test_teachers_that_share_their_possible_runs_do(maker):
             offers = (b for b in (1, 3, 6, 15, 24, 31) if not b & sent)
             return hash(
                 frozenset(
-                    (b, reply, examples, oracle.figures[figures])
+                    (b, reply, examples, figures)
                     + ((onward(then, sent | examples),) if then else ())
                     for b in offers
-                    for _, reply, examples, then, figures, _ in oracle.law(
-                        state, (members(b),), lambda: None
+                    for reply, examples, then, _, figures, _ in oracle.law(
+                        Asked(state, (members(b),)), lambda: None
                     ).branches
                 )
             )
 
-        oracle = Oracle(teacher, m)
+        oracle = Oracle(Question(maker).subject(Setting(m, N)), m, lends=False)
         return onward(oracle.start, 0)
 
-    teachers = [maker(Setting(m, N)) for N in (2, 3, 32)]
-    for one, other in combinations(teachers, 2):
-        assert (possible_runs(one, m) == possible_runs(other, m)) == (runs(one) == runs(other))
+    def told(N):
+        return entry_made_by(maker).possible_runs(maker(Setting(m, N)), m)
+
+    for one, other in combinations((2, 3, 32), 2):
+        assert (told(one) == told(other)) == (runs(one) == runs(other))
 
 
 def test_chains_that_were_cut_prove_no_strict_bound():

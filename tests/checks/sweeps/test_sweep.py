@@ -12,7 +12,6 @@ from teachcert.exact.explorer import Limits, Most
 from teachcert.reference import InputError
 from teachcert.reference.task import members
 from teachcert.reference.teachers.base import base
-from teachcert.reference.teachers.weights import NO_WEIGHTS
 
 MINE = f"{Path(__file__).parent / 'sweep_teachers.py'}:"
 
@@ -74,11 +73,14 @@ def test_a_false_declaration_hides_no_violation():
     assert "not used from m = 3 on" in swept.notes[0]
 
 
-def test_a_declaration_too_large_to_verify_is_named_as_an_assumption(monkeypatch):
+def test_a_declaration_too_large_to_verify_is_not_used_unless_asked_for(monkeypatch):
     monkeypatch.setattr(dispatch, "REPLIES_TO_COMPARE", 4)
-    assert (
-        "Assumed for m = " in cli("sweep", "--teacher", MINE + "Declared", "--examples", 2).output
-    )
+    command = "sweep", "--teacher", MINE + "Declared", "--examples", 2
+    by_default, on_its_word = cli_json(*command), cli_json(*command, "--symmetry", "on")
+    assert (by_default["classes"], by_default["condition"]) == (10, None)
+    assert on_its_word["classes"] == 8
+    verdict = cli(*command, "--symmetry", "on").stdout.splitlines()[-1]
+    assert on_its_word["condition"] in verdict
 
 
 def test_a_claim_in_python_may_tell_examples_apart():
@@ -123,7 +125,7 @@ def test_a_claim_that_some_classes_leave_out_is_counted():
 
 
 def test_the_verdict_names_a_claim_that_was_left_out():
-    text = cli("sweep", "--teacher", "base", "--examples", 2, "--set", "omega=1").stdout
+    text = cli("sweep", "--teacher", "base", "--examples", 3, "--set", "omega=2").stdout
     assert text.endswith("Left out in places: fail_probability.\n")
 
 
@@ -174,7 +176,9 @@ def test_bad_input(arguments, message):
 
 def test_a_reference_teacher_that_a_user_starts_askew_gets_every_class():
     def askew(setting):
-        return replace(base(setting), weights=NO_WEIGHTS.updated({setting.m - 1: 2 * setting.m}))
+        teacher = base(setting)
+        last = setting.m - 1
+        return replace(teacher, W=teacher.W.updated({last: teacher.W[last] / 2}))
 
     assert [size.classes for size in sweep(askew, 2).sizes] == [2, 8]
 

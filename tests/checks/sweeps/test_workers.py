@@ -15,8 +15,7 @@ from support import EXAMPLES, ROOT, cli, cli_json
 
 from teachcert.checks import parallel
 from teachcert.checks.parallel import scheduler as dask_workers
-from teachcert.checks.stored import read_document
-from teachcert.checks.sweeps import dispatch, journal, sweep
+from teachcert.checks.sweeps import dispatch, sweep
 from teachcert.checks.sweeps.enumeration import piece as enumeration
 from teachcert.exact.budget import LimitReached
 from teachcert.reference import InputError
@@ -149,7 +148,7 @@ def test_resuming_tries_again_what_a_limit_left_unknown(tmp_path, monkeypatch):
 
     options = {"like": "base", "resume": tmp_path / "state.json"}
     with monkeypatch.context() as patch:
-        patch.setattr("teachcert.checks.conformance.explore", out_of_time)
+        patch.setattr("teachcert.checks.conformance.explored", out_of_time)
         assert sweep("base", 1, **options).verdict == "unknown"
     assert sweep("base", 1, **options).verdict == "proved"
 
@@ -162,7 +161,7 @@ def test_a_resume_file_sees_into_a_folder_that_is_no_package(tmp_path, monkeypat
     command = "sweep", "--teacher", "mine.py:OneMistake", "--resume", "state.json", "--examples", 1
     assert cli_json(*command)["classes"] == 2
     part.write_text(part.read_text() + "\n")
-    assert "from another sweep" in cli(*command).output
+    assert "your code has changed" in cli(*command).output
 
 
 def test_a_resume_file_is_tied_to_the_question_and_the_source(tmp_path, monkeypatch):
@@ -175,12 +174,11 @@ def test_a_resume_file_is_tied_to_the_question_and_the_source(tmp_path, monkeypa
     kept = Path("state.json").read_text()
     for other in ["--claim", "n <= 1"], ["--set", "N=3"], ["--without-target"], ["--like", "base"]:
         assert "from another sweep" in cli(*command, 2, *other).output
-    for name in "mine.py", "beside_mine.py":
-        source = Path(name).read_text()
-        Path(name).write_text(source + "# edited\n")
-        assert "differs in its teacher source" in cli(*command, 2).output
-        Path(name).write_text(source)
     assert Path("state.json").read_text() == kept
+    for name in "mine.py", "beside_mine.py":
+        assert "done again" not in cli(*command, 2).output
+        Path(name).write_text(Path(name).read_text() + "# edited\n")
+        assert "done again, because your code has changed" in cli(*command, 2).output
 
 
 def test_a_damaged_or_foreign_resume_file_is_refused_and_kept(tmp_path):
@@ -197,10 +195,9 @@ def test_a_damaged_or_foreign_resume_file_is_refused_and_kept(tmp_path):
         assert path.read_text() == text
 
 
-def test_a_version_1_resume_file_opens(tmp_path, monkeypatch):
+def test_a_file_of_an_earlier_release_opens_and_is_done_again(tmp_path):
     path = shutil.copy(ROOT / "tests" / "stored" / "sweep-1.json", tmp_path)
-    document = read_document(path, journal.FORMAT, journal.VERSION)
-    subject = journal._subject
-    tied = {key: document[key] for key in ("teachcert_version", "teacher_source")}
-    monkeypatch.setattr(journal, "_subject", lambda assignment: subject(assignment) | tied)
-    assert sweep("base", 1, resume=path).classes == 2
+    first, second = (sweep("base", 1, resume=path) for _ in range(2))
+    assert (first.verdict, first.classes) == (second.verdict, second.classes) == ("proved", 2)
+    assert "another release made it" in first.notes[0]
+    assert not second.notes

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teachcert.exact.explorer.branching import Branching
+from teachcert.exact.rules.branching import Branching
 from teachcert.reference import SeededChance
 
 
@@ -22,9 +22,9 @@ def by_sequences(law, times):
 
 
 def by_branching(law, times, twins=()):
-    chance = Branching(twins, suspicious=not twins)
+    chance = Branching(pytest.fail, twins)
     branches = chance.branches(lambda: chance.draws(law, times))
-    return {seen: Fraction(int(weight), int(total)) for weight, total, seen, _ in branches}
+    return {seen: Fraction(int(weight), int(total)) for weight, _, total, seen, _ in branches}
 
 
 @given(st.lists(st.integers(0, 4), max_size=4), st.integers(0, 3), st.integers(0, 4))

@@ -5,6 +5,8 @@ from fractions import Fraction
 import pytest
 from support import EXAMPLES, cli, cli_json
 
+from teachcert.exact.explorer.drn import QUERIES
+
 stormpy = pytest.importorskip("stormpy", reason="needs the storm extra")
 
 LOOPING = """
@@ -27,7 +29,7 @@ class Guess:
 
 def storms_values(path):
     model = stormpy.build_model_from_drn[stormpy.Rational](path)
-    formulas = stormpy.parse_properties('Pmax=? [F "fail"]; Rmax=? [F "end"]')
+    formulas = stormpy.parse_properties("; ".join(QUERIES))
     results = (stormpy.model_checking(model, f, only_initial_states=True) for f in formulas)
     return [Fraction(str(result.get_value(model.initial_states[0]))) for result in results]
 
@@ -41,6 +43,8 @@ def storms_values(path):
         "warmuth.csv --target b00011 --teacher nonrealizable --set rate=1 --without-target",
         "powerset_3.csv --target empty --teacher threshold",
         "powerset_3.csv --target empty --teacher rand",
+        "powerset_3.csv --target empty --teacher agno",
+        "powerset_3.csv --target empty --teacher err",
         "powerset_3.csv --target empty --teacher looping.py:Guess",
     ],
 )
@@ -49,7 +53,7 @@ def test_storm_finds_the_same_fractions(options, tmp_path, monkeypatch):
     (tmp_path / "looping.py").write_text(LOOPING)
     file, *rest = options.split()
     assert cli("export", EXAMPLES / file, *rest, "--output", "game.drn").exit_code == 0
-    (ours,) = cli_json("check", EXAMPLES / file, *rest)["results"]
+    (ours,) = cli_json("check", EXAMPLES / file, *rest, status=int("Guess" in options))["results"]
     expected = [Fraction(ours[key]["low"]) for key in ("fail_probability", "expected_examples")]
     assert storms_values(tmp_path / "game.drn") == expected
 

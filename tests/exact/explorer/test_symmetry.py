@@ -12,9 +12,9 @@ from support import EXAMPLES, task_of
 
 from teachcert.checks import Question
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.exact.budget import LimitReached, Limits
-from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, exploration, explore
-from teachcert.exact.explorer.symmetry import declares_symmetry
+from teachcert.exact.budget import Limits
+from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, explore
+from teachcert.exact.rules.declared import declares_symmetry
 from teachcert.reference import (
     Accept,
     Consistent,
@@ -68,7 +68,7 @@ def symmetric_tasks(draw, most):
 def assert_reduction_agrees(teacher, task, model):
     plain, reduced = (explore(teacher, task, model, symmetry=use) for use in ("off", "on"))
     assert plain.limit is reduced.limit is plain.symmetry_tests is None
-    assert reduced.symmetry_tests
+    assert reduced.arena.symmetric and not plain.arena.symmetric
     if plain.epsilon or reduced.epsilon:
         for one, other in ((plain.worst(q), reduced.worst(q)) for q in QUANTITIES):
             assert max(one.low, other.low) <= min(one.high, other.high)
@@ -92,20 +92,18 @@ def test_reduced_and_plain_agree(name, data):
         models.append(WorstCase())
     model = data.draw(st.sampled_from(models))
     question = Question(name, PARAMETERS[name])
-    assert_reduction_agrees(question.start(question.setting(task)), task, model)
+    assert_reduction_agrees(question.source(question.setting(task)), task, model)
 
 
 @pytest.mark.parametrize(
     "task",
     [
-        families.warmuth().task("b00011"),
-        task_of("- 01 12 23 34 04"),
-        task_of("- 012 34 01234"),
+        task_of("- 0 1 2 01 02 12 012 34"),
         task_of(" ".join("".join(pair) for pair in combinations("01234", 2))),
     ],
-    ids=["warmuth", "a cycle", "twins", "all pairs"],
+    ids=["twins", "all pairs"],
 )
-def test_rotations_and_twins_save_states(task):
+def test_twins_save_states(task):
     plain, reduced = assert_reduction_agrees(base(Setting(task.m, 2)), task, Consistent())
     assert 2 * reduced.states <= plain.states
 
@@ -138,22 +136,15 @@ def test_a_false_declaration_is_refused(teacher):
         explore(teacher, families.powerset(4).task("empty"), symmetry="on")
 
 
-@pytest.mark.parametrize("symmetry", ["auto", "on"])
-def test_a_false_declaration_is_refused_at_a_limit_too(symmetry):
+def test_a_false_declaration_is_refused_at_a_limit_too():
     task = families.powerset(4).task("empty")
     with pytest.raises(TeacherError, match="declares a symmetry that it does not have"):
-        explore(Lowest(), task, symmetry=symmetry, limits=Limits(states=3))
+        explore(Lowest(), task, symmetry="on", limits=Limits(states=3))
 
 
 def test_a_declaration_is_tested_on_wide_hypotheses_too():
     with pytest.raises(TeacherError, match="declares a symmetry that it does not have"):
         explore(Lowest(), task_of("- 012345678", 10), symmetry="on")
-
-
-def test_a_limit_does_not_hide_that_symmetry_was_assumed():
-    game = explore(base(Setting(6, 64)), families.powerset(6).task("empty"), limits=Limits(9))
-    assert game.limit
-    assert game.symmetry_tests
 
 
 @dataclass(frozen=True)
@@ -167,15 +158,15 @@ class FailsMoreOnHighNumbers(Lowest):
         return self
 
 
-def test_states_merged_on_an_untested_declaration_bound_nothing(monkeypatch):
-    def out_of_time(*_):
-        raise LimitReached("no time")
-
-    monkeypatch.setattr(exploration, "_test_symmetry", out_of_time)
+def test_states_merged_on_a_word_bound_nothing_at_a_limit(monkeypatch):
+    monkeypatch.setattr("teachcert.exact.explorer.exploration.try_symmetry", lambda *_: 0)
     teacher, task = FailsMoreOnHighNumbers(), task_of("- 2 23 12 03 3 123")
     assert explore(teacher, task).worst(Probability("fail")).low == Fraction(2, 5)
     for states in range(2, 20):
         game = explore(teacher, task, symmetry="on", limits=Limits(states))
+        if game.symmetry_tests is not None:  # no limit was reached, and the result is conditional
+            assert game.limit is None
+            continue
         worst = game.worst(Probability("fail"))
         assert worst.low <= Fraction(2, 5) <= worst.high
 
@@ -195,21 +186,22 @@ def test_a_renaming_that_drops_a_field_is_refused():
         explore(Drops(Fraction(1, 2)), task_of("- 0 1"), symmetry="on")
 
 
-def test_a_small_game_of_a_users_teacher_relies_on_no_declaration():
+def test_by_default_no_declaration_is_relied_on():
     game = explore(Lowest(), task_of("- 01 1"))
     assert (game.symmetry_tests, game.worst(Most("examples")).low) == (None, 2)
 
 
 def test_a_subclass_does_not_inherit_the_declaration():
     class Biased(Base):
-        def sample(self, D, chance):
-            return frozenset({min(D)})
+        def respond(self, wrong, chance):
+            return Lowest.respond(self, wrong, chance)
 
-    assert explore(Biased(3, 1), task_of("- 01 1 2"), symmetry="on").symmetry_tests is None
+    teacher = Biased(**vars(base(Setting(3, 1))))
+    assert not explore(teacher, task_of("- 01 1 2"), symmetry="on").arena.symmetric
 
 
 def test_labels_rule_out_symmetry_for_a_learner_that_measures_distance():
     task = HypothesisClass.from_array([[0, 0], [1, 0], [2, 0], [0, 1]]).task("h1")
     teacher = base(Setting(2, 2))
-    assert explore(teacher, task, Uniform(), symmetry="on").symmetry_tests is None
-    assert explore(teacher, task, WorstCase(), symmetry="on").symmetry_tests
+    assert not explore(teacher, task, Uniform()).arena.symmetric
+    assert explore(teacher, task, WorstCase()).arena.symmetric

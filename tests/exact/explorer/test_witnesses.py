@@ -7,10 +7,8 @@ import pytest
 from support import task_of
 
 from teachcert.exact.explorer import ExpectedExamples, Most, Peak, explore
-from teachcert.exact.explorer.derived import with_wrong_answers_capped
-from teachcert.exact.explorer.maxima import maximum
-from teachcert.exact.explorer.quantities import Measure
-from teachcert.reference import Accept, Again, Fail, Send, WorstCase
+from teachcert.exact.rules.quantities import Measure
+from teachcert.reference import Accept, Again, Fail, Offer, Send
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,7 @@ def test_the_run_shown_for_a_mean_is_a_whole_one_by_the_likeliest_replies():
 @pytest.mark.parametrize("cap", [1, 2, 3])
 def test_a_cap_on_wrong_answers_is_a_cap_on_examples_sent_one_at_a_time(cap):
     game = explore(Lowest(), task_of("- 0 1 2"))
-    capped = with_wrong_answers_capped(game.graph, cap, game.budget)
-    assert maximum(capped, Most("examples"), 0, game.budget)[0] == cap
+    assert game.worst(Most("examples"), cap).low == cap
 
 
 @dataclass(frozen=True)
@@ -63,14 +60,20 @@ class Pairs:
         return Send(frozenset({0}), Pairs(True))
 
 
-class Any(WorstCase):
-    def allowed(self, task, mistakes, last):
-        return list(range(len(mistakes)))
+@dataclass(frozen=True)
+class Any:
+    task: object
+
+    def told(self, examples):
+        return self
+
+    def answers(self):
+        return [Offer(h, self) for h in range(len(self.task.errors))]
 
 
 def test_a_batch_counts_the_most_errors_on_what_was_sent():
     def of(event):
         return event.answer.errors_sent if event.amount("mixed") else None
 
-    game = explore(Pairs(), task_of("- 0"), Any())
+    game = explore(Pairs(), task_of("- 0"), Any)
     assert game.worst(Peak(Measure("κ of a mixed batch", of))).low == 1

@@ -1,14 +1,12 @@
 """The exact law of the set of items seen in independent draws."""
 
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 from math import comb, prod
-from typing import Any
 
 from gmpy2 import mpz
 
-from teachcert.exact.budget import LimitReached
-from teachcert.reference.runs import Toss
+from teachcert.reference.errors import LimitReached
 
 MAX_OUTCOMES = 1 << 18
 MAX_GROUPS = 250
@@ -17,17 +15,19 @@ MAX_BITS = 1 << 31
 MAX_BITS_EACH = 1 << 20
 """Past this, single sums and products take so long that no time limit could be kept."""
 
-Groups = tuple[tuple[Any, ...], ...]
+Groups = tuple[tuple[int, ...], ...]
 
 
 def seen_sets(
-    groups: Groups, weights: tuple[int, ...], total: int, times: int
-) -> tuple[list[Toss], list[int], int]:
+    groups: Groups, weights: Sequence[int], total: int, times: int
+) -> tuple[list[list[int]], list[int], int]:
     """The outcomes, their weights (some may be 0), and the sum of those weights.
 
     Each item of group i has probability weights[i] / total in one draw. Outcomes that differ only
     in which items of a group were seen are lumped into the one that has the group's first items.
     """
+    if not groups:
+        return [[]], [1], 1
     sizes = tuple(map(len, groups))
     items = sum(sizes)
     outcomes = prod(size + 1 for size in sizes)
@@ -40,21 +40,20 @@ def seen_sets(
         raise LimitReached(f"the probabilities of {times:,} draws are too long to compute")
     idle = total - sum(size * weight for size, weight in zip(sizes, weights, strict=True))
     room = min(times, items)
-    # Items such as 1 and True are equal but not alike, so only plain integers share a cache.
-    tosses = _tosses if {*map(type, chain(*groups))} <= {int} else _tosses.__wrapped__
-    return tosses(groups, room), _weights(sizes, weights, idle, times, room), mpz(total) ** times
+    chances = _weights(sizes, tuple(weights), idle, times, room)
+    return _sets(groups, room), chances, mpz(total) ** times
 
 
 @lru_cache(maxsize=1 << 12)
-def _tosses(groups: Groups, room: int) -> list[Toss]:
-    sets: list[tuple[Any, ...]] = [()]
+def _sets(groups: Groups, room: int) -> list[list[int]]:
+    sets: list[tuple[int, ...]] = [()]
     for group in groups:
         sets = [
             seen + group[:count]
             for seen in sets
             for count in range(min(len(group), room - len(seen)) + 1)
         ]
-    return [Toss("draws", frozenset(seen)) for seen in sets]
+    return list(map(sorted, sets))  # a sampler builds its set in this order
 
 
 @lru_cache(maxsize=1 << 15)

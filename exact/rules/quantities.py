@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from teachcert.exact.explorer.events import Event
+from teachcert.exact.rules.events import Event
 from teachcert.reference.arithmetic.numbers import Exact, short_text
 
 
@@ -57,7 +57,7 @@ class ExpectedExamples(_Quantity):
 class Most(_Quantity):
     """The greatest total of `examples`, `rounds` or a figure on a run of positive probability."""
 
-    amount: str
+    amount: "Amount"
 
     def __str__(self) -> str:
         return f"max_{self.amount}"
@@ -65,7 +65,7 @@ class Most(_Quantity):
 
 @dataclass(frozen=True)
 class Peak(_Quantity):
-    """The greatest value of a measure on one step, or 0 if it applies to none."""
+    """The greatest value of a measure on one step, and at least 0."""
 
     measure: "Measure"
 
@@ -94,7 +94,15 @@ def amount_of(event: Event, amount: Amount) -> Exact:
     return event.amount(amount) if isinstance(amount, str) else amount.of(event) or 0
 
 
-Quantity = Probability | Tail | ExpectedExamples | Most | Peak
+@dataclass(frozen=True)
+class Cut(_Quantity):
+    """The probability of reaching a position that was left unexplored."""
+
+    def __str__(self) -> str:
+        return "cut_probability"
+
+
+Quantity = Probability | Tail | ExpectedExamples | Most | Peak | Cut
 
 
 def figure_of(quantity: Quantity) -> str | None:
@@ -102,7 +110,7 @@ def figure_of(quantity: Quantity) -> str | None:
     match quantity:
         case Tail(Measure() as measure) | Peak(measure):
             return measure.figure
-        case Tail(str(name)) | Most(name) if name not in ("examples", "rounds"):
+        case Tail(str(name)) | Most(str(name)) if name not in ("examples", "rounds"):
             return name
     return None
 
@@ -112,7 +120,7 @@ def ceiling_of(quantity: Quantity, m: int) -> Fraction | None:
     match quantity:
         case Tail("examples") if not quantity.exceeded_by(m):
             return Fraction(0)
-        case Probability() | Tail():
+        case Probability() | Tail() | Cut():
             return Fraction(1)
         case ExpectedExamples() | Most("examples"):
             return Fraction(m)

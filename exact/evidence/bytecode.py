@@ -1,0 +1,68 @@
+"""What a function's code can reach by name, and whether it can tell equal objects apart."""
+
+import dis
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+_BY_NAME = {
+    "LOAD_NAME",
+    "LOAD_FROM_DICT_OR_GLOBALS",
+    "LOAD_GLOBAL",
+    "STORE_GLOBAL",
+    "DELETE_GLOBAL",
+}
+_ANY_MODULE = {"modules", "import_module", "__import__", "f_globals", "f_locals", "get_objects"}
+_ANY_GLOBAL = {"globals", "__globals__"}
+_RUNS_TEXT = {"eval", "exec"}
+_IDENTITY = {"id", "is_", "is_not"}
+
+
+class Uses(NamedTuple):
+    names: frozenset[str]
+    """The globals that it names."""
+    imports: tuple[tuple[str, Any, int], ...]
+    """The module, the names from it and the level of each import statement."""
+    constants: tuple[Any, ...]
+    any_global: bool
+    reflects: str | None
+    """The word with which it can reach what it does not name, in any module."""
+    by_identity: bool
+
+
+@lru_cache(maxsize=4096)
+def uses_of(code: CodeType) -> Uses:
+    parts = list(_nested(code))
+    steps = [s for part in parts for s in dis.get_instructions(part) if s.opname != "EXTENDED_ARG"]
+    names = frozenset(step.argval for step in steps if step.opname in _BY_NAME)
+    constants = tuple(constant for part in parts for constant in part.co_consts)
+    words = {word for part in parts for word in part.co_names}
+    imports = tuple(
+        (step.argval, steps[i - 1].argval, steps[i - 2].argval)
+        for i, step in enumerate(steps)
+        if step.opname == "IMPORT_NAME"
+    )
+    compares = any(
+        step.opname == "IS_OP" and not _is_singleton(steps[i - 1]) for i, step in enumerate(steps)
+    )
+    generated = code.co_qualname.startswith("__create_fn__")  # a dataclass's: it compares classes
+    return Uses(
+        names,
+        imports,
+        constants,
+        not _ANY_GLOBAL.isdisjoint(words | {c for c in constants if type(c) is str}),
+        min(words & _ANY_MODULE | names & _RUNS_TEXT, default=None),
+        (compares and not generated) or not _IDENTITY.isdisjoint(words),
+    )
+
+
+def _is_singleton(step: dis.Instruction) -> bool:
+    return step.opname == "LOAD_CONST" and type(step.argval) in (bool, type(None))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)

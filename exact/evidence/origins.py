@@ -1,0 +1,67 @@
+"""Whose code something is. A user's is any that is neither the standard library's nor installed."""
+
+import builtins
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+_STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
+_BUILT_IN = Path(sys.base_prefix, "DLLs").resolve()  # the standard extensions, on Windows
+_INSTALLED = {"site-packages", "dist-packages"}
+HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+
+
+@cache
+def is_library_path(path: str) -> bool:
+    """Whether a file or folder belongs to the standard library or to an installed package."""
+    real = Path(path).resolve()
+    standard = real.is_relative_to(_STANDARD) or real.is_relative_to(_BUILT_IN)
+    return standard or not _INSTALLED.isdisjoint(real.parts)
+
+
+def is_library_namespace(namespace: dict[str, Any]) -> bool:
+    """Whether these are the globals of a library's module. Ours count as a library."""
+    name, spec = namespace.get("__name__"), namespace.get("__spec__")
+    if not isinstance(name, str) or getattr(sys.modules.get(name), "__dict__", 0) is not namespace:
+        return False
+    if name.partition(".")[0] == "teachcert":
+        return True
+    own_builtins = namespace.get("__builtins__", builtins)
+    if name == "__main__" or not (own_builtins is builtins or own_builtins is vars(builtins)):
+        return False  # a notebook's, or a file that was named, wherever that lies
+    if getattr(spec, "origin", None) in ("built-in", "frozen"):
+        return True
+    if isinstance(file := namespace.get("__file__"), str):
+        return is_library_path(file)
+    if "." in name:  # a bare folder in a package, or a module that an extension has made
+        return is_library_module(sys.modules.get(name.rpartition(".")[0]))
+    return "__path__" in namespace and all(map(is_library_path, namespace["__path__"]))
+
+
+def is_library_module(module: object) -> bool:
+    return isinstance(module, ModuleType) and is_library_namespace(vars(module))
+
+
+def is_library_name(value: Any) -> bool:
+    """Whether a library's module has this very class or function under its own name."""
+    home, name = getattr(value, "__module__", None), getattr(value, "__qualname__", None)
+    found: Any = sys.modules.get(home) if isinstance(home, str) else None
+    if not isinstance(name, str) or not is_library_module(found):
+        return False
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    return found is value
+
+
+def is_library_class(kind: type) -> bool:
+    written_in_c = not kind.__flags__ & HEAP_TYPE or kind.__flags__ & _IMMUTABLE_TYPE
+    return is_library_name(kind) or (
+        bool(written_in_c) and is_library_module(sys.modules.get(kind.__module__))
+    )
+
+
+def is_our_class(kind: type) -> bool:
+    return kind.__module__.startswith("teachcert.") and is_library_name(kind)

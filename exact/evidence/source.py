@@ -1,0 +1,92 @@
+"""A user's class or function, as it was before any run."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, Protocol
+
+from teachcert.exact.evidence.caches import fault_in_cache
+from teachcert.exact.evidence.memory import Memory
+from teachcert.exact.evidence.randomness import outside_randomness, unobserved
+from teachcert.reference import LearnerError, TeacherError
+
+_spoilt: dict[frozenset[int], tuple[str, object]] = {}
+"""Code that has changed its memory in this process. A later check would find it settled."""
+
+
+class Loader(Protocol):
+    def load(self) -> Callable[..., Any]:
+        """The class or function, from modules that have just been run and that nothing shares."""
+
+    def owns(self, namespace: dict[str, Any]) -> bool:
+        """Whether these are the globals of a module that `load` runs anew."""
+
+
+class Source:
+    """Code with a `loader` can start afresh. Any other is refused once it has a memory."""
+
+    def __init__(
+        self, role: str, maker: Callable[..., Any] | None = None, loader: Loader | None = None
+    ) -> None:
+        self.role, self.loader = role, loader
+        self.maker: Callable[..., Any] = loader.load() if loader else maker  # type: ignore[assignment]
+        self._memory: Memory | None = None
+
+    @staticmethod
+    def of(role: str, maker: Callable[..., Any]) -> "Source":
+        return maker if isinstance(maker, Source) else Source(role, maker)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.fresh()(*arguments, **keywords)
+
+    def fresh(self) -> Callable[..., Any]:
+        """The class or function, with no trace of an earlier run."""
+        memory = self.memory()
+        if not (reason := self.doubt(memory)):
+            return self.maker
+        return self.reloaded(reason)
+
+    def memory(self) -> Memory:
+        """That of `maker`, which is loaded anew if a run has changed it."""
+        if self._memory and (name := self._memory.change()):
+            self.maker, self._memory = self.reloaded(f"it changes `{name}`"), None
+        if self._memory is None:
+            self._memory = Memory({getattr(self.maker, "__name__", self.role): self.maker})
+            if spoilt := _spoilt.get(self._identity()):
+                self.refuse(spoilt[0])
+        return self._memory
+
+    def doubt(self, memory: Memory) -> str | None:
+        """Why a change in `memory` could go unseen."""
+        if memory.unreadable:
+            return f"it can reach {memory.unreadable[0]}, which cannot be watched"
+        for name, cache in memory.caches:
+            if fault := fault_in_cache(cache, memory.objects):
+                return f"the cache of `{name}` holds {fault}"
+        return None
+
+    def reloaded(self, reason: str) -> Callable[..., Any]:
+        """The code as it was first loaded, or a refusal for that reason."""
+        memory = self._memory
+        assert memory is not None
+        if memory.generators:
+            raise outside_randomness(self.role, f", from `{memory.generators[0]}`")
+        if self.loader is None:
+            if memory.change():
+                _spoilt[self._identity()] = reason, memory.objects
+            self.refuse(reason)
+        strangers = (n for n in memory.namespaces if "__file__" in n and not self.loader.owns(n))
+        if beyond := [*memory.escapes, *(f"`{n['__name__']}`" for n in strangers)]:
+            self.refuse(f"it can reach {beyond[0]}, which cannot be loaded afresh")
+        with unobserved():
+            return self.loader.load()
+
+    def refuse(self, reason: str) -> NoReturn:
+        remedy = "Keep its state in its fields, and a cache of plain data in functools.cache"
+        if self.loader is None and self.role != "pruner":
+            remedy += "; or name it as FILE.py:NAME, so that it can be loaded afresh for each run"
+        error = LearnerError if self.role.startswith("learner") else TeacherError
+        raise error(f"the {self.role} has hidden state: {reason}. {remedy}.")
+
+    def _identity(self) -> frozenset[int]:
+        """Of this very code, and not of equal code that has been run anew."""
+        assert self._memory is not None
+        return frozenset(map(id, self._memory.functions))
