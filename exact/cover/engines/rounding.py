@@ -17,10 +17,9 @@ _GROWTHS = 0.02, 0.05, 0.1  # no one rate suits every cover, so each start draws
 
 def offer_counts(cover: Cover, bounds: Bounds, lp: Relaxation, counts: Array) -> None:
     """Offer the set that has this many examples of each kind."""
+    pairs = zip(lp.kinds, counts.astype(int).tolist(), strict=True)
     flags = np.zeros((1, cover.m), bool)
-    flags[
-        0, [e for kind, c in zip(lp.kinds, counts.tolist(), strict=True) for e in kind[: int(c)]]
-    ] = True
+    flags[0, [e for kind, count in pairs for e in kind[:count]]] = True
     bounds.offer(cover, packed(flags)[0])
 
 

@@ -1,6 +1,7 @@
 """z3's optimiser. Its set is rechecked, and its bound is taken on its word."""
 
 from math import ceil
+from time import monotonic
 
 from teachcert.exact.cover.bitsets import positions
 from teachcert.exact.cover.engines.apart import Report, run_apart
@@ -25,7 +26,9 @@ def _minimise(cover: Cover, seconds: float, report: Report) -> None:
     # Left to itself, z3 takes Ctrl-C and answers "unknown", just as it does for a time-out.
     optimiser.set(ctrl_c=False, timeout=ceil(min(1000 * seconds, _NO_TIMEOUT)))
     optimiser.from_string("\n".join(text))
-    if optimiser.check() == z3.sat:
+    # A model is taken as optimal only if the time-out cannot have cut the search short.
+    end = monotonic() + seconds
+    if optimiser.check() == z3.sat and monotonic() < end:
         model = optimiser.model()
         names = [variable.name() for variable in model if z3.is_true(model[variable])]
         report(sum(1 << int(name[1:]) for name in names), len(names))
