@@ -143,28 +143,28 @@ def all_pools(folder: str, cache: str) -> None:
 
 
 def engines(folder: str) -> None:
-    """What `auto` reaches in three seconds, with each engine and without it."""
+    """What `auto` reaches within a limit, with each engine and without it."""
     needs = {
-        "search": "random 5000 30 --labels 3",
-        "lp_search": "stn45",
-        "simplex": "conjunctions 11 200, k = 40",
-        "maxsat": "pace_exact_010",
-        "walk": "pace_exact_054",
-        "local_search": "scpcyc06",
+        "search": ("random 5000 30 --labels 3", 3),
+        "lp_search": ("stn45", 3),
+        "simplex": ("conjunctions 11 200, k = 40", 3),
+        "maxsat": ("pace_exact_010", 3),
+        "walk": ("pace_exact_054", 3),
+        "local_search": ("scpcyc06", 0.4),
     }
     problems, plan = dict(cases(Path(folder))), portfolio._plan
-    show("engine", "instance", "with it", "without it")
-    for engine, name in needs.items():
+    show("engine", "instance", "limit", "with it", "without it")
+    for engine, (name, limit) in needs.items():
         cells = []
         for gone in None, engine:
             portfolio._plan = lambda cover, gone=gone: [
                 turn for turn in plan(cover) if turn.engine.__name__ != gone
             ]
             start = cpu_seconds()
-            found = smallest_cover(*problems[name], time_limit=3)
+            found = smallest_cover(*problems[name], time_limit=limit)
             seconds = f"{cpu_seconds() - start:#.2g}"
             cells.append(seconds if found.optimal else f"{found.lower_bound} to {found.size}")
-        show(engine, name, *cells)
+        show(engine, name, limit, *cells)
 
 
 def tiny() -> None:
