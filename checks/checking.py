@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
@@ -25,29 +25,30 @@ from teachcert.checks.conformance import conformance
 from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
 from teachcert.checks.question import AnyModel, Question, name_of
-from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.evidence.source import Source
 from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
-from teachcert.exact.explorer import (
-    ExpectedExamples,
-    Exploration,
-    Limits,
-    Most,
-    Probability,
-    Worst,
-)
-from teachcert.exact.explorer.exploration import explored
-from teachcert.exact.explorer.repeats import require_no_carry_over, require_repeatable
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.optima import Optimum
+from teachcert.exact.optimum import Optimum
 from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.oracle import Oracle
-from teachcert.exact.rules.quantities import Quantity, ceiling_of
+from teachcert.exact.rules.quantities import (
+    ExpectedExamples,
+    Most,
+    Probability,
+    Quantity,
+    ceiling_of,
+)
+from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference import HypothesisClass, Setting, Task, read_class
 from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.protocol import TeacherMaker
+
+if TYPE_CHECKING:  # `verify` uses this module too, and loads no explorer
+    from teachcert.exact.explorer import Exploration
 
 IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
 
@@ -175,11 +176,13 @@ class Checker:
 
     def examine(
         self, task: Task, budget: Budget, *, for_violations: bool = False
-    ) -> tuple[Result, Exploration]:
+    ) -> tuple[Result, "Exploration"]:
         """A look `for_violations` spares the kernel, and so proves nothing."""
+        from teachcert.exact.explorer.exploration import explored
+
         game, context = self.game(task, budget)
 
-        def attempt() -> tuple[Result, Exploration]:
+        def attempt() -> tuple[Result, "Exploration"]:
             context.budget = budget
             exploration = explored(game, budget)
             return self._judge(exploration, context, for_violations), exploration
@@ -202,7 +205,7 @@ class Checker:
         liked = self.subject(context.setting, self.question.liked)
         return conformance(game, liked, name_of(self.question.like), context.budget)
 
-    def _judge(self, exploration: Exploration, context: Context, for_violations: bool) -> Result:
+    def _judge(self, exploration: "Exploration", context: Context, for_violations: bool) -> Result:
         game, claims, limit = exploration.game, self.question.all_claims, exploration.limit
         if limit:  # the two teachers may still differ early on
             context.budget = exploration.budget.overtime()
@@ -268,7 +271,7 @@ def why_by_history(game: Game) -> str | None:
 
 
 def _confirm(
-    exploration: Exploration,
+    exploration: "Exploration",
     found: Sequence[tuple[Claim | Formula, Verdict]],
     context: Context,
 ) -> None:

@@ -19,11 +19,10 @@ from teachcert.checks.claims.judging import Values, judge_bounds, require_confir
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.evidence.subject import Subject, Way
-from teachcert.exact.explorer.exploration import explored
-from teachcert.exact.explorer.repeats import require_repeatable
 from teachcert.exact.rules.game import Game
 from teachcert.exact.rules.oracle import Errors, Oracle, Question, State
 from teachcert.exact.rules.quantities import Most
+from teachcert.exact.rules.repeats import require_repeatable
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
@@ -117,21 +116,28 @@ class _Comparison(Subject):
             yield
 
 
+def comparison(game: Game, liked: Subject, asker: str, budget: Budget) -> Game:
+    """The game of a teacher that fails where the two differ."""
+    return replace(game, teacher=_Comparison(game.teacher, liked, game.task.m, asker, budget))
+
+
+def require_both_repeatable(both: Game, budget: Budget) -> None:
+    with both.teacher.watched():
+        for oracle in (both.teacher.first.mine, both.teacher.first.theirs):
+            require_repeatable(oracle, budget.poll)
+
+
 def conformance(game: Game, liked: Subject, name: str, budget: Budget) -> Verdict:
     """The verdict on `like`. A violation's run is a shortest history where the laws differ."""
+    from teachcert.exact.explorer.exploration import explored
+
     task, title = game.task, like_title(name)
-
-    def compared(asker: str) -> Game:
-        return replace(game, teacher=_Comparison(game.teacher, liked, task.m, asker, budget))
-
     try:
-        exploration = explored(both := compared("explorer"), budget)
+        exploration = explored(both := comparison(game, liked, "explorer", budget), budget)
         found = judge_likeness(exploration, task.m, name)
-        with both.teacher.watched():
-            for oracle in (both.teacher.first.mine, both.teacher.first.theirs):
-                require_repeatable(oracle, exploration.budget.poll)
+        require_both_repeatable(both, exploration.budget)
         if found.verdict == "proved":
-            kernel = exploration.kernel(compared("kernel"))
+            kernel = exploration.kernel(comparison(game, liked, "kernel", budget))
             require_confirmed(found, judge_likeness(kernel, task.m, name))
     except LimitReached as reached:
         return Verdict(*title, "unknown", detail=str(reached))

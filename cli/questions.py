@@ -4,7 +4,7 @@ from typing import Any
 
 from teachcert.checks import Question
 from teachcert.checks.question import parse_parameters
-from teachcert.exact.explorer import Limits
+from teachcert.exact.budget import Limits
 
 
 def question_from(options: dict[str, Any]) -> Question:

@@ -10,7 +10,7 @@ import numpy as np
 
 from teachcert.exact import verify
 from teachcert.exact.cover.trees import renumbered
-from teachcert.exact.optima import Optimum
+from teachcert.exact.optimum import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
 from teachcert.reference.formats.files import read_bytes

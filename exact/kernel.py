@@ -4,7 +4,7 @@ A proof lists the positions to expand, and gives each position a number for each
 kernel expands them in an arena of its own, so it has every legal answer and every branch of chance.
 A position that they lead to and that is not listed is cut off, and counts towards ε. Then it checks
 one inequality for each answer. The conditions are those of Chatterjee, Quatmann, Schäffeler,
-Weininger, Winkler and Zilken (TACAS 2025), and docs/certificates.md states them in words.
+Weininger, Winkler and Zilken (TACAS 2025), and docs/verdict-certificates.md states them in words.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,6 +14,8 @@ from functools import cached_property
 from math import inf
 from operator import add, mul
 from typing import Any, NamedTuple, Protocol
+
+from gmpy2 import mpz
 
 from teachcert.exact.budget import Budget
 from teachcert.exact.rules.game import Game
@@ -63,6 +65,7 @@ class Kernel:
 
     def __init__(self, game: Game, proof: Proof, budget: Budget) -> None:
         self.task, self._proof, self._budget = game.task, proof, budget
+        stated = proof.size
         with game.watched(budget):
             arena = game.arena("kernel", budget)
             moves: dict[int, Sequence[Move]] = {END: []}
@@ -70,14 +73,15 @@ class Kernel:
                 _require(START <= node < len(arena.positions), f"nothing leads to position {node}")
                 _require(node not in moves, f"position {node} is listed twice")
                 moves[node] = arena.moves(node)
+                _require(len(arena.positions) <= stated, "the game has more positions than it")
         size = len(arena.positions)
         _require(START in moves, "the first position is not listed")
-        _require(size == proof.size, f"the game has {size - 1} positions, not {proof.size - 1}")
+        _require(size == stated, f"the game has {size - 1} positions, not {stated - 1}")
         self._graphs: dict[int | None, Graph] = {
             None: Graph(size, moves, arena.events, range(size))
         }
         self._checked: dict[Fact, tuple[Goal, Numbers]] = {}
-        self.events = arena.events
+        self.oracle, self.events = arena.oracle, arena.events
         self.figures = {name for event in arena.events for name, _ in event.figures}
 
     @cached_property
@@ -190,11 +194,13 @@ def _check_from_below(goal: Goal, numbers: Numbers, poll: Callable[[], None]) ->
 def _require_well_formed(goal: Goal, numbers: Numbers, from_below: bool) -> None:
     values, scale, ranks = numbers
     size = goal.graph.size
+    may_be_infinite = goal.kind == "total" and not from_below
+    finite = [value for value in values if value != inf] if may_be_infinite else values
+    _require(
+        {type(scale), *map(type, finite), *map(type, ranks)} <= {int, mpz}, "it needs integers"
+    )
     _require(len(values) == size and scale > 0, "it needs a value for each position")
     _require(min(values) >= 0 and min(goal.gains, default=0) >= 0, "a value is negative")
-    may_be_infinite = goal.kind == "total" and not from_below
-    inexact = {value for value in values if isinstance(value, float)}
-    _require(inexact <= ({inf} if may_be_infinite else set()), "a value is no integer")
     if from_below or goal.kind == "endless":
         _require(len(ranks) == size, "it needs a rank for each position")
 

@@ -1,7 +1,7 @@
 """The optima of a task: TS, TS_k, CS and OPT."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 from time import monotonic
 from typing import Any, Literal
@@ -11,33 +11,12 @@ from teachcert.exact.cover import tiny
 from teachcert.exact.cover.portfolio import ENGINES
 from teachcert.exact.cover.problem import Effort, NoCover, Solution
 from teachcert.exact.cover.rows import solve_rows
+from teachcert.exact.optimum import Optimum as Optimum
 from teachcert.reference import InputError, Task
 
 Certify = bool | Literal["if cheap"]
 _CHEAP_WORK = 300_000
 _GRACE = 0.2  # a proof found at the last moment is still checked
-
-
-@dataclass(frozen=True)
-class Optimum:
-    """The best set found, and a bound below which there is none."""
-
-    examples: tuple[int, ...]
-    lower_bound: int
-    certified: bool
-    """Whether a proof of optimality was built, and the verifier accepted it."""
-    engine: str = ""
-    """Where the lower bound came from. Unless `certified`, it rests on that engine's word."""
-    proofs: Any = field(default=None, repr=False, compare=False)
-    """What the verifier accepted, for `teachcert.exact.certificate` to write."""
-
-    @property
-    def size(self) -> int:
-        return len(self.examples)
-
-    @property
-    def optimal(self) -> bool:
-        return self.lower_bound == len(self.examples)
 
 
 def smallest_cover(

@@ -1,20 +1,17 @@
 """What a claim's bound may depend on: the task, the parameters and the optima."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal
 
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.optima import (
-    Optimum,
-    certifying_size,
-    optimal_size,
-    smallest_cover,
-    teaching_size,
-)
+from teachcert.exact.optimum import Optimum
 from teachcert.reference import Setting, Task
 from teachcert.reference.models import LearnerModel
+
+Problem = Literal["ts", "cs", "opt"] | Sequence[Collection[int]]
+"""One of the task's, or the smallest set that meets each of these."""
 
 
 @dataclass
@@ -51,8 +48,8 @@ class Context:
     def teaching_optimum(self) -> Optimum:
         """TS or TS_k, as far as it was found in time."""
         if self.ts_name == "TS":
-            return self._optimum("TS", partial(smallest_cover, self.rivals))
-        return self._optimum("TS_k", partial(teaching_size, self.task))
+            return self._optimum("TS", self.rivals)
+        return self._optimum("TS_k", "ts")
 
     @property
     def TS(self) -> int:
@@ -62,31 +59,47 @@ class Context:
     def TS_k(self) -> int:
         if self.task.k == 0:
             return self.TS
-        return self._size("TS_k", self._optimum("TS_k", partial(teaching_size, self.task)))
+        return self._size("TS_k", self._optimum("TS_k", "ts"))
 
     @property
     def CS(self) -> int:
         if self.task.k == 0:
             return self.TS
-        return self._size("CS", self._optimum("CS", partial(certifying_size, self.task)))
+        return self._size("CS", self._optimum("CS", "cs"))
 
     @property
     def OPT(self) -> int:
         if self.task.k == 0:
             return self.TS
-        return self._size("OPT", self._optimum("OPT", partial(optimal_size, self.task)))
+        return self._size("OPT", self._optimum("OPT", "opt"))
 
     def TS_of(self, name: str, rows: Sequence[Collection[int]]) -> int:
         """The size of a smallest set that meets some of the error sets."""
-        return self._size(name, self._optimum(name, partial(smallest_cover, rows)))
+        return self._size(name, self._optimum(name, rows))
 
-    def _optimum(self, name: str, solve: Callable[..., Optimum]) -> Optimum:
+    def solved(self, name: str, problem: Problem) -> Optimum:
+        """A verifier overrides this, and so loads no solver."""
+        from teachcert.exact.optima import (
+            certifying_size,
+            optimal_size,
+            smallest_cover,
+            teaching_size,
+        )
+
+        if isinstance(problem, str):
+            solvers = {"ts": teaching_size, "cs": certifying_size, "opt": optimal_size}
+            solve = partial(solvers[problem], self.task)
+        else:
+            solve = partial(smallest_cover, problem)
+        seconds = max(1, min(self.seconds_to_certify, self.budget.seconds_left))
+        optimum = solve(time_limit=seconds, certify=True)
+        if not optimum.optimal and self.budget.seconds_left > seconds:
+            return solve(time_limit=self.budget.seconds_left)
+        return optimum
+
+    def _optimum(self, name: str, problem: Problem) -> Optimum:
         if name not in self.optima:
-            seconds = max(1, min(self.seconds_to_certify, self.budget.seconds_left))
-            optimum = solve(time_limit=seconds, certify=True)
-            if not optimum.optimal and self.budget.seconds_left > seconds:
-                optimum = solve(time_limit=self.budget.seconds_left)
-            self.optima[name] = optimum
+            self.optima[name] = self.solved(name, problem)
         return self.optima[name]
 
     @staticmethod

@@ -4,12 +4,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from math import inf
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
-from teachcert.checks.counterexamples import Counterexample
-from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.assignment import Assignment
@@ -19,11 +17,14 @@ from teachcert.checks.sweeps.enumeration.plan import enumerate_classes, search
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
-from teachcert.exact.explorer import Limits
+from teachcert.exact.budget import Limits
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
+
+if TYPE_CHECKING:  # `verify` uses this package too, and loads no explorer
+    from teachcert.checks.counterexamples import Counterexample
 
 MethodChoice = Literal["auto", "enumeration", "bounding", "random"]
 
@@ -147,8 +148,10 @@ def _summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
     )
 
 
-def _counterexample(sweeper: Sweeper, size: Size) -> Counterexample | None:
+def _counterexample(sweeper: Sweeper, size: Size) -> "Counterexample | None":
     """Found again here, since a worker or a file only names the class."""
+    from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
+
     if sweeper.violation is None:
         return None
     assignment, task = sweeper.assignment, task_of(sweeper.violation.family, size.m)

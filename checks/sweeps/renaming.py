@@ -17,7 +17,6 @@ from typing import Any
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.evidence.subject import StartOver
-from teachcert.exact.explorer.symmetry import likeness
 from teachcert.exact.rules.declared import renamed_state
 from teachcert.exact.rules.oracle import Oracle, Question, State
 from teachcert.exact.rules.twins import renamed_mask
@@ -69,7 +68,7 @@ def _walk(
     def look(state: State | None, rename: bool) -> Hashable:
         if rename and state is not None:
             state = renamed_state(oracle, state, new)
-        return likeness(oracle, state)
+        return oracle.likeness(state)
 
     Outcomes = dict[tuple[str, int, Hashable, Hashable], list[tuple[Fraction, Any]]]
 

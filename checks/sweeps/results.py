@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from teachcert.checks.checking import IF_SYMMETRIC
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
-from teachcert.checks.counterexamples import Counterexample
-from teachcert.exact.explorer import Worst
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 from teachcert.reference.models import LearnerModel
+
+if TYPE_CHECKING:
+    from teachcert.checks.counterexamples import Counterexample
 
 Method = Literal["enumeration", "bounding", "random"]
 Precision = Literal["exact", "at most", "at least"]
@@ -240,7 +242,7 @@ class Sweep(Tabular):
     tallies: Mapping[str, Tally]
     verdicts: Mapping[str, Outcome]
     """On each claim that was not left out everywhere."""
-    counterexample: Counterexample | None
+    counterexample: "Counterexample | None"
     limit: str | None
     notes: Sequence[str]
     model: LearnerModel

@@ -14,9 +14,9 @@ from teachcert.checks.counterexamples.counterexample import abridged
 from teachcert.checks.frames import examples_claim
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
-from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, Worst
-from teachcert.exact.optima import Optimum
-from teachcert.exact.rules.quantities import Quantity
+from teachcert.exact.optimum import Optimum
+from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
+from teachcert.exact.rules.worst import Worst
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.models import Custom, LearnerModel
 

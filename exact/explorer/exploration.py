@@ -15,7 +15,6 @@ from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.exact.explorer.graph import Graph
 from teachcert.exact.explorer.maxima import Maximum, Witness, maximum
 from teachcert.exact.explorer.ranks import ranks_of_a_witness, ranks_to_an_end
-from teachcert.exact.explorer.repeats import require_repeatable
 from teachcert.exact.explorer.search import Search
 from teachcert.exact.explorer.strategy import Strategy
 from teachcert.exact.explorer.symmetry import try_symmetry
@@ -25,6 +24,7 @@ from teachcert.exact.rules.events import Event
 from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.graph import END, Goal, goal_of, with_wrong_answers_capped
 from teachcert.exact.rules.quantities import Cut, ExpectedExamples, Most, Quantity, Tail
+from teachcert.exact.rules.repeats import require_repeatable
 from teachcert.exact.rules.worst import Value, Worst, rounded_up, with_cut_runs
 from teachcert.reference import Task
 from teachcert.reference.models import LearnerModel, as_model

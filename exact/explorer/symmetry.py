@@ -13,18 +13,13 @@ from teachcert.reference import SeededChance, TeacherError
 TRIED_STATES = 500
 
 
-def likeness(oracle: Oracle, state: State | None) -> Hashable:
-    """Equal for states that differ at most in how their sets iterate."""
-    return state and oracle.subject.key(state.teacher, oracle.subject.reader(ordered=False))
-
-
 def try_symmetry(arena: Arena, poll: Callable[[], None]) -> int:
     """Refuse a declaration that random renamings refute. Gives the number of states tried."""
     oracle, task, chance = arena.oracle, arena.task, SeededChance("symmetry")
     met = [oracle.start, *(b.then for law in oracle.laws.values() for b in law.branches if b.then)]
     for state in list(dict.fromkeys(met))[:TRIED_STATES]:
         same = renamed_state(oracle, state, range(task.m))
-        if likeness(oracle, same) != likeness(oracle, state):
+        if oracle.likeness(same) != oracle.likeness(state):
             raise TeacherError(
                 f"the teacher's `renamed` changes more than names: with every name kept, it turns "
                 f"{state.teacher!r} into {same.teacher!r}. Mend `renamed`, for example with "
@@ -58,7 +53,7 @@ def _law(
     ):
         if new is not None:
             examples, then = renamed_mask(examples, new), then and renamed_state(oracle, then, new)
-        chances[reply, examples, likeness(oracle, then), figures] += Fraction(
+        chances[reply, examples, oracle.likeness(then), figures] += Fraction(
             int(weight), int(law.total)
         )
     return chances

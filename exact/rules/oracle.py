@@ -93,6 +93,10 @@ class Oracle:
             self.require_unchanged(self._states[key])
         return self._states[key], self._shared.setdefault(change, change)
 
+    def likeness(self, state: State | None) -> Hashable:
+        """Equal for states that differ at most in how their sets iterate."""
+        return state and self.subject.key(state.teacher, self.subject.reader(ordered=False))
+
     def law(self, question: Question, poll: Callable[[], None]) -> Law:
         if question not in self.laws:
             self.laws[question] = self.ask(question, poll)

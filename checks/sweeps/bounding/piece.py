@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
 from teachcert.checks.checking import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
@@ -21,12 +22,13 @@ from teachcert.checks.sweeps.bounding.cases import Case, LooksCloser, by_case
 from teachcert.checks.sweeps.families import MAX_LISTED, Family, small_families, small_TS, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import Exploration, Most, Probability
-from teachcert.exact.explorer.exploration import explored
 from teachcert.exact.rules.game import SymmetryUse
-from teachcert.exact.rules.quantities import Quantity
+from teachcert.exact.rules.quantities import Most, Probability, Quantity
 from teachcert.reference import InputError, Setting
 from teachcert.reference.play import without_run
+
+if TYPE_CHECKING:
+    from teachcert.exact.explorer import Exploration
 
 MAX_SUSPECTS = 8
 
@@ -84,6 +86,8 @@ class Bounding(ABC):
         return Bounded(tallies=assignment.tallies(), extremes=anything)
 
     def _settle(self, assignment: Assignment, checker: Checker, budget: Budget) -> Bounded:
+        from teachcert.exact.explorer.exploration import explored
+
         question, m, found = assignment.question, self.m, self._nothing(assignment)
         setting = Setting(m, self.goals[0].case.N[0])
         games = [checker.game(task_of(family, m), budget, setting) for family in self.families()]
@@ -120,7 +124,7 @@ class _Attempt:
     """Counts a claim on a case as proved or left out, or else leaves it open with the reason."""
 
     ceilings: Ceilings
-    explorations: Sequence[Exploration]
+    explorations: Sequence["Exploration"]
     found: Bounded
     suspected: set[tuple[Quantity, int | None]] = field(default_factory=set)
 

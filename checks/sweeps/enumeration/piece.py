@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from teachcert.checks.checking import Checker
 from teachcert.checks.claims.claim import SUCCEEDS
-from teachcert.checks.counterexamples.shrinking import briefest
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies, greater
@@ -49,6 +48,8 @@ class Classes:
     symmetry: SymmetryUse
 
     def run(self, assignment: Assignment) -> Checked:
+        from teachcert.checks.counterexamples.shrinking import briefest
+
         checker, found = self._checker(assignment), Checked(tallies=assignment.tallies())
         for family in self.families:
             task = task_of(family, self.m)

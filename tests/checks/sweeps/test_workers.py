@@ -148,7 +148,7 @@ def test_resuming_tries_again_what_a_limit_left_unknown(tmp_path, monkeypatch):
 
     options = {"like": "base", "resume": tmp_path / "state.json"}
     with monkeypatch.context() as patch:
-        patch.setattr("teachcert.checks.conformance.explored", out_of_time)
+        patch.setattr("teachcert.checks.conformance.comparison", out_of_time)
         assert sweep("base", 1, **options).verdict == "unknown"
     assert sweep("base", 1, **options).verdict == "proved"
 
