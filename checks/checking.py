@@ -67,7 +67,7 @@ class Findings(Tabular):
     """TS or TS_k first, then the others that a claim needed."""
     model: LearnerModel
     constants: Mapping[str, Any]
-    """m, n, k, N, and what the reference teacher derives from them."""
+    """m, n, k, N, what the reference teacher derives from them, and a claim's dimensions."""
 
     @property
     def ts(self) -> int | None:
@@ -359,7 +359,8 @@ def reported(question: Question, results: Sequence[Found], best: Outcome) -> Rep
 def constants(context: Context) -> dict[str, Any]:
     task = context.task
     derived = constants_of(context.reference) if context.reference else {}
-    return {"m": task.m, "n": task.n, "k": task.k, "N": context.setting.N, **derived}
+    sizes = {"m": task.m, "n": task.n, "k": task.k, "N": context.setting.N}
+    return {**sizes, **derived, **context.dimensions}
 
 
 def _tell(progress: Callable[[str], None], target: str, doing: str) -> None:

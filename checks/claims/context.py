@@ -26,6 +26,8 @@ class Context:
     seconds_to_certify: float = 20
     optima: dict[str, Optimum] = field(default_factory=dict)
     """Those that were needed so far, by name."""
+    dimensions: dict[str, int] = field(default_factory=dict)
+    """Likewise. They rest on the solver's word."""
 
     @property
     def m(self) -> int:
@@ -76,6 +78,16 @@ class Context:
     def TS_of(self, name: str, rows: Sequence[Collection[int]]) -> int:
         """The size of a smallest set that meets some of the error sets."""
         return self._size(name, self._optimum(name, rows))
+
+    def dimension(self, name: str) -> int:
+        """TD, TS_min, RTD, VCD or NCTD of the hypotheses that the learner has."""
+        if type(self).solved is not Context.solved:  # a verifier must take no solver's word
+            raise LimitReached(f"a certificate does not prove {name}")
+        from teachcert.exact.dimensions.of_task import dimension_of
+
+        if name not in self.dimensions:
+            self.dimensions[name] = dimension_of(self.task, name, max(1, self.budget.seconds_left))
+        return self.dimensions[name]
 
     def solved(self, name: str, problem: Problem) -> Optimum:
         """A verifier overrides this, and so loads no solver."""

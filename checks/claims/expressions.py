@@ -12,6 +12,7 @@ from teachcert.reference import InputError, clg
 from teachcert.reference.arithmetic import intervals
 from teachcert.reference.arithmetic.intervals import Interval
 
+EXAMPLE = "max_examples <= 2*TS"
 MAX_LENGTH = 400
 MAX_BITS = 1 << 20
 MAX_EXPONENT = 10_000
@@ -56,7 +57,7 @@ _FUNCTIONS: dict[str, Callable[..., Interval]] = {
 }
 
 
-def parse(text: str) -> ast.expr:
+def parse(text: str, example: str = EXAMPLE) -> ast.expr:
     """The tree of an expression that holds only what `evaluate` knows, with exact numbers."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"a claim may have at most {MAX_LENGTH} characters")
@@ -64,9 +65,7 @@ def parse(text: str) -> ast.expr:
     try:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise InputError(
-            f"cannot read the claim {text!r}: write it like max_examples <= 2*TS"
-        ) from error
+        raise InputError(f"cannot read the claim {text!r}: write it like {example}") from error
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             node.value = parse_number(ast.get_source_segment(source, node) or "")  # type: ignore[assignment]

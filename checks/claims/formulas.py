@@ -1,16 +1,18 @@
 """A user's own claim, such as `max_examples <= 4*TS*clg(N)`."""
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor, inf
+from operator import methodcaller
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.expressions import evaluate, is_tail, parse
+from teachcert.checks.claims.expressions import EXAMPLE, evaluate, is_tail, parse
+from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.intervals import Interval
@@ -26,6 +28,7 @@ CONSTANTS: dict[str, Callable[[Context], int]] = {
     "TS_k": lambda c: c.TS_k,
     "CS": lambda c: c.CS,
     "OPT": lambda c: c.OPT,
+    **{name: methodcaller("dimension", name) for name in DIMENSIONS},
 }
 WORST_CASES = "fail_probability", "expected_examples", "max_examples", "max_rounds"
 KNOWN_NAMES = (
@@ -62,11 +65,7 @@ class Formula:
             sides = [self.value(node, context, values) for node in nodes]
         except Undecided:
             return None
-        answers = [
-            compare(left, op, right)
-            for (left, right), op in zip(pairwise(sides), self.tree.ops, strict=True)
-        ]
-        return False if False in answers else None if None in answers else True
+        return compare_all(sides, self.tree.ops)
 
     def leaves(self, node: ast.AST) -> Iterator[ast.expr]:
         """The names and tails that stand for worst cases."""
@@ -149,11 +148,16 @@ def between(low: Fraction | float, high: Fraction | float) -> Interval:
     return Interval(Fraction(low), Fraction(high))
 
 
+def parse_comparison(text: str, example: str = EXAMPLE) -> ast.Compare:
+    tree = parse(text, example)
+    if not isinstance(tree, ast.Compare) or not all(isinstance(op, _RELATIONS) for op in tree.ops):
+        raise InputError(f"the claim {text!r} is no comparison: write it like {example}")
+    return tree
+
+
 def parse_claim(text: str, parameters: frozenset[str] = frozenset()) -> Claim | Formula:
     """A `Claim` if the text bounds one worst case from above, and otherwise a `Formula`."""
-    tree = parse(text)
-    if not isinstance(tree, ast.Compare) or not all(isinstance(op, _RELATIONS) for op in tree.ops):
-        raise InputError(f"the claim {text!r} is no comparison: write it like max_examples <= 2*TS")
+    tree = parse_comparison(text)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in parameters.intersection(WORST_CASES):
             raise _ambiguous(text, node.id, "a worst case")
@@ -191,6 +195,13 @@ def refuse_hidden_figures(claims: Iterable[Claim | Formula], figures: Collection
 
 def _ambiguous(text: str, name: str, other: str) -> InputError:
     return InputError(f"in {text!r}, {name} is both a parameter and {other}: rename the parameter")
+
+
+def compare_all(sides: Sequence[Interval], ops: Sequence[ast.cmpop]) -> bool | None:
+    """A chain of comparisons. None if the intervals do not decide it."""
+    pairs = zip(pairwise(sides), ops, strict=True)
+    answers = [compare(left, op, right) for (left, right), op in pairs]
+    return False if False in answers else None if None in answers else True
 
 
 def compare(left: Interval, op: ast.cmpop, right: Interval) -> bool | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from teachcert.checks.paper.catalog import entry_made_by
-from teachcert.checks.parallel import in_order
+from teachcert.checks.parallel import Item, in_order
 from teachcert.checks.sweeps.assignment import Assignment, Found, Piece, Span
 from teachcert.checks.sweeps.enumeration.piece import Violation
 from teachcert.checks.sweeps.families import Family
@@ -93,21 +93,34 @@ class Sweeper:
     def do(
         self, pieces: Sequence[Piece[Found]], kind: type[Found], doing: str
     ) -> Generator[Found, None, None]:
-        """The finding of each piece, from the journal or else from a worker."""
-        known = [self.journal.recall(piece, kind) for piece in pieces]
-        todo = [piece for piece, found in zip(pieces, known, strict=True) if found is None]
-        work = partial(_run, self.assignment)
-        with closing(in_order(self.executor, work, todo, self.journal.keep)) as fresh:
-            for number, (piece, found) in enumerate(zip(pieces, known, strict=True)):
-                self.progress(f"{doing}: {number:,} of {len(pieces):,} pieces")
-                if found is None:
-                    try:
-                        self.journal.keep(piece, found := next(fresh))
-                    except BrokenExecutor as lost:
-                        self.limit = str(lost)
-                        found = kind(limit=self.limit)
-                self.by_history = self.by_history or found.by_history
-                yield found
+        work, tell = partial(_run, self.assignment), lambda done: self.progress(f"{doing}: {done}")
+        with closing(dispatch(pieces, kind, work, self.journal, self.executor, tell)) as findings:
+            try:
+                for found in findings:
+                    self.by_history = self.by_history or found.by_history
+                    yield found
+            except BrokenExecutor as lost:
+                self.limit = str(lost)
+                yield kind(limit=self.limit)
+
+
+def dispatch(
+    pieces: Sequence[Item],
+    kind: type[Found],
+    work: Callable[[Item], Found],
+    journal: Journal,
+    executor: Executor | None,
+    progress: Callable[[str], None],
+) -> Generator[Found, None, None]:
+    """The finding of each piece, from the journal or else from a worker, who may get lost."""
+    known = [journal.recall(piece, kind) for piece in pieces]
+    todo = [piece for piece, found in zip(pieces, known, strict=True) if found is None]
+    with closing(in_order(executor, work, todo, journal.keep)) as fresh:
+        for number, (piece, found) in enumerate(zip(pieces, known, strict=True)):
+            progress(f"{number:,} of {len(pieces):,} pieces")
+            if found is None:
+                journal.keep(piece, found := next(fresh))
+            yield found
 
 
 def _declares(teacher: object) -> bool:

@@ -18,6 +18,7 @@ from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
 from teachcert.exact.budget import Limits
+from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError
 from teachcert.reference.learners import Learner
@@ -67,6 +68,8 @@ def sweep(
     tell = progress or (lambda text: None)
     sweeper = Sweeper(assignment, journal, executor, tell, use)
     sweeper.notes += filter(None, [journal.note])
+    if any(claim.taken_names.intersection(DIMENSIONS) for claim in question.all_claims):
+        sweeper.notes.append("A claim that names a dimension is swept on binary classes only.")
     if method == "auto" and examples <= MAX_ENUMERATED:
         method = "enumeration"
     sizes: list[Size] = []

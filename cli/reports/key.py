@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 from teachcert.cli.terminal import say
+from teachcert.exact.dimension_names import DIMENSIONS
 
 COLUMN = 52
 """Two short entries share a line, where there is room."""
@@ -20,6 +21,7 @@ EVERYONES = {
     "TS_k": "the fewest examples that show k + 1 errors of each hypothesis that has more than k",
     "CS": "as TS_k, but they also show all errors of each best hypothesis",
     "OPT": "the fewest examples on which only best hypotheses make the fewest errors",
+    **DIMENSIONS,
     "FAIL": "the teacher gives up",
     "states": "the situations that were explored",
 }

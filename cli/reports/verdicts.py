@@ -14,6 +14,7 @@ from teachcert.checks.counterexamples.counterexample import abridged
 from teachcert.checks.frames import examples_claim
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
+from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.optimum import Optimum
 from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.exact.rules.worst import Worst
@@ -100,6 +101,8 @@ def say_constants(results: Sequence[Findings]) -> None:
     else:
         say(f"Each of {len(results):,} targets: {constants}.")
         say_certification(results)
+    if dimensions := [name for name in DIMENSIONS if name in spans]:
+        say(f"The solver's word is taken for {joined(dimensions)}.")
 
 
 def say_certification(results: Sequence[Findings]) -> None:

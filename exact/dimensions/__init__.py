@@ -1,13 +1,14 @@
 """The dimensions of a class: TD, RTD, VCD and NCTD, each with its witness."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from math import inf
 from time import monotonic
 
 from teachcert.exact.cover.engines.search import search
 from teachcert.exact.cover.parts import solve_cover
 from teachcert.exact.cover.problem import Bounds, Cover, Effort
+from teachcert.exact.dimension_names import DIMENSIONS, dimensions_named
 from teachcert.exact.dimensions.distinct import Distinct
 from teachcert.exact.dimensions.nonclashing import clashes, smallest_assignment
 from teachcert.exact.dimensions.shattering import largest_shattered
@@ -15,6 +16,14 @@ from teachcert.reference import HypothesisClass
 from teachcert.reference.task import mask_of
 
 _GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
+_STEPS = {
+    "TD": ["TD"],
+    "TS_min": ["TD"],
+    "RTD": ["TD", "RTD"],
+    "VCD": ["VCD"],
+    "NCTD": ["TD", "RTD", "NCTD"],
+}
+"""What must be worked out for each, since one starts from another's witness."""
 
 Sets = dict[str, tuple[int, ...]]
 """Examples for each hypothesis, by name. Of equal hypotheses, the first stands for all."""
@@ -34,12 +43,16 @@ class Range:
 
 @dataclass(frozen=True)
 class Dimensions:
-    """The four dimensions. Each witness attains `high`, except `shattered`, which attains `low`."""
+    """Each witness attains `high`, except `shattered`, which attains `low`.
+
+    A dimension that was not worked out ranges from 0 to m, and its witness is empty.
+    """
 
     td: Range
     rtd: Range
     vcd: Range
     nctd: Range
+    ts_min: Range
     teaching_sets: Sets
     plan: list[Sets]
     """Stages in order. A set tells its hypothesis from all others of this and later stages."""
@@ -47,50 +60,63 @@ class Dimensions:
     assignment: Sets
     """No two hypotheses are both consistent with the other's set."""
 
+    def __getitem__(self, name: str) -> Range:
+        found: Range = getattr(self, name.lower())
+        return found
+
 
 def dimensions(
     cls: HypothesisClass,
     *,
+    only: str | Iterable[str] = tuple(DIMENSIONS),
     time_limit: float | None = None,
     nctd_time_limit: float | None = None,
     progress: Callable[[str], None] = lambda text: None,
 ) -> Dimensions:
-    """TD, RTD, VCD and NCTD. At `time_limit` seconds, the bounds reached.
+    """TD, RTD, VCD and NCTD, or `only` some. At `time_limit` seconds, the bounds reached.
 
     NCTD is far the hardest on classes without structure, so it can have a shorter limit.
     """
     deadline = inf if time_limit is None else monotonic() + time_limit
+    needed = {step for name in dimensions_named(only) for step in _STEPS[name]}
     distinct = Distinct(cls)
 
-    def start(name: str, share: float) -> Effort:
-        progress(name)
-        return Effort(deadline=monotonic() + (deadline - monotonic()) * share)
+    def start(step: str, share: float) -> Effort:
+        progress(step)
+        needed.remove(step)
+        return Effort(deadline=monotonic() + (deadline - monotonic()) * (share if needed else 1))
 
     def named(sets: dict[int, int]) -> Sets:
         return {distinct.names[h]: distinct.original(mask) for h, mask in sets.items()}
 
-    sets, lowers = _teaching_sets(distinct, start("TD", 0.5))
-    stages, rtd_low = _plan(distinct, sets, lowers, start("RTD", 0.6))
-    shattered, vcd_high = largest_shattered(distinct, start("VCD", 0.5))
-    planned = {h: mask for stage in stages for h, mask in stage.items()}
-    # The sets of a plan never clash: the earlier hypothesis's set rules out the later one.
-    first = [planned[h] for h in range(distinct.n)]
-    effort = start("NCTD", 1)
-    if nctd_time_limit is not None:
-        effort.deadline = min(effort.deadline, monotonic() + nctd_time_limit)
-    assignment, nctd_low = smallest_assignment(distinct, first, effort)
-    if assignment is not first and any(clashes(distinct, assignment)):
-        raise RuntimeError("the assignment that was found has a clash")
-    return Dimensions(
-        Range(max(lowers), max(map(int.bit_count, sets))),
-        Range(rtd_low, max(map(int.bit_count, first))),
-        Range(shattered.bit_count(), vcd_high),
-        Range(nctd_low, max(map(int.bit_count, assignment))),
-        named(dict(enumerate(sets))),
-        [named(stage) for stage in stages],
-        distinct.original(shattered),
-        named(dict(enumerate(assignment))),
-    )
+    anything = Range(0, len(cls.examples))
+    found = Dimensions(anything, anything, anything, anything, anything, {}, [], (), {})
+    if "TD" in needed:
+        sets, lowers = _teaching_sets(distinct, start("TD", 0.5))
+        sizes = list(map(int.bit_count, sets))
+        td, ts_min = Range(max(lowers), max(sizes)), Range(min(lowers), min(sizes))
+        found = replace(found, td=td, ts_min=ts_min, teaching_sets=named(dict(enumerate(sets))))
+    if "RTD" in needed:
+        stages, low = _plan(distinct, sets, lowers, start("RTD", 0.6))
+        planned = {h: mask for stage in stages for h, mask in stage.items()}
+        rtd = Range(low, max(map(int.bit_count, planned.values())))
+        found = replace(found, rtd=rtd, plan=list(map(named, stages)))
+    if "VCD" in needed:
+        shattered, high = largest_shattered(distinct, start("VCD", 0.5))
+        vcd = Range(shattered.bit_count(), high)
+        found = replace(found, vcd=vcd, shattered=distinct.original(shattered))
+    if "NCTD" in needed:
+        # The sets of a plan never clash: the earlier hypothesis's set rules out the later one.
+        first = [planned[h] for h in range(distinct.n)]
+        effort = start("NCTD", 1)
+        if nctd_time_limit is not None:
+            effort.deadline = min(effort.deadline, monotonic() + nctd_time_limit)
+        assignment, low = smallest_assignment(distinct, first, effort)
+        if assignment is not first and any(clashes(distinct, assignment)):
+            raise RuntimeError("the assignment that was found has a clash")
+        nctd = Range(low, max(map(int.bit_count, assignment)))
+        found = replace(found, nctd=nctd, assignment=named(dict(enumerate(assignment))))
+    return found
 
 
 def _cover(cls: Distinct, h: int, others: list[int]) -> Cover:

@@ -124,3 +124,16 @@ def test_every_column_of_the_classic_classes_is_reproduced_and_certified(tmp_pat
         }
         del known["source"]
         assert {key: str(found[key]) for key in known} == known, path.name
+
+
+def test_only_what_is_asked_for_is_worked_out_and_shown():
+    steps = []
+    found = dimensions(families.warmuth(), only="vcd", progress=steps.append)
+    assert (steps, found.vcd.value, found.td.value, found.plan) == (["VCD"], 2, None, [])
+    table = cli("make", "warmuth").stdout
+    report = cli_json("dimensions", "-", "--only", "nctd, TS_min", stdin=table)
+    assert (report["ts_min"], report["nctd"], "rtd" in report) == (3, 2, False)
+    text = cli("dimensions", "-", "--only", "VCD", "--witnesses", stdin=table).stdout
+    assert "VCD: VC dimension" in text and "RTD" not in text
+    refused = cli("dimensions", "-", "--only", "TD,XD", stdin=table)
+    assert refused.exit_code == 2 and "'XD' is no dimension" in refused.stderr
