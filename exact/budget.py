@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
 from teachcert.reference.errors import LimitReached as LimitReached
+from teachcert.reference.procedures.loop import escape
 
 LOOK_EVERY = 0.25
 """Seconds between looks at the memory in use, and between reports of progress."""
@@ -73,13 +74,20 @@ class Budget:
     @contextmanager
     def _signalled(self) -> Iterator[None]:
         """A signal also ends a sleep, but only Unix's main thread has one, and only one."""
-        previous = signal.signal(signal.SIGALRM, lambda *_: self.poll())
+        previous = signal.signal(signal.SIGALRM, self._ring)
         try:
             signal.setitimer(signal.ITIMER_REAL, RING_EVERY, RING_EVERY)
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)
+
+    def _ring(self, *_: object) -> None:
+        try:
+            self.poll()
+        except LimitReached as reached:
+            escape(reached)
+            raise
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
@@ -121,5 +129,6 @@ def _raise_in(thread: int, reason: str) -> None:
     class Reached(LimitReached):  # only a class can be sent, so it must know its own message
         def __init__(self) -> None:
             super().__init__(reason)
+            escape(self)
 
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Reached))

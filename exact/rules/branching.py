@@ -35,6 +35,9 @@ class Branching:
     `apart` is told two calls that should have been the same.
     """
 
+    exhaustive = True
+    """So that a procedure's generator can refuse a call with too many outcomes at once."""
+
     def __init__(self, apart: Callable[[Any, Any], NoReturn], twins: Groups = ()) -> None:
         self._apart, self._twins = apart, twins
         self._calls: list[tuple[Any, ...]] = []

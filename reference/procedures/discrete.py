@@ -20,7 +20,7 @@ TRIALS_AT_ONCE = 256
 
 def exact(loop: Loop, number: Any, what: str) -> Fraction:
     """A number of the user's at its exact value."""
-    if isinstance(number, np.generic | np.ndarray) and number.ndim == 0:
+    if issubclass(type(number), np.generic | np.ndarray) and number.ndim == 0:
         number = number.item()
     if is_exact(number):
         return fraction(number)

@@ -140,11 +140,11 @@ class _Abandoned(threading.local):
 _abandoned = _Abandoned()
 
 
-def interrupt(error: BaseException) -> NoReturn:
-    """Raise `error` from a signal handler, past the `except` clauses of a loop that is running."""
+def escape(error: BaseException) -> None:
+    """For a timer: if a loop is running, raise `error` past all its `except` clauses."""
     if isinstance(running := getcurrent(), Loop):
+        running._exits = PATIENCE
         running.stop(error)
-    raise error
 
 
 def is_users(frame: FrameType) -> bool:

@@ -1,13 +1,14 @@
 """A stand-in for `random.Random`, with its law and with `chance` as its only source.
 
 The library builds `randrange`, `randint`, `choice` and `uniform` on methods that are replaced here.
-Other calls go to a real generator first, which raises Python's own errors.
+Other calls are rehearsed on Python's own methods first, which raise its own errors.
 """
 
+import operator
 import random
 import sys
 from functools import partialmethod
-from itertools import pairwise
+from itertools import count, pairwise
 from numbers import Integral
 from typing import Any, NoReturn
 
@@ -20,12 +21,24 @@ from teachcert.reference.procedures.discrete import exact, whole_weights
 from teachcert.reference.procedures.loop import Loop
 from teachcert.reference.procedures.samples import MAX_ITEMS, Draws
 
-_REAL = random.Random(0)
+
+class _Rehearsal(random.Random):
+    """Python's own methods without its bits, whose use the checker would take for the user's."""
+
+    turns = count()
+
+    def random(self) -> float:
+        return 0.5
+
+    def _randbelow(self, n: int) -> int:
+        return next(self.turns) % n
+
+
+_REAL = _Rehearsal()
 
 
 class PythonRandom(random.Random):
     def __init__(self, loop: Loop) -> None:
-        super().seed()  # so that a draw which got past the stand-in would not repeat itself
         self._loop = loop
 
     def random(self) -> Any:
@@ -37,7 +50,8 @@ class PythonRandom(random.Random):
         return Real(Variable(self._loop, exponential=True), scale, mpq(0), numpy=False)
 
     def getrandbits(self, k: int, /) -> int:
-        _REAL.getrandbits(k)
+        if operator.index(k) < 0:
+            raise ValueError("number of bits must be non-negative")
         return self._randbelow(1 << int(k))
 
     def binomialvariate(self, n: int = 1, p: Any = 0.5) -> int:
@@ -80,15 +94,15 @@ class PythonRandom(random.Random):
     def _drawn(
         self, population: Any, weights: Any, k: int, *, repeats: bool, receiver: object = None
     ) -> list[Any]:
-        self._loop.outcomes, count = 1, len(population)
-        if receiver and count <= MAX_ITEMS:
-            items = [population[i] for i in range(count)]
+        self._loop.outcomes, size = 1, len(population)
+        if receiver and size <= MAX_ITEMS:
+            items = [population[i] for i in range(size)]
             if len({*map(type, items)}) == 1 and isinstance(items[0], Integral):
                 draws = Draws.of(self._loop, [*map(int, items)], weights, k, repeats)
                 if draws and draws.hides_order_from(receiver):
                     return [items[items.index(item)] for item in draws.seen()]
         draw = discrete.with_repeats if repeats else discrete.without_repeats
-        return [population[i] for i in draw(self._loop, count, weights, k)]
+        return [population[i] for i in draw(self._loop, size, weights, k)]
 
     def _unsupported(self, *_: Any, _name: str, **__: Any) -> NoReturn:
         self._loop.refuse(

@@ -22,7 +22,7 @@ from teachcert.reference import (
     procedure,
 )
 from teachcert.reference.errors import LimitReached
-from teachcert.reference.procedures.loop import interrupt
+from teachcert.reference.procedures.loop import escape
 
 SETTING = Setting(3, 4)
 
@@ -144,7 +144,7 @@ def test_a_signal_cannot_be_swallowed():
         except BaseException:
             return
 
-    previous = signal.signal(signal.SIGTERM, lambda *_: interrupt(LimitReached("time")))
+    previous = signal.signal(signal.SIGTERM, lambda *_: escape(LimitReached("time")))
     try:
         with pytest.raises(LimitReached):
             first_reply(teach)
