@@ -121,7 +121,7 @@ class _Tape:
     """Notes each call, and its answer as places in the law: a replay has items of its own."""
 
     def __init__(self, chance: Chance) -> None:
-        self._chance, self.exhaustive = chance, getattr(chance, "exhaustive", False)
+        self._chance, self.branch = chance, getattr(chance, "branch", 0)
         self.calls: list[tuple[Hashable, Any]] = []
 
     def coin(self, p: Rational) -> bool:

@@ -15,6 +15,7 @@ from teachcert.exact.evidence.randomness import (
     outside_randomness,
 )
 from teachcert.exact.evidence.source import Source
+from teachcert.reference.procedures.teacher import Procedure
 
 Value = TypeVar("Value")
 
@@ -160,6 +161,8 @@ class Subject:
         own = Memory({"self": self.first}, ChainMap(self._outside.objects, self._given.objects))
         if own.generators:
             raise outside_randomness(self.role, f", from `{own.generators[0]}`")
+        if self.by_value and type(self.first) is Procedure:
+            self.way, self.reason = Way.HISTORY, "it is a procedure"
         if self.by_value:
             self._go_by_value(own)
 

@@ -35,8 +35,8 @@ class Branching:
     `apart` is told two calls that should have been the same.
     """
 
-    exhaustive = True
-    """So that a procedure's generator can refuse a call with too many outcomes at once."""
+    branch = 1
+    """Which run this is. By it a procedure's generator can name a line with too many outcomes."""
 
     def __init__(self, apart: Callable[[Any, Any], NoReturn], twins: Groups = ()) -> None:
         self._apart, self._twins = apart, twins
@@ -67,6 +67,7 @@ class Branching:
             if not calls:
                 return
             taken[-1] += 1
+            self.branch += 1
 
     def coin(self, p: Rational) -> bool:
         heads: bool = self._answer(("coin", p), _coin_options)

@@ -10,6 +10,8 @@ from functools import lru_cache
 from inspect import getattr_static
 from types import CodeType, FrameType
 
+Operations = list[dis.Instruction]
+
 _PADDING = "PRECALL", "PUSH_NULL", "KW_NAMES", "EXTENDED_ARG"
 _NAMES = "LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "LOAD_FAST_BORROW"
 _ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD"
@@ -17,23 +19,32 @@ _ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD"
 
 def receiver_of_result(frame: FrameType, method: str) -> object:
     """The f for which `frame` is inside the call of `method` in `f(x.method(...))`."""
-    operations, at = _place(frame.f_code, frame.f_lasti)
+    return _value(frame, _outer_callee(frame.f_code, frame.f_lasti, method))
+
+
+def receiver_of(frame: FrameType, argument: object) -> object:
+    """The f for which `frame` is inside `f(name)`, where the name means `argument`."""
+    callee, given = _running_unary(frame.f_code, frame.f_lasti)
+    return _value(frame, callee) if _value(frame, given) is argument else None
+
+
+@lru_cache(maxsize=256)
+def _outer_callee(code: CodeType, offset: int, method: str) -> Operations:
+    operations, at = _place(code, offset)
     if method == "__getitem__":
         direct = operations[at].opname.startswith("BINARY_")
     else:
         callee, _ = _call(operations, at)
         direct = bool(callee) and callee[-1].opname in _ATTRIBUTES and callee[-1].argval == method
-    return _unary(frame, operations, at + 1)[0] if direct else None
-
-
-def receiver_of(frame: FrameType, argument: object) -> object:
-    """The f for which `frame` is inside `f(name)`, where the name means `argument`."""
-    function, given = _unary(frame, *_place(frame.f_code, frame.f_lasti))
-    return function if _value(frame, given) is argument else None
+    return _unary(operations, at + 1)[0] if direct else []
 
 
 @lru_cache(maxsize=256)
-def _place(code: CodeType, offset: int) -> tuple[list[dis.Instruction], int]:
+def _running_unary(code: CodeType, offset: int) -> tuple[Operations, Operations]:
+    return _unary(*_place(code, offset))
+
+
+def _place(code: CodeType, offset: int) -> tuple[Operations, int]:
     everything = list(dis.get_instructions(code))
     running = bisect_right(everything, offset, key=lambda op: op.offset) - 1
     # Python 3.11 may make a call from the PRECALL that comes before it.
@@ -41,20 +52,13 @@ def _place(code: CodeType, offset: int) -> tuple[list[dis.Instruction], int]:
     return before + [op for op in everything[running:] if op.opname not in _PADDING], len(before)
 
 
-def _unary(
-    frame: FrameType, operations: list[dis.Instruction], at: int
-) -> tuple[object, list[dis.Instruction]]:
-    """The function of a call with one argument, and the operations that give the argument."""
-    if (operations[at].opname, operations[at].arg) != ("CALL", 1):
-        return None, []
-    callee, argument = _call(operations, at)
-    return _value(frame, callee), argument
+def _unary(operations: Operations, at: int) -> tuple[Operations, Operations]:
+    is_unary = (operations[at].opname, operations[at].arg) == ("CALL", 1)
+    return _call(operations, at) if is_unary else ([], [])
 
 
-def _call(
-    operations: list[dis.Instruction], at: int
-) -> tuple[list[dis.Instruction], list[dis.Instruction]]:
-    """A call's operations: up to the last that starts where the call does, and the others."""
+def _call(operations: Operations, at: int) -> tuple[Operations, Operations]:
+    """Those that give a call's function, which start where the call does, and its arguments."""
     span = _span(operations[at])
     if not span or not operations[at].opname.startswith("CALL"):
         return [], []
@@ -73,7 +77,7 @@ def _span(op: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]] | None
     return None
 
 
-def _value(frame: FrameType, operations: list[dis.Instruction]) -> object:
+def _value(frame: FrameType, operations: Operations) -> object:
     """What a name with attributes means. No code of the user's runs."""
     if not operations or operations[0].opname not in _NAMES:
         return None

@@ -20,12 +20,14 @@ from teachcert.reference.protocol import Chance, Reply
 
 MAX_OUTCOMES = 50_000
 """Of one call to the generator, where every outcome is followed."""
+MAX_BRANCHES = 2_000
+"""Of a reply whose calls seem to have more outcomes than that together. Most may end early."""
 PATIENCE = 20
 """How often an abandoned loop may catch the order to exit before it is left suspended for good."""
 
-TOO_MANY = (
-    "Draw fewer things at a time, or pass a sample straight to np.unique, set or learner.send, "
-    "so that its order does not count. `run` has no such limit"
+REMEDY = (
+    "draw fewer things, or draw them in one call whose result goes straight to np.unique, set or "
+    "learner.send, and do not retry until lucky"
 )
 _NOT_THE_USERS = {"teachcert", "numpy", "scipy", *sys.stdlib_module_names}
 
@@ -40,6 +42,7 @@ class Loop(greenlet):
         self.wrong: frozenset[int] = frozenset()
         self.outcomes = 1
         """How many ways the present call to the generator could have gone so far."""
+        self._reply_outcomes = 1
         self.elementwise = False
         """Whether comparisons of continuous draws are now parts of one call, on an array."""
         self._chance: Chance | None = None
@@ -64,6 +67,7 @@ class Loop(greenlet):
         if self.dead or self._fault:
             raise TeacherError("the procedure has already ended")
         self.wrong, self._chance, self.parent = wrong, chance, getcurrent()
+        self._reply_outcomes = 1
         try:
             reply: Reply = self.switch()
         finally:
@@ -102,12 +106,12 @@ class Loop(greenlet):
         """The answer of the present `chance` to a call that has so many `outcomes`."""
         chance = self.require_running()
         try:
-            self.outcomes = min(self.outcomes * outcomes, MAX_OUTCOMES + 1)
-            if self.outcomes > MAX_OUTCOMES and getattr(chance, "exhaustive", False):
-                raise LimitReached(f"one call has over {MAX_OUTCOMES:,} outcomes")
+            if branch := getattr(chance, "branch", 0):
+                self._count(outcomes, branch)
             return getattr(chance, method)(*arguments)
         except LimitReached as reached:
-            reached.args = (f"{reached}, at {users_line()}. {TOO_MANY}",)
+            limit = str(reached).partition(" (")[0]  # its own remedy is for a value
+            reached.args = (f"{limit}, at {users_line()} ({REMEDY})",)
             error: BaseException = reached
         except BaseException as other:
             error = other
@@ -122,6 +126,14 @@ class Loop(greenlet):
             self.throw()
         if not isinstance(self._fault, GreenletExit):
             raise self._fault  # a Ctrl-C or a time limit, which came meanwhile
+
+    def _count(self, outcomes: int, branch: int) -> None:
+        self.outcomes *= outcomes
+        self._reply_outcomes *= outcomes
+        if self.outcomes > MAX_OUTCOMES:
+            raise LimitReached(f"one call has over {MAX_OUTCOMES:,} outcomes")
+        if self._reply_outcomes > MAX_OUTCOMES and branch > MAX_BRANCHES:
+            raise LimitReached("the calls of one round have too many outcomes together")
 
     def _leave(self, reply: Reply | None) -> None:
         assert self.parent is not None

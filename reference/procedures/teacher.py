@@ -82,6 +82,25 @@ class Procedure:
         return Send(reply.examples, self, reply.figures) if isinstance(reply, Send) else reply
 
 
+class Maker:
+    """What `@procedure` gives: `maker(setting, **parameters)` starts a run."""
+
+    def __init__(self, function: Function, rng: type) -> None:
+        update_wrapper(self, function)
+        self.function, self.rng = function, rng
+        _makers_signature(function)
+
+    def __call__(self, setting: Setting, **parameters: Any) -> Procedure:
+        return Procedure(self.function, self.rng, setting, parameters)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return _makers_signature(self.function)
+
+    def __reduce__(self) -> str:
+        return self.function.__qualname__  # pickled by its name, as a function is
+
+
 @overload
 def procedure(function: Function, /, *, rng: type = ...) -> TeacherMaker: ...
 @overload
@@ -94,16 +113,7 @@ def procedure(function: Function | None = None, /, *, rng: type | None = None) -
     """
     if function is None:
         return partial(procedure, rng=rng)
-    stand_in = _stand_in(rng)
-    signature = _makers_signature(function)
-
-    def maker(setting: Setting, **parameters: Any) -> Procedure:
-        signature.bind(setting, **parameters)
-        return Procedure(function, stand_in, setting, parameters)
-
-    update_wrapper(maker, function)
-    maker.__signature__ = signature  # type: ignore[attr-defined]
-    return maker
+    return Maker(function, _stand_in(rng))
 
 
 def _stand_in(rng: type | None) -> type:

@@ -11,7 +11,7 @@ from teachcert.reference.arithmetic.intervals import Interval
 
 
 class Enumerating:
-    exhaustive = True
+    branch = 1
 
     def __init__(self, script):
         self.script, self.widths, self.p = script, [], Interval.of(1)

@@ -81,10 +81,11 @@ def test_run_compare_and_lower_bound_take_a_procedure(teacher):
     assert bound.exit_code == 0, bound.output
 
 
-def test_run_takes_a_call_that_check_cannot_follow(written):
-    teacher = written(
-        "while wrong := learner.errors():\n    learner.send(rng.choice(wrong, size=40)[:1])"
-    )
+@pytest.mark.parametrize(
+    "sent", ["rng.choice(wrong, size=40)[:1]", "[rng.integers(3) for _ in range(11)] + wrong"]
+)
+def test_run_takes_draws_that_check_cannot_follow(written, sent):
+    teacher = written(f"while wrong := learner.errors():\n    learner.send({sent})")
     result = result_of(teacher, "012")
     assert result.verdict == "unknown"
     assert "line 8 of" in result.limit and "np.unique" in result.limit
