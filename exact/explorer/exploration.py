@@ -34,6 +34,7 @@ from teachcert.reference.replies import check_teacher
 
 DEFAULT_WIDTH = Fraction(1, 10**13)
 CLOSING_STATES = 5_000
+CLOSING_REPLIES = 16
 CLOSING_BITS = 1 << 13
 """How far a user's runs are followed past the cut, in case they end."""
 
@@ -250,6 +251,7 @@ def _closes(search: Search) -> bool:
     limits = budget.limits
     states = min(limits.states, 4 * len(search.arena.positions) + CLOSING_STATES)
     budget.limits, search.longest_total = replace(limits, states=states), CLOSING_BITS
+    search.allow_only(CLOSING_REPLIES)
     try:
         search.explore(inf)
     except LimitReached:

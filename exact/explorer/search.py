@@ -24,6 +24,7 @@ class Search:
         self.put_off: list[tuple[float, int]] = []
         self.longest_total: float = inf
         """Give up on a probability with more bits than this."""
+        self._longest_run = MAX_HISTORY
         self._by_history = not arena.oracle.subject.by_value or arena.minds.by_history
         self._by_history |= arena.model.hears_steps
         self._moves: dict[int, list[Move]] = {END: []}
@@ -57,6 +58,10 @@ class Search:
                 self._expand(node)
                 self._queue_targets(node)
 
+    def allow_only(self, replies: int) -> None:
+        """Give up on a run by history that gets so much longer than any so far."""
+        self._longest_run = min(MAX_HISTORY, max(self._length.values()) + replies)
+
     def _may_be_cut(self, node: int) -> bool:
         if self._by_history:  # a run that sends an example in each round is over by then
             return self._length[node] > 2 * self.arena.task.m + 2
@@ -73,7 +78,7 @@ class Search:
     def _queue_targets(self, node: int) -> None:
         surprises, positions = self._surprise, self.arena.positions
         if self._by_history:
-            if self._length[node] >= MAX_HISTORY:
+            if self._length[node] >= self._longest_run:
                 raise LimitReached(f"a run goes on for {MAX_HISTORY} replies, and may never end")
             new = range(len(surprises), len(positions))
             self._length.update(dict.fromkeys(new, self._length[node] + 1))

@@ -75,7 +75,10 @@ def test_a_bug_is_shrunk_stored_replayed_and_made_a_test(written):
 def test_run_compare_and_lower_bound_take_a_procedure(teacher):
     ran = cli_json("run", POWERSET, "--teacher", teacher, "--runs", 5, "--seed", 1)
     assert ran["verdict"] == "consistent"
-    compared = cli("compare", POWERSET, "--teacher", teacher, "--teacher", "base")
+    first = ran["results"][0]["target"]
+    compared = cli(
+        "compare", POWERSET, "--target", first, "--teacher", teacher, "--teacher", "base"
+    )
     assert compared.exit_code == 0, compared.output
     bound = cli("lower-bound", EXAMPLES / "cover.hgr", "--teacher", teacher)
     assert bound.exit_code == 0, bound.output
@@ -126,16 +129,12 @@ def test_a_loop_that_never_ends_is_not_proved(written, body):
     assert result_of(written(body), "0", limits=Limits(seconds=0.3)).verdict == "unknown"
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while wrong := learner.errors():\n    learner.send(wrong if rng.random() < 0.5 else [])",
-        "while rng.random() < 0.5:\n    pass\nlearner.send([0])",
-    ],
-)
-def test_a_loop_that_may_go_on_is_cut_off_or_unknown(written, body):
-    result = result_of(written(body), "0", limits=Limits(seconds=5))
-    assert result.verdict == "unknown" or 0 < result.epsilon < 1e-6
+def test_a_loop_that_may_go_on_is_cut_off_across_rounds_and_unknown_within_one(written):
+    body = "while wrong := learner.errors():\n    learner.send(wrong * (rng.random() < 0.99))"
+    result = result_of(written(body), "0")
+    assert result.verdict == "proved" and 0 < result.epsilon < 1e-12
+    result = result_of(written("while rng.random() < 0.5:\n    pass\nlearner.send([0])"), "0")
+    assert result.verdict == "unknown" and "line 7 of" in result.limit
 
 
 @pytest.mark.parametrize(
