@@ -1,9 +1,23 @@
 """Claims and their verdicts."""
 
+from teachcert.checks.certificates.verifying import verify
 from teachcert.checks.checking import Report, Result, check
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.question import Question
 from teachcert.checks.sampled.running import Sample, run
+from teachcert.exact.kernel import ProofRejected
 
-__all__ = ["Bound", "Claim", "Question", "Report", "Result", "Sample", "Verdict", "check", "run"]
+__all__ = [
+    "Bound",
+    "Claim",
+    "ProofRejected",
+    "Question",
+    "Report",
+    "Result",
+    "Sample",
+    "Verdict",
+    "check",
+    "run",
+    "verify",
+]

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from teachcert.checks.certificates.asking import asked_of
+from teachcert.checks.certificates.files import ClassProof, write_check
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula
@@ -25,6 +27,7 @@ from teachcert.checks.conformance import conformance
 from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
 from teachcert.checks.question import AnyModel, Question, name_of
+from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.evidence.source import Source
 from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
@@ -114,6 +117,8 @@ class Result(Findings):
     """If the teacher's symmetry was taken on its word, at how many states it was tried."""
     by_history: str | None = None
     """Why states could not be merged by value, if they could not."""
+    proof: ClassProof | None = field(default=None, repr=False, compare=False)
+    """If it is proved and a certificate was asked for."""
 
     @property
     def condition(self) -> str | None:
@@ -154,8 +159,14 @@ class Report(Tabular, Generic[Found]):
 class Checker:
     """Checks task after task, and remembers the teacher's replies from one to the next."""
 
-    def __init__(self, question: Question, symmetry: SymmetryUse = "auto") -> None:
+    def __init__(
+        self, question: Question, symmetry: SymmetryUse = "auto", certify: bool = False
+    ) -> None:
+        from teachcert.checks.certificates.verifying import Verifier
+
         self.question, self.symmetry = question, symmetry
+        self.verifier = Verifier(question, symmetry) if certify else None
+        """With it, each result that is proved comes with its proof."""
         self._subjects: dict[tuple[Setting, Source], Subject] = {}
 
     def subject(self, setting: Setting, source: Source | None = None) -> Subject:
@@ -163,6 +174,9 @@ class Checker:
         if key not in self._subjects:
             self._subjects[key] = self.question.subject(*key)
         return self._subjects[key]
+
+    def liked(self, setting: Setting) -> Subject | None:
+        return self.subject(setting, self.question.liked) if self.question.liked else None
 
     def game(
         self, task: Task, budget: Budget, setting: Setting | None = None
@@ -178,6 +192,7 @@ class Checker:
         self, task: Task, budget: Budget, *, for_violations: bool = False
     ) -> tuple[Result, "Exploration"]:
         """A look `for_violations` spares the kernel, and so proves nothing."""
+        from teachcert.checks.certificates.recording import Grounds, with_proof
         from teachcert.exact.explorer.exploration import explored
 
         game, context = self.game(task, budget)
@@ -185,7 +200,11 @@ class Checker:
         def attempt() -> tuple[Result, "Exploration"]:
             context.budget = budget
             exploration = explored(game, budget)
-            return self._judge(exploration, context, for_violations), exploration
+            result = self._judge(exploration, context, for_violations)
+            if self.verifier and result.verdict == "proved":
+                found = Grounds(exploration, self.liked(context.setting), context.optima)
+                result = with_proof(result, found, self.verifier)
+            return result, exploration
 
         return self.settled(attempt, budget)
 
@@ -306,15 +325,18 @@ def check(
     learner: str | Learner | None = None,
     limits: Limits | None = None,
     symmetry: SymmetryUse = "auto",
+    certificate: AnyPath | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Report[Result]:
     """Play a teacher against every learner and every coin, for one target or each in turn.
 
     Once a target reaches a limit, those that would need an exploration of their own are not tried.
+    If all is proved, the proof is written to `certificate`, for `verify`.
     """
     question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     cls = as_class(cls)
-    checker, budget = Checker(question, symmetry), Budget(limits)
+    asked = None if certificate is None else asked_of(question, symmetry, without_target)
+    checker, budget = Checker(question, symmetry, asked is not None), Budget(limits)
     names = cls.targets if target is None else [target]
     results: list[Result] = []
     by_shape: dict[Hashable, Result] = {}
@@ -332,7 +354,11 @@ def check(
             results.append(result)
             by_shape[shape] = result
             stopped = result if result.limit else None
-    return reported(question, results, "proved")
+    report = reported(question, results, "proved")
+    if certificate is not None and asked and report.verdict == "proved":
+        proves = dict.fromkeys(claim.name for result in results for claim in result.claims)
+        write_check(certificate, asked, list(proves), {one.target: one.proof for one in results})
+    return report
 
 
 def stands_for_its_shape(found: Findings, question: Question) -> bool:

@@ -3,21 +3,69 @@
 import json
 import os
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
 
 import gmpy2
 import msgspec
 
+from teachcert.checks.learner_models import is_model_name
+from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.reference import InputError
-from teachcert.reference.arithmetic.numbers import exact_text, fraction
+from teachcert.reference.arithmetic.numbers import exact_text, fraction, is_exact
 from teachcert.reference.formats.files import read_bytes
 from teachcert.reference.formats.limits import Limit
+from teachcert.reference.learners import LEARNERS
 
 Value = TypeVar("Value")
 AnyPath = str | os.PathLike[str]
 
 BYTES = Limit(200_000_000, "bytes")
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    ratio: Fraction
+
+
+Parameter = bool | int | str | _Ratio
+
+
+def stored_parameter(name: str, value: object) -> Parameter:
+    if isinstance(value, bool | str) or (isinstance(value, int) and value.bit_length() < 10_000):
+        return value
+    if not is_exact(value):
+        raise InputError(f"the parameter {name} cannot be stored: it is no exact number or text")
+    return _Ratio(fraction(value))
+
+
+def parameter_from(stored: Parameter) -> Any:
+    return stored.ratio if isinstance(stored, _Ratio) else stored
+
+
+def named_again(stored: Any, path: AnyPath, **given: Any) -> dict[str, Any]:
+    """The teacher and the other code of a stored question: what is `given`, or else ours.
+
+    A teacher that takes the place of a reference teacher is held to that one's claims.
+    """
+    known: dict[str, Callable[[str], bool]] = {
+        **dict.fromkeys(["teacher", "claims_of", "like"], TEACHERS.__contains__),
+        "model": is_model_name,
+        "learner": LEARNERS.__contains__,
+    }
+    code = {role: given[role] or getattr(stored, role) for role in known}
+    for role, name in code.items():
+        if not (given[role] or name is None or known[role](name.lower())):
+            option = role.replace("_", "-")
+            raise InputError(
+                f"{path} was made with --{option} {' '.join(name[:200].split())}. A stored file "
+                f"never chooses code to run: name it with --{option} FILE.py:NAME."
+            )
+    if not code["claims_of"] and stored.teacher.lower() in TEACHERS:
+        code["claims_of"] = stored.teacher.lower()
+    return code
 
 
 def plain(value: object) -> Any:

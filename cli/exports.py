@@ -72,6 +72,13 @@ class Exports:
             say("To keep it: --save FILE.json, --pytest [FILE.py] or --graph FILE.dot.")
 
 
+def say_certificate(path: str | None, verdict: str) -> None:
+    if path is not None and verdict == "proved":
+        say(f"Wrote the proof to {path}, for `teachcert verify`.")
+    elif path is not None:
+        say(f"Not all is proved, so nothing was written to {path}.")
+
+
 def say_counterexample(headline: str, counterexample: Counterexample) -> None:
     m, hypotheses, rounds = counterexample.size
     parts = counted(m, "example"), counted(hypotheses, "hypothesis", "hypotheses")

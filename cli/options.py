@@ -157,6 +157,9 @@ workers = together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler."),
 )
+certificate = click.option(
+    "--certificate", metavar="FILE", help="If all is proved, store the proof, for `verify`."
+)
 exports = together(
     click.option("--save", metavar="FILE", help="Save a counterexample as JSON, for `replay`."),
     click.option(

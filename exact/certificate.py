@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from teachcert.exact import verify
-from teachcert.exact.cover.trees import renumbered
 from teachcert.exact.optimum import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
@@ -38,6 +37,8 @@ def statement_of(
     cls: HypothesisClass, task: Task, optimum: Optimum, problem: str = "ts"
 ) -> dict[str, Any]:
     """A certified optimum of a task of `cls`, as it stands in a certificate."""
+    from teachcert.exact.cover.trees import renumbered  # verifying loads no solver
+
     if not optimum.certified:
         raise InputError("only an optimum found with certify=True, in time, has a certificate")
     # A task merges equal hypotheses, but a certificate counts the rows of the class as given.
@@ -60,7 +61,7 @@ def write_certificate(path: str | os.PathLike[str], statements: Iterable[dict[st
     """Write the statements, one on each line, whole or not at all."""
     lines = ",\n".join(json.dumps(statement, separators=(",", ":")) for statement in statements)
     text = f'{{"format":"teachcert-certificate","version":1,"statements":[\n{lines}\n]}}\n'
-    _check_size(text.encode())
+    check_size(text.encode())
     write_text(path, text)
 
 
@@ -70,22 +71,29 @@ def verify_certificate(cls: HypothesisClass, path: str | os.PathLike[str]) -> It
         yield Statement(**statement)
 
 
-def _check_size(data: bytes | bytearray) -> None:
+def check_size(data: bytes | bytearray) -> None:
+    """Refuse a certificate that would take too long, or too much memory, to parse."""
     BYTES.check(len(data))
     LISTS.check(data.count(b"[") + data.count(b"{"))
     STRINGS.check(data.count(b'"') // 2)
     VALUES.check(data.count(b","))
 
 
-def _load(path: str | os.PathLike[str]) -> Any:
+def read_certificate(path: str | os.PathLike[str]) -> bytearray:
+    """Its bytes, whichever kind it is."""
     source = "standard input" if path == "-" else path
     try:
         data = read_bytes(os.fspath(path), BYTES)
-        _check_size(data)
+        check_size(data)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+    return data
+
+
+def _load(path: str | os.PathLike[str]) -> Any:
+    data = read_certificate(path)
     try:
         return json.loads(data)
     except RecursionError:

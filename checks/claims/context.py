@@ -81,8 +81,6 @@ class Context:
 
     def dimension(self, name: str) -> int:
         """TD, TS_min, RTD, VCD or NCTD of the hypotheses that the learner has."""
-        if type(self).solved is not Context.solved:  # a verifier must take no solver's word
-            raise LimitReached(f"a certificate does not prove {name}")
         from teachcert.exact.dimensions.of_task import dimension_of
 
         if name not in self.dimensions:

@@ -7,9 +7,16 @@ from typing import Any, Literal
 
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.question import name_of
-from teachcert.checks.stored import AnyPath, plain, read_document, typed
+from teachcert.checks.stored import (
+    AnyPath,
+    Parameter,
+    parameter_from,
+    plain,
+    read_document,
+    stored_parameter,
+    typed,
+)
 from teachcert.reference import InputError, Run, Task
-from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.formats.output import write_text
 from teachcert.reference.runs import Ending, ReplyKind, Step, Toss
 
@@ -18,11 +25,6 @@ FORMAT, VERSION = "teachcert-counterexample", 2
 
 Item = bool | int | str
 """An answer of chance. Text is the `repr` of anything else."""
-
-
-@dataclass(frozen=True)
-class _Ratio:
-    ratio: Fraction
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class _Run:
 class _Document:
     claim: str
     teacher: str
-    parameters: dict[str, bool | int | str | _Ratio]
+    parameters: dict[str, Parameter]
     claims: list[str]
     claims_of: str | None
     like: str | None
@@ -103,7 +105,7 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
     document = _Document(
         counterexample.claim,
         question.teacher_name,
-        {name: _stored_parameter(name, value) for name, value in question.parameters.items()},
+        {name: stored_parameter(name, value) for name, value in question.parameters.items()},
         [claim for claim in own if claim == counterexample.claim],
         _name(question.claims_of),
         _name(question.like),
@@ -153,7 +155,7 @@ def read_counterexample(path: AnyPath) -> Stored:
     return Stored(
         document.claim,
         document.teacher,
-        {k: v.ratio if isinstance(v, _Ratio) else v for k, v in document.parameters.items()},
+        {k: parameter_from(v) for k, v in document.parameters.items()},
         document.claims,
         document.claims_of,
         document.like,
@@ -164,14 +166,6 @@ def read_counterexample(path: AnyPath) -> Stored:
         if run is None
         else Run(task, tuple(map(_step, run.steps)), run.ending, run.loop_start),
     )
-
-
-def _stored_parameter(name: str, value: object) -> bool | int | str | _Ratio:
-    if isinstance(value, bool | str) or (isinstance(value, int) and value.bit_length() < 10_000):
-        return value
-    if not is_exact(value):
-        raise InputError(f"the parameter {name} cannot be stored: it is no exact number or text")
-    return _Ratio(fraction(value))
 
 
 def _stored(step: Step) -> _Step:

@@ -1,24 +1,21 @@
 """`replay`: a stored counterexample against a teacher as it is now."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from teachcert.checks.checking import Checker, Result
 from teachcert.checks.claims.verdicts import Outcome
-from teachcert.checks.counterexamples.counterexample import Counterexample, one_line
+from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.counterexamples.files import Stored, read_counterexample
 from teachcert.checks.counterexamples.shrinking import briefest
-from teachcert.checks.learner_models import is_model_name
-from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import AnyModel, Question
-from teachcert.checks.stored import AnyPath
+from teachcert.checks.stored import AnyPath, named_again
 from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.evidence.history import first_state
 from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import InputError, Run
 from teachcert.reference.chance.scripted import replayed
-from teachcert.reference.learners import LEARNERS, Learner
+from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
 
 
@@ -58,25 +55,9 @@ def replay(
     Any code of the user's that the file names must be named again here.
     """
     stored = read_counterexample(path)
-
-    def ours(option: str, name: str | None, known: Callable[[str], bool]) -> str | None:
-        if name is None or known(name.lower()):
-            return name
-        raise InputError(
-            f"{path} was made with --{option} {one_line(name[:200])}. A stored file never chooses "
-            f"code to run: name it with --{option} FILE.py:NAME."
-        )
-
-    reference = stored.teacher.lower() if stored.teacher.lower() in TEACHERS else None
-    question = Question(
-        teacher or str(ours("teacher", stored.teacher, TEACHERS.__contains__)),
-        stored.parameters,
-        stored.claims,
-        claims_of or ours("claims-of", stored.claims_of, TEACHERS.__contains__) or reference,
-        like or ours("like", stored.like, TEACHERS.__contains__),
-        model or ours("model", stored.model, is_model_name),
-        learner or ours("learner", stored.learner, LEARNERS.__contains__),
-    )
+    given = {"claims_of": claims_of, "like": like, "model": model, "learner": learner}
+    code = named_again(stored, path, teacher=teacher, **given)
+    question = Question(parameters=stored.parameters, claims=stored.claims, **code)
     result, exploration = Checker(question).examine(stored.task, Budget(limits))
     if stored.claim not in {verdict.name for verdict in result.claims}:
         reason = dict(result.left_out).get(stored.claim, "the file asks for no such claim")

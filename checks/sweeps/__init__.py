@@ -1,6 +1,7 @@
 """`check` on every class with at most M examples."""
 
+from teachcert.checks.sweeps.certificates import verify_sweep
 from teachcert.checks.sweeps.methods import sweep
 from teachcert.checks.sweeps.results import Size, Sweep, Tally
 
-__all__ = ["Size", "Sweep", "Tally", "sweep"]
+__all__ = ["Size", "Sweep", "Tally", "sweep", "verify_sweep"]

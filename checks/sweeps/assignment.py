@@ -6,6 +6,7 @@ from math import inf
 from typing import Any, Protocol, TypeVar
 from uuid import uuid4
 
+from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import title_of
 from teachcert.checks.conformance import like_title
@@ -30,6 +31,8 @@ class Assignment:
     """For each class."""
     deadline: float = inf
     """By the wall clock, which other machines have too."""
+    certify: bool = False
+    """Whether each finding is to come with its proofs."""
     identity: str = field(default_factory=lambda: uuid4().hex)
 
     def budget(self) -> Budget:
@@ -102,6 +105,7 @@ class Assignment:
 class Finding:
     limit: str | None = None
     by_history: str | None = None
+    proofs: list[ClassProof | None] = field(default_factory=list)
 
     @property
     def final(self) -> bool:

@@ -25,7 +25,14 @@ class Journal:
     A file for another `question` is refused. One that other `code` has made is begun again.
     """
 
-    def __init__(self, path: AnyPath | None, question: Mapping[str, Any], code: str = "") -> None:
+    def __init__(
+        self,
+        path: AnyPath | None,
+        question: Mapping[str, Any],
+        code: str = "",
+        with_proofs: bool = False,
+    ) -> None:
+        self._with_proofs = with_proofs
         self._path, self._saved_at = path, time.monotonic()
         self._pieces: dict[str, Any] = {}
         self._unsaved = False
@@ -60,7 +67,8 @@ class Journal:
         # A finding with a part missing would read as one in which nothing went wrong.
         if not isinstance(entry, list) or len(entry) != 2 or entry[0] != _seal(key, entry[1]):
             raise InputError(f"{self._path} is damaged: delete it, or name another file")
-        return typed(entry[1], kind, self._path)
+        found = typed(entry[1], kind, self._path)
+        return None if self._with_proofs and not found.proofs else found
 
     def keep(self, piece: object, finding: Finding) -> None:
         if self._path is not None and finding.final:

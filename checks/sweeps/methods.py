@@ -6,6 +6,8 @@ from concurrent.futures import Executor
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from teachcert.checks.certificates.asking import asked_of
+from teachcert.checks.certificates.files import SizeProof, write_sweep
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
 from teachcert.checks.question import AnyModel, Question
@@ -52,19 +54,24 @@ def sweep(
     seconds: float | None = None,
     executor: Executor | None = None,
     resume: AnyPath | None = None,
+    certificate: AnyPath | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Sweep:
     """`check` on every class with at most that many examples, smallest first.
 
     It stops at the first violation, and at the first class that reaches a limit. `limits` are for
-    each class and `seconds` for all. Neither `executor` nor `resume` changes a result.
+    each class and `seconds` for all. Neither `executor` nor `resume` changes a result. If all is
+    proved, the proof is written to `certificate`, for `verify_sweep`.
     """
     question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     _require_sense(examples, method, samples)
     deadline = inf if seconds is None else time.time() + seconds
-    assignment = Assignment(question, without_target, limits or Limits(), deadline)
-    journal = Journal(resume, *(assignment.to_resume() if resume else ({}, "")))
+    assignment = Assignment(
+        question, without_target, limits or Limits(), deadline, certificate is not None
+    )
+    journal = Journal(resume, *(assignment.to_resume() if resume else ({}, "")), assignment.certify)
     use: SymmetryUse = symmetry if isinstance(symmetry, str) else "auto" if symmetry else "off"
+    asked = asked_of(question, use, without_target) if assignment.certify else None
     tell = progress or (lambda text: None)
     sweeper = Sweeper(assignment, journal, executor, tell, use)
     sweeper.notes += filter(None, [journal.note])
@@ -85,7 +92,11 @@ def sweep(
         sizes[-1].undecided = dict.fromkeys(assignment.tallies(), sweeper.limit)
     if sweeper.violation:
         tell("shrinking the counterexample")
-    return _summed_up(sweeper, sizes)
+    swept = summed_up(sweeper, sizes)
+    if certificate is not None and asked and swept.verdict == "proved":
+        proofs = [SizeProof(size.method, size.proofs) for size in sizes]  # type: ignore[arg-type]
+        write_sweep(certificate, asked, list(swept.verdicts), proofs)
+    return swept
 
 
 def _require_sense(examples: int, method: MethodChoice, samples: int) -> None:
@@ -117,7 +128,7 @@ def _size(sweeper: Sweeper, m: int, method: MethodChoice, samples: int, seed: in
     return size
 
 
-def _summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
+def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
     assignment = sweeper.assignment
     tallies = assignment.tallies()
     for size in sizes:

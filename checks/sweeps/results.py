@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING, Literal
 
+from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.checking import IF_SYMMETRIC
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
@@ -170,6 +171,9 @@ class Size:
     """The claims that are not proved here, each with the reason."""
     violated: str | None = None
     extremes: Extremes | None = field(default=None, repr=False)
+    proofs: list[ClassProof | None] = field(default_factory=list, repr=False, compare=False)
+    from_certificate: bool = False
+    """Then its worst cases are only upper bounds."""
 
     @property
     def verdict(self) -> Outcome:
@@ -184,6 +188,8 @@ class Size:
 
     @property
     def _of_classes(self) -> Precision:
+        if self.from_certificate:
+            return "at most"
         return "exact" if self.method == "enumeration" and self.verdict == "proved" else "at least"
 
     def rows(self, claims: Iterable[str]) -> Iterator[Row]:

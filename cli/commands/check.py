@@ -16,6 +16,7 @@ from teachcert.cli.status import status_of
 @options.limits
 @options.symmetry
 @click.option("--no-shrink", is_flag=True, help="Keep a counterexample on the whole class.")
+@options.certificate
 @options.exports
 @click.option(
     "--worst",
@@ -48,7 +49,7 @@ def command(
     from teachcert.checks.counterexamples import counterexample_in, shrunk, strategy_dot
     from teachcert.checks.counterexamples.shrinking import SECONDS
     from teachcert.cli import terminal
-    from teachcert.cli.exports import Exports, say_counterexample, summary_json
+    from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.cli.reports.check import show_check
     from teachcert.cli.reports.encoding import result_json
@@ -56,7 +57,7 @@ def command(
     from teachcert.reference import read_class
     from teachcert.reference.formats.output import write_text
 
-    exports, graph = Exports.from_options(rest, path, others=[csv]), None
+    exports, graph = Exports.from_options(rest, path, others=[csv, rest["certificate"]]), None
     if worst is not None:
         exports, graph = replace(exports, graph=None), exports.graph
     cls = read_class(path, transpose=transpose)
@@ -79,6 +80,7 @@ def command(
         if found and small and small.size < found.size:
             say_counterexample("Shrunk to", small)
         exports.say_outcome(small)
+        say_certificate(rest["certificate"], report.verdict)
         if learner:
             say_learner(learner)
         elif worst is not None:

@@ -47,6 +47,7 @@ from teachcert.cli.status import status_of
 @click.option(
     "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
 )
+@options.certificate
 @options.exports
 @options.csv
 @options.plot("each claim's worst case and bound against m")
@@ -82,7 +83,7 @@ def command(
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.cli.reports.sweep import show_sweep, sweep_json
 
-    exports = Exports.from_options(rest, rest["resume"], others=[csv, plot])
+    exports = Exports.from_options(rest, rest["resume"], others=[csv, plot, rest["certificate"]])
     seconds = rest["time_limit"]
     if plot is not None:
         check_format(plot)

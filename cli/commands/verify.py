@@ -2,44 +2,141 @@
 
 import sys
 from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from teachcert.cli import options
 from teachcert.cli.status import DONE, VIOLATED
 
+if TYPE_CHECKING:
+    from teachcert.reference import HypothesisClass
+
 
 @click.command()
-@options.class_file
-@click.argument("certificate", metavar="FILE")
-@click.option("--target", metavar="NAME", help="Insist on a statement of this target's TS.")
-@click.option("--without-target", is_flag=True, help="Insist on TS_k, with the target taken out.")
+@click.argument("paths", nargs=-1, metavar="[CLASS] FILE")
+@click.option("--transpose", is_flag=True, help="The class has a hypothesis in each column.")
+@click.option(
+    "--teacher",
+    metavar="NAME",
+    help="For the proof of a verdict: your own as FILE.py:NAME, or a reference teacher.  "
+    "[default: the reference teacher that the file names]",
+)
+@click.option("--target", metavar="NAME", help="Insist on a statement about this target.")
+@click.option("--without-target", is_flag=True, help="Insist that the target is taken out.")
+@options.assignments("Insist on this parameter of the teacher.  [default: as in the file]")
+@click.option("--claim", "claims", multiple=True, metavar="TEXT", help="Insist on this claim too.")
+@click.option(
+    "--claims-of", metavar="NAME", help="Insist on these claims, or name your file again."
+)
+@click.option("--like", metavar="NAME", help="Insist on this likeness, or name your file again.")
+@click.option("--model", metavar="NAME", help="Insist on this model, or name your file again.")
+@click.option("--learner", metavar="FILE.py:NAME", help="If the file names yours.")
+@click.option(
+    "--conditional",
+    is_flag=True,
+    help="Accept a proof that takes a teacher's symmetry, or a solver's optimum, on its word.",
+)
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    help="Give up on a verdict's proof, or on one class of a sweep, after this long.  "
+    "[default: 300]",
+)
+@click.option("--jobs", type=click.IntRange(1, 1024), help="Processes to use, for a sweep.")
 @options.as_json
 def command(
-    path: str,
+    paths: tuple[str, ...],
     transpose: bool,
+    target: str | None,
+    without_target: bool,
+    as_json: bool,
+    **of_verdicts: Any,
+) -> None:
+    """Check a certificate, with no solver and no search.
+
+    The FILE comes from `solve`, `check` or `sweep`, and that of a sweep needs no CLASS. What is
+    proved is listed. One flaw rejects the file, with exit status 1. Code is loaded only from the
+    options, never because the file names it.
+
+    \b
+    Example:
+      teachcert solve warmuth.csv --certificate optima.json
+      teachcert verify warmuth.csv optima.json
+      teachcert check warmuth.csv --teacher base --certificate proof.json
+      teachcert verify warmuth.csv proof.json --teacher base
+    """
+    from teachcert.checks.certificates.files import OF_A_CHECK, OF_A_SWEEP, format_named_in
+    from teachcert.reference import InputError, read_class
+
+    if len(paths) not in (1, 2):
+        raise click.UsageError("Give a CLASS and a FILE, or only the FILE of a sweep.")
+    if paths == ("-", "-"):
+        raise InputError("the class and the certificate cannot both come from standard input")
+    named, is_sweep = format_named_in(paths[-1]), len(paths) == 1
+    if is_sweep and (target is not None or transpose):
+        raise click.UsageError("Give the CLASS too.")
+    if not is_sweep and of_verdicts["jobs"]:
+        raise click.UsageError("--jobs is for the certificate of a sweep, which needs no CLASS.")
+    cls = None if is_sweep else read_class(paths[0], transpose=transpose)
+    if cls is None or named in (OF_A_CHECK, OF_A_SWEEP) or any(of_verdicts.values()):
+        _verify_verdict(paths, cls, target, as_json, without_target=without_target, **of_verdicts)
+    else:
+        _verify_optima(paths[0], cls, paths[1], target, without_target, as_json)
+
+
+def _verify_verdict(
+    paths: tuple[str, ...],
+    cls: "HypothesisClass | None",
+    target: str | None,
+    as_json: bool,
+    **asked: Any,
+) -> None:
+    from teachcert.checks import ProofRejected, verify
+    from teachcert.checks.parallel import workers
+    from teachcert.checks.question import parse_parameters
+    from teachcert.checks.sweeps import verify_sweep
+    from teachcert.cli import terminal
+    from teachcert.cli.reports import verify as report
+    from teachcert.exact.budget import Limits
+
+    path, jobs = paths[-1], asked.pop("jobs") or 1
+    asked["parameters"] = parse_parameters(asked.pop("assignments"))
+    asked["limits"] = Limits(seconds=asked.pop("time_limit") or Limits.seconds)
+    read = {} if cls is None else {"class": terminal.what_was_read(cls)}
+    if cls is not None and not as_json:
+        terminal.say_what_was_read(paths[0], cls)
+    try:
+        with terminal.prints_aside(), workers(jobs) as executor, terminal.progress() as progress:
+            if cls is None:
+                found: Any = verify_sweep(path, executor=executor, progress=progress, **asked)
+            else:
+                found = verify(cls, path, target=target, progress=progress, **asked)
+    except ProofRejected as flaw:
+        if as_json:
+            terminal.show_json({**read, "verdict": "rejected", "reason": str(flaw), "results": []})
+        else:
+            terminal.say(f"Rejected {terminal.source_name(path)}: {flaw}.", "bold red")
+        sys.exit(VIOLATED)
+    if as_json:
+        terminal.show_json({**read, "verdict": "verified", "reason": None, **report.as_json(found)})
+    else:
+        report.show(found, 0 if cls is None else len(cls.targets))
+    sys.exit(DONE)
+
+
+def _verify_optima(
+    path: str,
+    cls: "HypothesisClass",
     certificate: str,
     target: str | None,
     without_target: bool,
     as_json: bool,
 ) -> None:
-    """Check a certificate against a class, with no solver.
-
-    Lists each statement that is proved. One bad statement rejects the file, with exit status 1.
-
-    \b
-    Example:
-      teachcert solve warmuth.csv --certificate proof.json
-      teachcert verify warmuth.csv proof.json
-    """
     from teachcert.cli import terminal
     from teachcert.exact.certificate import verify_certificate
     from teachcert.exact.verify import Rejected
-    from teachcert.reference import InputError, read_class
 
-    if path == certificate == "-":
-        raise InputError("the class and the certificate cannot both come from standard input")
-    cls = read_class(path, transpose=transpose)
     target = None if target is None else cls.task(target).target
     if not as_json:
         terminal.say_what_was_read(path, cls)

@@ -10,7 +10,7 @@ from teachcert.checks.sweeps import Size, Sweep, Tally
 from teachcert.checks.sweeps.enumeration.piece import error_sets_text
 from teachcert.checks.sweeps.families import MAX_PERMUTED
 from teachcert.checks.sweeps.results import Precision
-from teachcert.cli.exports import Exports, say_counterexample, summary_json
+from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
 from teachcert.cli.reports.encoding import number
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.reports.verdicts import (
@@ -60,6 +60,7 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
             say("All these classes have k = 0. --without-target sweeps those with k > 0.")
         _say_key(swept, swept.verdicts)
     exports.say_outcome(found)
+    say_certificate(options["certificate"], swept.verdict)
     _say_notes(swept, options["seed"])
     exception = exception_text(swept.epsilon) + condition_text([swept.condition])
     say_verdict(swept.verdict, _conclusion(swept, exception), exception, swept.claims_summary())

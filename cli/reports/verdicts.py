@@ -10,7 +10,6 @@ from teachcert.checks.checking import Findings
 from teachcert.checks.claims.claim import FOR_EVERYONE
 from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text
-from teachcert.checks.counterexamples.counterexample import abridged
 from teachcert.checks.frames import examples_claim
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
@@ -215,6 +214,8 @@ def say_violations(results: Iterable[Findings]) -> None:
 
 
 def say_story(lines: Sequence[str]) -> None:
+    from teachcert.checks.counterexamples.counterexample import abridged  # loads the explorer
+
     for line in abridged(lines):
         say(f"  {line}")
 

@@ -103,6 +103,10 @@ class Exploration:
             return numbers._replace(ranks=ranks_to_an_end(self._graph(fact.cap), numbers))
         return numbers
 
+    def goal(self, fact: Fact) -> Goal:
+        """What its numbers are the values of."""
+        return self._solve(fact)[0]
+
     def kernel(self, game: Game | None = None) -> Kernel:
         """The kernel, with this proof before it."""
         self.budget.doing = f"{self.states:,} states: the kernel checks the proof"

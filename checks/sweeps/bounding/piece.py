@@ -11,6 +11,8 @@ from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
+from teachcert.checks.certificates.files import ClassProof, Offer
+from teachcert.checks.certificates.verifying import Verifier
 from teachcert.checks.checking import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
@@ -22,6 +24,8 @@ from teachcert.checks.sweeps.bounding.cases import Case, LooksCloser, by_case
 from teachcert.checks.sweeps.families import MAX_LISTED, Family, small_families, small_TS, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies
 from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.evidence.subject import Subject
+from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.exact.rules.quantities import Most, Probability, Quantity
 from teachcert.reference import InputError, Setting
@@ -77,9 +81,34 @@ class Bounding(ABC):
             return Bounded(f"on a bounding class with m = {self.m}, {reached}")
         except InputError as error:
             # It may rightly refuse a class of more than N hypotheses, so only a real class counts.
-            found, reason = self._nothing(assignment), f"on a bounding class, {without_run(error)}"
-            found.open = [replace(goal, reason=reason) for goal in self.goals]
-            return found
+            return self._all_open(assignment, f"on a bounding class, {without_run(error)}")
+
+    def verify(self, assignment: Assignment, offers: Sequence[Offer | None]) -> Bounded:
+        """As `run`, from a certificate."""
+        if None in offers:
+            return self._all_open(assignment, "it has no proof for a bounding class")
+        verifier, budget = Verifier(assignment.question, self.symmetry), assignment.budget()
+        setting, found = Setting(self.m, self.goals[0].case.N[0]), self._nothing(assignment)
+        games = [
+            (*verifier.game(task_of(family, self.m), offer, budget, setting), offer)
+            for family, offer in zip(self.families(), filter(None, offers), strict=True)
+        ]
+        if games:
+            found.assumed_symmetry = any(game.conditional for game, _, _ in games)
+            ceilings = Ceilings([verifier.kernel(game, offer, budget) for game, _, offer in games])
+            self._count(
+                assignment,
+                _Attempt(ceilings, [], found),
+                budget,
+                lambda: [verifier.likeness(*game) for game in games],
+            )
+        return found
+
+    def _all_open(self, assignment: Assignment, reason: str) -> Bounded:
+        found = self._nothing(assignment)
+        found.open = [replace(goal, reason=reason) for goal in self.goals]
+        found.proofs = [None for _ in self.families() if assignment.certify]
+        return found
 
     def _nothing(self, assignment: Assignment) -> Bounded:
         anything = Extremes(Fraction(1), Fraction(self.m), upper=True)
@@ -88,7 +117,7 @@ class Bounding(ABC):
     def _settle(self, assignment: Assignment, checker: Checker, budget: Budget) -> Bounded:
         from teachcert.exact.explorer.exploration import explored
 
-        question, m, found = assignment.question, self.m, self._nothing(assignment)
+        m, found = self.m, self._nothing(assignment)
         setting = Setting(m, self.goals[0].case.N[0])
         games = [checker.game(task_of(family, m), budget, setting) for family in self.families()]
         if not games:  # no class has the numbers of these cases
@@ -101,22 +130,56 @@ class Bounding(ABC):
             found.assumed_symmetry |= game.conditional
             found.by_history = why_by_history(game)
         ceilings = Ceilings([exploration.kernel() for exploration in explorations])
-        refuse_hidden_figures(question.all_claims, ceilings.figures)
-        attempt = _Attempt(ceilings, explorations, found)
-        context_for = cache(lambda N: assignment.started(m, N)[1])
-        for goal in self.goals:
-            if goal.claim == "like" and question.like:
-                attempt.count_likeness(goal, [checker.likeness(*game) for game in games])
-            for claim in question.all_claims:
-                if title_of(claim)[0] == goal.claim:
-                    known = context_for(goal.case.N[0]), question.parameters
-                    by_case(goal.case, *known, partial(attempt.count, claim, budget))
+        self._count(
+            assignment,
+            _Attempt(ceilings, explorations, found),
+            budget,
+            lambda: [checker.likeness(*game) for game in games],
+        )
+        if assignment.certify:
+            found.proofs += self._proofs(assignment, found, explorations, checker.liked(setting))
         if games[0][0].task.n == 1 << m:  # only the class of all subsets bounds every class
             cap, whole = ceilings.with_rivals(self.goals[0].case.n[1] - 1).cap, explorations[0]
             with suppress(LimitReached):
                 worsts = whole.worst(Probability("fail"), cap), whole.worst(Most("examples"), cap)
                 found.extremes = Extremes.of(*worsts, whole.epsilon, upper=True)
         return found
+
+    def _count(
+        self,
+        assignment: Assignment,
+        attempt: "_Attempt",
+        budget: Budget,
+        likenesses: Callable[[], Sequence[Verdict]],
+    ) -> None:
+        question = assignment.question
+        refuse_hidden_figures(question.all_claims, attempt.ceilings.figures)
+        context_for = cache(lambda N: assignment.started(self.m, N)[1])
+        for goal in self.goals:
+            if goal.claim == "like" and question.like:
+                attempt.count_likeness(goal, likenesses())
+            for claim in question.all_claims:
+                if title_of(claim)[0] == goal.claim:
+                    known = context_for(goal.case.N[0]), question.parameters
+                    by_case(goal.case, *known, partial(attempt.count, claim, budget))
+
+    def _proofs(
+        self,
+        assignment: Assignment,
+        found: Bounded,
+        explorations: Sequence["Exploration"],
+        liked: Subject | None,
+    ) -> list[ClassProof]:
+        """They must leave the same goals open, or the verifier would follow another plan."""
+        from teachcert.checks.certificates.recording import Grounds, recorded
+
+        def verify(offers: Sequence[Offer]) -> None:
+            if self.verify(assignment, offers).open != found.open:
+                raise ProofRejected("the stored values leave other cases open")
+
+        liked = liked if liked and found.tallies["like"].judged else None
+        grounds = [Grounds(exploration, liked) for exploration in explorations]
+        return recorded(grounds, assignment.question, verify)
 
 
 @dataclass
@@ -177,7 +240,8 @@ class _Attempt:
 
     def _suspect(self, quantity: Quantity, cap: int | None) -> None:
         """Keep what the learner who broke the bound has offered, for a search."""
-        if (quantity, cap) not in self.suspected and len(self.suspected) < MAX_SUSPECTS:
+        is_new = self.explorations and (quantity, cap) not in self.suspected
+        if is_new and len(self.suspected) < MAX_SUSPECTS:
             self.suspected.add((quantity, cap))
             worsts = (exploration.worst(quantity, cap) for exploration in self.explorations)
             run = max(worsts, key=lambda worst: worst.low).strategy.run()

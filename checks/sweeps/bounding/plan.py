@@ -103,6 +103,7 @@ def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[Bounding]) -> list[Go
                 break
             add_tallies(size.tallies, found.tallies.values())
             size.extremes = greater(size.extremes, found.extremes)
+            size.proofs += found.proofs
             goals += found.open
             sweeper.suspects[size.m] += found.suspects
             if found.assumed_symmetry:

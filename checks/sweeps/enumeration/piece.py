@@ -1,13 +1,17 @@
 """A piece of a sweep that runs `check` on some classes."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from teachcert.checks.checking import Checker
+from teachcert.checks.certificates.files import Offer
+from teachcert.checks.certificates.verifying import Verifier, told_where
+from teachcert.checks.checking import Checker, Findings
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies, greater
+from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError, Task
 
@@ -36,6 +40,13 @@ class Checked(Finding):
     def final(self) -> bool:
         return super().final and not self.undecided
 
+    def count(self, result: Findings, task: Task) -> None:
+        for name, reason in result.left_out:
+            self.tallies[name].leave_out(reason)
+        for verdict in result.claims:
+            if verdict.name not in dict(result.left_out):
+                self.tallies[verdict.name].count(verdict, task.m, task.errors)
+
     def note(self, violation: Violation | None) -> None:
         if violation and (not self.violation or violation.rounds < self.violation.rounds):
             self.violation = violation
@@ -61,11 +72,9 @@ class Classes:
             found.by_history = found.by_history or result.by_history
             here = Extremes.of(result.fail_probability, result.max_examples, result.epsilon)
             found.extremes = greater(found.extremes, here)
-            for name, reason in result.left_out:
-                found.tallies[name].leave_out(reason)
+            found.count(result, task)
+            found.proofs += [result.proof] * assignment.certify
             for verdict in sorted(result.claims, key=lambda one: one.name == SUCCEEDS.name):
-                if verdict.name not in dict(result.left_out):
-                    found.tallies[verdict.name].count(verdict, self.m, task.errors)
                 if verdict.verdict == "violated":
                     run = briefest(exploration, verdict).run
                     found.note(Violation(run.rounds if run else 0, verdict.name, family))
@@ -78,11 +87,27 @@ class Classes:
             found.classes += result.verdict != "unknown"
         return found
 
+    def verify(self, assignment: Assignment, offers: Sequence[Offer | None]) -> Checked:
+        """As `run`, from a certificate. It proves every claim, or raises `ProofRejected`."""
+        verifier = Verifier(assignment.question, self.symmetry)
+        found = Checked(classes=len(self.families), tallies=assignment.tallies())
+        for family, offer in zip(self.families, offers, strict=True):
+            with told_where(f"on {class_text(task := task_of(family, self.m))}"):
+                if offer is None or any(one.proofs is None for one in offer.optima.values()):
+                    raise ProofRejected("it lacks a proof")
+                result = verifier.verified(task, offer, assignment.budget())
+            found.assumed_symmetry |= bool(result.condition)
+            found.count(result, task)
+        return found
+
     def _checker(self, assignment: Assignment) -> Checker:
         """Small classes of one size share nearly all of the teacher's replies."""
         key = assignment.identity, self.m, len(self.families[0]), self.symmetry
         if getattr(_kept, "key", None) != key or self.m > MAX_ENUMERATED:
-            _kept.key, _kept.checker = key, Checker(assignment.question, self.symmetry)
+            _kept.key, _kept.checker = (
+                key,
+                Checker(assignment.question, self.symmetry, assignment.certify),
+            )
         checker: Checker = _kept.checker
         return checker
 

@@ -73,6 +73,7 @@ def _check(sweeper: Sweeper, size: Size, chunks: Sequence[tuple[Family, ...]]) -
             add_tallies(size.tallies, found.tallies.values())
             size.undecided = found.undecided | size.undecided
             size.extremes = greater(size.extremes, found.extremes)
+            size.proofs += found.proofs
             total.classes += found.classes
             total.note(found.violation)
             if found.assumed_symmetry:

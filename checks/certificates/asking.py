@@ -1,0 +1,81 @@
+"""A question into a certificate, and out again with its code named by the one who verifies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from teachcert.checks.certificates.files import Asked
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.paper.catalog import TEACHERS
+from teachcert.checks.question import Question, name_of
+from teachcert.checks.stored import AnyPath, named_again, parameter_from, stored_parameter
+from teachcert.exact.dimension_names import DIMENSIONS
+from teachcert.exact.kernel import ProofRejected
+from teachcert.exact.rules.game import SymmetryUse
+from teachcert.reference import InputError
+from teachcert.reference.errors import LimitReached
+from teachcert.reference.models import Custom, LearnerModel
+
+
+class OnlyConditional(LimitReached):
+    """The proof holds, but takes something on trust that the caller has not agreed to."""
+
+
+def asked_of(question: Question, symmetry: SymmetryUse, without_target: bool) -> Asked:
+    for claim in question.all_claims:
+        if named := claim.taken_names.intersection(DIMENSIONS):
+            raise InputError(f"no certificate proves {min(named)}, so none can hold a claim on it")
+    others = question.claims_of, question.like, question.model, question.learner
+    claims_of, like, model, learner = (None if code is None else _name(code) for code in others)
+    return Asked(
+        _name(question.teacher),
+        {name: stored_parameter(name, value) for name, value in question.parameters.items()},
+        [claim for claim in question.claims if isinstance(claim, str)],
+        claims_of,
+        like,
+        model,
+        learner,
+        symmetry,
+        without_target,
+    )
+
+
+def question_of(
+    asked: Asked,
+    path: AnyPath,
+    parameters: Mapping[str, Any],
+    claims: Sequence[str | Claim],
+    **code: Any,
+) -> Question:
+    """What the file asks, with the caller's code, parameters and further claims."""
+    made_for, given = asked.teacher.lower(), code["teacher"] and _name(code["teacher"]).lower()
+    if given != made_for and {given, made_for} <= TEACHERS.keys():
+        raise ProofRejected(f"it is about the teacher {made_for}, not {given}")
+    own = [claims] if isinstance(claims, str) else claims
+    return Question(
+        parameters={name: parameter_from(value) for name, value in asked.parameters.items()}
+        | dict(parameters),
+        claims=[*asked.claims, *(claim for claim in own if claim not in asked.claims)],
+        **named_again(asked, path, **code),
+    )
+
+
+def require_all_proved(stated: Iterable[str], proved: Iterable[str]) -> None:
+    if missing := set(stated).difference(proved):
+        raise ProofRejected(
+            f"it states {min(missing)[:200]}, which is left out or not asked here (a claim that is "
+            "written in Python must be given again)"
+        )
+
+
+def require_accepted(conditions: Iterable[str | None], conditional: bool) -> None:
+    """A file never chooses what is taken on trust."""
+    if (condition := next(filter(None, conditions), None)) and not conditional:
+        raise OnlyConditional(f"the proof holds only {condition}; --conditional accepts that")
+
+
+def _name(code: object) -> str:
+    """Of code that was given as an object, one that no code of ours could have."""
+    if isinstance(code, str) or (isinstance(code, LearnerModel) and not isinstance(code, Custom)):
+        return str(code)
+    ours = (name for name, entry in TEACHERS.items() if entry.maker is code)
+    return next(ours, f"<{name_of(code)}>")
