@@ -57,3 +57,11 @@ def cli_json(*arguments, status=0, stdin=None):
     result = cli(*arguments, "--json", stdin=stdin)
     assert result.exit_code == status, result.output
     return json.loads(result.stdout)
+
+
+def with_rows(rows):
+    """The arguments of `check` or `run` for these hypotheses, and a target whose labels are 0."""
+    target = (0,) * len(rows[0])
+    every = rows if target in rows else [*rows, target]
+    cls = HypothesisClass.from_array(every, names=[f"h{h}" for h in range(len(every))])
+    return {"cls": cls, "target": f"h{every.index(target)}", "without_target": target not in rows}

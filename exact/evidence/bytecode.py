@@ -22,6 +22,8 @@ _IDENTITY = {"id", "is_", "is_not"}
 class Uses(NamedTuple):
     names: frozenset[str]
     """The globals that it names."""
+    words: frozenset[str]
+    """Those, and the attributes."""
     imports: tuple[tuple[str, Any, int], ...]
     """The module, the names from it and the level of each import statement."""
     constants: tuple[Any, ...]
@@ -37,7 +39,7 @@ def uses_of(code: CodeType) -> Uses:
     steps = [s for part in parts for s in dis.get_instructions(part) if s.opname != "EXTENDED_ARG"]
     names = frozenset(step.argval for step in steps if step.opname in _BY_NAME)
     constants = tuple(constant for part in parts for constant in part.co_consts)
-    words = {word for part in parts for word in part.co_names}
+    words = frozenset(word for part in parts for word in part.co_names)
     imports = tuple(
         (step.argval, steps[i - 1].argval, steps[i - 2].argval)
         for i, step in enumerate(steps)
@@ -49,6 +51,7 @@ def uses_of(code: CodeType) -> Uses:
     generated = code.co_qualname.startswith("__create_fn__")  # a dataclass's: it compares classes
     return Uses(
         names,
+        words,
         imports,
         constants,
         not _ANY_GLOBAL.isdisjoint(words | {c for c in constants if type(c) is str}),

@@ -20,7 +20,8 @@ def fault_in_cache(cache: Any, watched: Container[int]) -> str | None:
     results = [p for p in parts if p is not tables[0]] if bounded else tables[0].values()
     keys, reader = Reader(watched), Reader(watched)
     try:
-        keys.key(tuple(tables[0]))
+        arguments = (x for key in tables[0] for x in (key if type(key) is tuple else [key]))
+        keys.key(tuple(x for x in arguments if type(x) is not type))  # `typed` adds their types
         reader.key(tuple(result for result in results if not isinstance(result, type)))
     except NotPlain as found:
         return str(found)

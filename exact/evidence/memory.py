@@ -55,8 +55,11 @@ _WRAPPERS: dict[type, tuple[str, ...]] = {
     property: ("fget", "fset", "fdel"),
     functools.partial: ("func", "args", "keywords"),
     slice: ("start", "stop", "step"),
-    defaultdict: ("default_factory",),
     np.ndarray: ("base",),
+}
+_SETTABLE: dict[type, tuple[str, ...]] = {
+    defaultdict: ("default_factory",),
+    BaseException: ("args", "__cause__", "__context__", "__traceback__"),
 }
 _KNOWN = {*_NO_ITEMS, *_SEQUENCES, *_MAPPINGS, *_WRAPPERS, bytearray}
 _GENERATORS = random.Random, random.SystemRandom, np.random.Generator, np.random.RandomState
@@ -192,6 +195,8 @@ class Memory:
         self._follow(name, uses.constants)
         if uses.reflects:
             self._escape(f"what `{name}` looks up with `{uses.reflects}`")
+        if unwatched := uses.words & _BOOKKEEPING:
+            self.unreadable.append(f"`{min(unwatched)}`, in `{name}`")
         if uses.any_global:
             self._watch_entries("", lambda: namespace)
         elif names := sorted(uses.names):
@@ -208,6 +213,8 @@ class Memory:
             self._watch_entries(f"{name}.", lambda: attributes(value, slots))
         for base in kind.__mro__:
             self._follow(name, [getattr(value, part) for part in _WRAPPERS.get(base, ())])
+            for part in _SETTABLE.get(base, ()):
+                self._watch(f"{name}.{part}", functools.partial(_part_of, value, part))
         if sequence := next((base for base in _SEQUENCES if base in kind.__mro__), None):
             items: Any = sequence.__iter__
             if sequence in (tuple, frozenset):
@@ -252,6 +259,10 @@ def _imported(function: Any, imports: Iterable[tuple[str, Any, int]]) -> Iterato
             yield load(name, function.__globals__, None, names, level)
         except Exception:  # it will fail in the same way when it runs
             continue
+
+
+def _part_of(value: Any, part: str) -> list[Any]:
+    return [getattr(value, part)]
 
 
 def _bytes_of(value: Any) -> object:

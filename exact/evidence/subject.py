@@ -15,6 +15,7 @@ from teachcert.exact.evidence.randomness import (
     outside_randomness,
 )
 from teachcert.exact.evidence.source import Source
+from teachcert.reference import InputError
 from teachcert.reference.procedures.teacher import Procedure
 
 Value = TypeVar("Value")
@@ -130,7 +131,14 @@ class Subject:
         with ExitStack() as stack:
             if not self.is_ours:
                 stack.enter_context(global_generators_untouched(self.role))
-            yield
+            try:
+                yield
+            except InputError:  # which may come of a cache that one run left to another
+                self._require_plain_caches()
+                raise
+        self._require_plain_caches()
+
+    def _require_plain_caches(self) -> None:
         if self.way < Way.RELOADED and (reason := self.source.doubt(self._outside)):
             self.fall_back(Way.RELOADED, reason)
         if self._own and (reason := self.source.doubt(self._own)):
