@@ -156,10 +156,12 @@ class Strategy:
                 question = Question(place.state, tuple(errors[h] for h in offered))
                 law = self._whole.law(question, _no_limit)
                 for branch, weight in zip(law.branches, law.weights, strict=True):
-                    event, position, names = self._locate(place, ticket, branch)
-                    if (
-                        target := targets.get((event, -1 if position is None else position))
-                    ) is None:
+                    for lumped in False, True:  # draws are lumped, and coins are not
+                        event, position, names = self._locate(place, ticket, branch, lumped)
+                        target = targets.get((event, -1 if position is None else position))
+                        if target is not None:
+                            break
+                    else:
                         raise self._lost()
                     then, sent = branch.then, place.sent | branch.examples
                     yield _Turn(
@@ -173,12 +175,12 @@ class Strategy:
             raise self._lost() from None
 
     def _locate(
-        self, place: Place, ticket: Ticket, real: Branch
+        self, place: Place, ticket: Ticket, real: Branch, lumped: bool
     ) -> tuple[int, int | None, tuple[int, ...]]:
         """The event and the position that stand for a real reply, and the real names there."""
         arena, names, then = self._arena, place.names, real.then
         _, side, table = arena.positions[self._graph.origin[place.node]]
-        if arena.symmetric and arena.oracle.lends:
+        if lumped and arena.symmetric and arena.oracle.lends:
             groups = arena.alike(side, table, self.task.errors[ticket.offered[0]])
             names = _sent_first(names, groups, real.examples)
         back = tuple(inverse(names))
