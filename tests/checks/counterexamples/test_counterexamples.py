@@ -7,7 +7,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
+from enumeration import LEARNERS, figures, figures_in
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import EXAMPLES, ROOT, class_of, cli, cli_json
 
@@ -24,7 +25,8 @@ from teachcert.checks.counterexamples import (
 )
 from teachcert.checks.testing import classes
 from teachcert.exact.explorer import Limits
-from teachcert.reference import Accept, HypothesisClass, InputError, Send
+from teachcert.reference import Accept, HypothesisClass, InputError, Send, Setting
+from teachcert.reference.teachers.base import base
 
 BUGGY, MENDED = (f"{EXAMPLES / name}.py:Doubler" for name in ("doubler", "doubler_mended"))
 MINE = f"{ROOT / 'tests' / 'checks' / 'sweeps' / 'sweep_teachers.py'}:"
@@ -49,8 +51,12 @@ def generated_test(source):
 @given(classes(4, 6, min_rivals=3))
 def test_no_part_of_a_shrunk_class_breaks_the_claim(cls):
     asked = {"claims": ["max_rounds <= 2"]}
-    if not (found := found_on(cls, MINE + "lowest", **asked)):
-        return
+    # Three rounds need a rival that is right on the lowest mistake of another.
+    wrong = [errors for errors in cls.task().errors if errors]
+    breaks = any(min(first) not in second for first in wrong for second in wrong)
+    found = found_on(cls, MINE + "lowest", **asked)
+    assert (found is not None) == breaks
+    assume(breaks)
     small = shrunk(found)
     assert small.size == (2, 3, 3)  # three rounds need two rivals, told apart by two examples
     assert set(small.task.names) <= set(cls.names)
@@ -250,9 +256,16 @@ def test_a_damaged_file_gives_an_error_or_an_honest_verdict(tmp_path_factory, da
     path.write_text(json.dumps(document))
     try:
         again = replay(path, "base", limits=Limits(states=200))
-    except InputError:
-        return
-    assert again.verdict != "violated" or again.stored.like or again.stored.claims_of != "base"
+    except InputError as error:
+        assert "Traceback" not in str(error) and len(str(error)) < 500
+    else:
+        task, stored = again.stored.task, again.stored
+        teacher = base(Setting(task.m, int(stored.parameters.get("N", task.n))))
+        rows = [[e in errors for e in range(task.m)] for errors in task.errors]
+        assert figures_in(again.result) == figures(teacher, rows, LEARNERS["consistent"])
+        # A_base keeps the paper's claims, so only one that the damage brought in can fail.
+        violated = {claim.name for claim in again.result.claims if claim.verdict == "violated"}
+        assert violated <= {*stored.claims, *["like"] * (stored.like == "rand")}
 
 
 def awkward():
