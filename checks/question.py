@@ -10,7 +10,7 @@ from teachcert.checks.claims.claim import FOR_EVERYONE, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.expressions import parse_number
 from teachcert.checks.claims.formulas import Formula, parse_claim
-from teachcert.checks.learner_models import model_named, one_learner
+from teachcert.checks.learner_models import is_model_name, model_named, one_learner
 from teachcert.checks.loading import Program, is_file_reference
 from teachcert.checks.paper.catalog import Entry, entry_made_by, entry_named, entry_of
 from teachcert.exact.budget import Budget
@@ -173,7 +173,7 @@ class Question:
 
     @cached_property
     def _given_model(self) -> LearnerModel | str | None:
-        if is_file_reference(self.model):
+        if is_file_reference(self.model) and not is_model_name(str(self.model)):
             source = Source("learner model", loader=self.program(str(self.model)))
             as_model(source.maker)
             return Custom(source, str(self.model))

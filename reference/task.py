@@ -22,6 +22,10 @@ class Task:
     wrong_labels: tuple[tuple[int, ...], ...] | None = None
     """A code for the label given at each of those examples; None when labels are binary."""
 
+    def __hash__(self) -> int:
+        """Cheap, since a mind that holds a task is hashed with each offer of a lottery."""
+        return hash((self.target, self.m, len(self.errors)))
+
     @property
     def m(self) -> int:
         """The number of examples."""

@@ -135,7 +135,7 @@ def run(
             limit = str(lost)
         if not subject.is_ours:
             require_repeatable_teacher(subject, played)
-        if not limit and not is_ours(function):
+        if not limit and not (is_ours(function) and kept):
             require_repeatable_learner(match, played)
         findings = findings_of(question, context, played, level, runs - len(played))
         learner_name = name_of(chosen)

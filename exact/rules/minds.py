@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement
@@ -43,6 +44,7 @@ class Minds:
         self.minds: list[Any] = []
         self._keys: list[Hashable] = []
         self._numbers: dict[Hashable, int] = {}
+        self._heard: dict[tuple[int, Step], int] = {}
         first = model(task) if subject is None else subject.first
         self.start = self.number(History(subject) if subject and self.by_history else first)
 
@@ -60,7 +62,10 @@ class Minds:
 
     def heard(self, mind: int, step: Step) -> int:
         """For a model that follows the whole transcript."""
-        return self._after(mind, lambda live: live.heard(step))
+        if (mind, step) not in self._heard:  # a witness must find the same mind again
+            plain = replace(step, figures=tuple(step.figures))
+            self._heard[mind, step] = self._after(mind, lambda live: live.heard(plain))
+        return self._heard[mind, step]
 
     def choices(self, mind: int, size: int) -> list[list[Ticket]]:
         """What it can decide on, when it is asked for `size` hypotheses."""
