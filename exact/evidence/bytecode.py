@@ -16,6 +16,7 @@ _BY_NAME = {
 _ANY_MODULE = {"modules", "import_module", "__import__", "f_globals", "f_locals", "get_objects"}
 _ANY_GLOBAL = {"globals", "__globals__"}
 _RUNS_TEXT = {"eval", "exec"}
+_INNARDS = {"cache_info", "cache_clear", "__subclasses__"}
 _IDENTITY = {"id", "is_", "is_not"}
 
 
@@ -24,6 +25,8 @@ class Uses(NamedTuple):
     """The globals that it names."""
     words: frozenset[str]
     """Those, and the attributes."""
+    unwatched: frozenset[str]
+    """The words with which it reads or sets what Python itself keeps for an object."""
     imports: tuple[tuple[str, Any, int], ...]
     """The module, the names from it and the level of each import statement."""
     constants: tuple[Any, ...]
@@ -40,6 +43,7 @@ def uses_of(code: CodeType) -> Uses:
     names = frozenset(step.argval for step in steps if step.opname in _BY_NAME)
     constants = tuple(constant for part in parts for constant in part.co_consts)
     words = frozenset(word for part in parts for word in part.co_names)
+    stored = (step.argval for step in steps if step.opname == "STORE_ATTR")
     imports = tuple(
         (step.argval, steps[i - 1].argval, steps[i - 2].argval)
         for i, step in enumerate(steps)
@@ -52,6 +56,7 @@ def uses_of(code: CodeType) -> Uses:
     return Uses(
         names,
         words,
+        words & _INNARDS | {name for name in stored if name.startswith("__")},
         imports,
         constants,
         not _ANY_GLOBAL.isdisjoint(words | {c for c in constants if type(c) is str}),

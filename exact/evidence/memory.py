@@ -172,6 +172,8 @@ class Memory:
         if type(kind) not in _METACLASSES or not kind.__flags__ & origins.HEAP_TYPE:
             self.unreadable.append(f"`{name}`, a class that is not made in the usual way")
         self._follow(name, kind.__bases__)
+        fields = vars(kind).get("__dataclass_fields__", {}).values()
+        self._follow(name, [field.metadata for field in fields if field.metadata])
         self._watch_entries(f"{kind.__name__}.", lambda: vars(kind))
 
     def _read_function(self, function: types.FunctionType) -> None:
@@ -195,7 +197,7 @@ class Memory:
         self._follow(name, uses.constants)
         if uses.reflects:
             self._escape(f"what `{name}` looks up with `{uses.reflects}`")
-        if unwatched := uses.words & _BOOKKEEPING:
+        if unwatched := uses.words & _BOOKKEEPING | uses.unwatched:
             self.unreadable.append(f"`{min(unwatched)}`, in `{name}`")
         if uses.any_global:
             self._watch_entries("", lambda: namespace)

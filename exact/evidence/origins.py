@@ -25,6 +25,8 @@ def is_library_path(path: str) -> bool:
 def is_library_namespace(namespace: dict[str, Any]) -> bool:
     """Whether these are the globals of a library's module. Ours count as a library."""
     name, spec = namespace.get("__name__"), namespace.get("__spec__")
+    if name == "collections.abc":  # as `_collections_abc` calls itself
+        name = getattr(spec, "name", name)
     if not isinstance(name, str) or getattr(sys.modules.get(name), "__dict__", 0) is not namespace:
         return False
     if name.partition(".")[0] == "teachcert":

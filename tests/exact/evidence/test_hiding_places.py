@@ -95,6 +95,10 @@ PLACES = {
     "helper's list": ("from helper import box", "(box or [self.kept])[-1]", "box.append(new)"),
     "late import": ("def box():\n import helper\n return helper.box", "(box() or [self.kept])[-1]", "box().append(new)"),
     "annotations": ("", "Empty.__annotations__.get('n', self.kept)", "Empty.__annotations__['n'] = new"),
+    "cache's size": ("@functools.cache\ndef box(n): pass", "pack(box.cache_info().currsize % 3)", "box(wrong)"),
+    "field's metadata": ("from dataclasses import fields\n@dataclass\nclass Box: x: int = field(metadata={0: [pack(0)]})", "fields(Box)[0].metadata[0][0]", "fields(Box)[0].metadata[0][0] = new"),
+    "docstring": ("", "pack(int(pack.__doc__ or 0))", "pack.__doc__ = str(unpack(new))"),
+    "singledispatch": ("get = functools.singledispatch(lambda x: pack(0))", "get(0)", "get.register(int, lambda x: new)"),
     "exception's args": ("box = Exception(pack(0))", "box.args[0]", "box.args = (new,)"),
     "default factory": ("box = collections.defaultdict(lambda: pack(0))", "box.default_factory()", "box.default_factory = lambda: new"),
 }  # fmt: skip
