@@ -1,4 +1,4 @@
-"""A port of A_base, with a bug that docs/tutorial.md finds. doubler_mended.py is without it."""
+"""A port of A_base, with a bug for `sweep` to find. doubler_mended.py is without it."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction

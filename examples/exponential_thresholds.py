@@ -14,7 +14,8 @@ from teachcert.reference import GiveUp, procedure
 
 @procedure
 def teach(setting, learner, rng, delta=None):
-    rate = math.log(setting.N / (delta or 1 / setting.N))
+    N = max(setting.N, 2)
+    rate = math.log(N / (delta or 1 / N))
     thresholds = rng.exponential(1 / rate, size=setting.m)
     weights = np.full(setting.m, 1 / (2 * setting.m))
     while wrong := learner.errors():
