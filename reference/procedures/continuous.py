@@ -28,13 +28,16 @@ class Variable:
 
     __slots__ = "exponential", "high", "loop", "low"
 
+    low: Any
+    high: Any
+
     def __init__(self, loop: Loop, exponential: bool) -> None:
         self.loop, self.exponential = loop, exponential
-        self.low, self.high = mpq(0), inf if exponential else mpq(1)
+        self.low, self.high = 0, inf if exponential else 1
 
     def is_below(self, x: Any) -> bool:
         while self.low < x < self.high:
-            cut = min(x, self.low + STRIDE)
+            cut = mpq(min(x, self.low + STRIDE))
             if self._falls_below(cut):
                 self.high = cut
             else:

@@ -7,13 +7,15 @@ shape and type, and its values are thrown away.
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
+from itertools import starmap
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
 from gmpy2 import mpq
 
+from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.procedures import discrete
 from teachcert.reference.procedures.callers import receiver_of_result
 from teachcert.reference.procedures.continuous import Real, Reals, Variable, reals
@@ -175,13 +177,19 @@ class NumPyGenerator(np.random.Generator):
 
     def _continuous(self, like: Any, exponential: bool, start: Any, end: Any) -> Any:
         """start + (end − start)·X for each element, where X is standard."""
-        many, values = isinstance(like, np.ndarray), []
-        for pair in _each(like, start, end):
-            a, b = (mpq(exact(self._loop, x, "a parameter of the law")) for x in pair)
-            constant = (np.float64 if many else float)(pair[0])
-            values.append(
-                Real(Variable(self._loop, exponential), b - a, a, many) if a != b else constant
-            )
+        many, loop = isinstance(like, np.ndarray), self._loop
+
+        @cache
+        def law(*pair: Any) -> tuple[Any, Any]:
+            a, b = (mpq(exact(loop, x, "a parameter of the law")) for x in pair)
+            return b - a, a
+
+        values = [
+            Real(Variable(loop, exponential), scale, shift, many)
+            if scale
+            else (np.float64 if many else float)(fraction(shift))
+            for scale, shift in starmap(law, _each(like, start, end))
+        ]
         if not many:
             return values[0]
         return reals(self._loop, np.fromiter(values, object, len(values)).reshape(like.shape))

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import pytest
@@ -150,3 +151,17 @@ def test_bad_input_gets_a_clear_error(written, body, message):
     result = cli("check", POWERSET, "--teacher", written(body))
     assert result.exit_code == 2
     assert re.search(message, " ".join(result.output.split()))
+
+
+def test_the_time_limit_holds_outside_the_main_thread_too(written):
+    teacher = written(
+        "try:\n    while True:\n        pass\nexcept BaseException:\n    raise GiveUp"
+    )
+    with ThreadPoolExecutor(1) as pool:
+        result = pool.submit(result_of, teacher, "0", limits=Limits(seconds=0.3)).result()
+    assert result.verdict == "unknown"
+
+
+def test_a_procedure_that_keeps_a_global_starts_each_run_afresh(written):
+    body = "while wrong := learner.errors():\n    LOG.append(wrong)\n    learner.send(wrong[:1])"
+    assert result_of(written(body, "LOG = []"), "0 01 1").max_examples.high == 2
