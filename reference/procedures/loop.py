@@ -47,7 +47,7 @@ class Loop(greenlet):
         """Whether comparisons of continuous draws are now parts of one call, on an array."""
         self._chance: Chance | None = None
         self._fault: BaseException | None = None
-        self._exits = 0
+        self._exits, self._unwound = 0, False
         while _abandoned.loops:
             _abandoned.loops.pop().loop.unwind()
         # The callback runs no Python, in which a Ctrl-C would be lost.
@@ -120,7 +120,9 @@ class Loop(greenlet):
 
     def unwind(self) -> None:
         """Free a suspended loop's memory. Its `finally` clauses run, and can reach nothing."""
-        self._fault, self._exits = GreenletExit(), 1
+        if self._unwound:
+            return  # it would not exit, and must not be woken again
+        self._fault, self._exits, self._unwound = GreenletExit(), 1, True
         if self:
             self.parent = getcurrent()
             self.throw()

@@ -152,6 +152,26 @@ def test_a_signal_cannot_be_swallowed():
         signal.signal(signal.SIGTERM, previous)
 
 
+def test_a_loop_that_would_not_exit_is_not_woken_again():
+    turns = []
+
+    def teach(setting, learner, rng):
+        while True:
+            try:
+                turns.append(1)
+                learner.send([3])
+            except BaseException:
+                continue
+
+    try:
+        first_reply(teach)
+    except TeacherError:
+        before = len(turns)
+    gc.collect()
+    first_reply(lambda setting, learner, rng: None)
+    assert len(turns) == before
+
+
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_draw_in_another_thread_is_refused():
     def teach(setting, learner, rng):
