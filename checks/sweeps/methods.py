@@ -164,10 +164,10 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
 
 def _counterexample(sweeper: Sweeper, size: Size) -> "Counterexample | None":
     """Found again here, since a worker or a file only names the class."""
-    from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
-
     if sweeper.violation is None:
         return None
+    from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
+
     assignment, task = sweeper.assignment, task_of(sweeper.violation.family, size.m)
     found = violation_on(
         assignment.question, task, sweeper.violation.claim, assignment.limits, sweeper.symmetry
