@@ -160,6 +160,9 @@ workers = together(
 certificate = click.option(
     "--certificate", metavar="FILE", help="If all is proved, store the proof, for `verify`."
 )
+resume = click.option(
+    "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
+)
 exports = together(
     click.option("--save", metavar="FILE", help="Save a counterexample as JSON, for `replay`."),
     click.option(

@@ -44,9 +44,7 @@ from teachcert.cli.status import status_of
     help="Give up after growing by this much on one class.  [default: 3500]",
 )
 @options.workers
-@click.option(
-    "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
-)
+@options.resume
 @options.certificate
 @options.exports
 @options.csv

@@ -33,6 +33,16 @@ def smallest_assignment(cls: Distinct, start: list[int], effort: Effort) -> tupl
     return best, lower
 
 
+def has_assignment(cls: Distinct, most: int) -> bool:
+    """Whether sets of at most `most` examples are enough, by SAT alone and with no time limit."""
+    with closing(_assign(cls, most)) as steps:
+        try:
+            while True:
+                next(steps)
+        except StopIteration as answer:
+            return answer.value is not None
+
+
 def clashes(cls: Distinct, assignment: list[int]) -> Iterator[tuple[int, int]]:
     """The pairs in which each hypothesis is consistent with the other's examples."""
     fits = [cls.consistent(h, examples) for h, examples in enumerate(assignment)]

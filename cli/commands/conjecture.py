@@ -1,0 +1,86 @@
+"""`teachcert conjecture`."""
+
+import sys
+from typing import Any
+
+import click
+
+from teachcert.cli import options
+from teachcert.cli.status import status_of
+
+
+@click.command()
+@click.argument("claim")
+@click.option(
+    "--examples",
+    type=int,
+    required=True,
+    metavar="M",
+    help="The most examples of a class: up to 5 for a proof, and up to 12 for a search.",
+)
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="CONDITION",
+    help='Only the classes that meet it, such as "VCD == 2". Repeat it for several.',
+)
+@click.option("--all", "list_all", is_flag=True, help="List every counterexample.")
+@click.option("--table", is_flag=True, help="Count the classes by the dimensions that are named.")
+@click.option("--by", metavar="NAMES", help="Count them by these instead, such as RTD,VCD.")
+@click.option("--save", metavar="FILE", help="Save the counterexample as a class.")
+@click.option(
+    "--samples",
+    type=int,
+    default=4000,
+    show_default=True,
+    help="Classes for each of the two searches, for each m past 5.",
+)
+@options.seed
+@click.option("--time-limit", "seconds", type=options.SECONDS, help="Give up after this long.")
+@options.workers
+@options.resume
+@options.csv
+@options.as_json
+def command(
+    table: bool,
+    by: str | None,
+    save: str | None,
+    jobs: int,
+    scheduler: str | None,
+    csv: str | None,
+    as_json: bool,
+    **rest: Any,
+) -> None:
+    """Settle a claim on every binary class with at most M examples.
+
+    The claim may use TD, TS_min (the least TS), RTD, VCD, NCTD, m (the number of examples) and n
+    (the number of hypotheses). It stops at the smallest class that violates it. Past 5 examples,
+    classes are only searched, and the verdict is violated or unknown.
+
+    \b
+    Example:
+      teachcert conjecture "RTD <= VCD" --examples 5 --all
+      teachcert conjecture "TD <= 4" --where "VCD == 1" --examples 5 --table
+    """
+    from teachcert.checks.conjectures import conjecture
+    from teachcert.checks.parallel import workers
+    from teachcert.cli import terminal
+    from teachcert.cli.outputs import require_writable
+    from teachcert.cli.reports.conjecture import conjecture_json, show_conjecture
+    from teachcert.reference import InputError
+
+    require_writable([rest["resume"], save, csv], [])
+    if save and save.lower().removesuffix(".gz").endswith(".hgr"):
+        raise InputError("an .hgr file has no place for names and labels: save the class as CSV")
+    counted = table if by is None else options.names_in(by)
+    with workers(jobs, scheduler) as executor, terminal.progress() as progress:
+        result = conjecture(table=counted, executor=executor, progress=progress, **rest)
+    if save is not None and result.counterexample:
+        result.counterexample.save(save)
+    if csv is not None:
+        result.to_csv(csv)
+    if as_json:
+        terminal.show_json(conjecture_json(result))
+    else:
+        show_conjecture(result, save, rest["seed"])
+    sys.exit(status_of(result.verdict))
