@@ -71,3 +71,13 @@ def test_bounding_never_takes_a_bounding_class_s_dimension_for_those_inside():
     claim = "max_examples <= VCD"  # true of all subsets, and false of singletons
     assert sweep("threshold", 2, claims=[claim], method="bounding").verdict == "unknown"
     assert sweep("threshold", 2, claims=[claim]).verdict == "violated"
+
+
+def test_no_certificate_vouches_for_a_dimension(tmp_path):
+    path = tmp_path / "proof.json"
+    asked = "check", WARMUTH, "--teacher", "threshold", "--target", "b00011", "--certificate", path
+    claim = "--claim", "max_examples <= 2*RTD"
+    assert "no certificate proves RTD" in cli(*asked, *claim).output and not path.exists()
+    assert cli(*asked).exit_code == 0
+    refused = cli("verify", WARMUTH, path, "--teacher", "threshold", *claim)
+    assert refused.exit_code in (1, 2) and "no certificate proves RTD" in refused.output
