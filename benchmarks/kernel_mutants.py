@@ -127,7 +127,9 @@ def mutants(module):
                     )
                     constants = compile(source, module.__file__, "exec").co_consts
                     code = [one for one in constants if isinstance(one, CodeType)][-1]
-                    yield name, now.strip() if now.strip() != "pass" else f"no {was.strip()}", code
+                    was, now = was.strip(), now.strip()
+                    is_terse = now in ("pass", "if True:", "if False:")
+                    yield name, f"{now} for {was}" if is_terse else now, code
 
 
 def survives(module, name, code, tests, seconds):

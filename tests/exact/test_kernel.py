@@ -24,7 +24,7 @@ from teachcert.exact.rules.quantities import (
     Tail,
 )
 from teachcert.exact.rules.worst import Worst, rounded_up
-from teachcert.reference import Accept, Again, Fail, Send
+from teachcert.reference import Accept, Again, Fail, Send, Uniform
 from teachcert.reference.arithmetic.intervals import Interval
 
 FAIL, ENDLESS, WRONG = map(Probability, ("fail", "endless", "wrong"))
@@ -139,6 +139,7 @@ CASES = [
     (Guesses(), "- 0", WRONG, None, 1),
     (Guesses(), "0 12", WRONG, None, F(1, 5)),
     (Doubts(), "- 0", FAIL, 1, F(1, 2)),
+    (Doubts(), "- 0", Most("examples"), 1, 1),
 ]
 # Every forgery is tried on these, which have each kind of goal.
 FORGED = [
@@ -211,6 +212,7 @@ def test_an_honest_proof_gives_the_value(teacher, sets, quantity, cap, truth):
     worst = Forged(explored(teacher, sets)).kernel().worst(quantity, cap, from_below=both)
     assert (worst.low, worst.uncut) == (truth if both else 0, truth)
     assert worst.high == truth or isinstance(teacher, Doubts)
+    assert worst.exact == (worst.low == worst.high)
 
 
 @pytest.mark.parametrize(NAMES, FORGED, ids=str)
@@ -259,6 +261,26 @@ def with_numbers(teacher, sets, numbers, from_below=False):
 def test_numbers_are_integers_and_one_for_each_position(spoil, quantity, from_below):
     with pytest.raises(ProofRejected, match="it needs"):
         with_numbers(Retries(), "- 0 1", spoil, from_below).worst(quantity, from_below=from_below)
+
+
+@pytest.mark.parametrize("value", [nan, 2.5, F(5, 2)])
+def test_a_potential_is_an_integer_or_infinite(value):
+    kernel = with_numbers(SendsAll(), "- 0", lambda n: n._replace(values=[0, value, 0]))
+    with pytest.raises(ProofRejected, match="integers"):
+        kernel.worst(Most("examples"))
+
+
+def test_a_witness_may_have_any_scale():
+    def doubled(numbers):
+        return Numbers([2 * value for value in numbers.values], 2, numbers.ranks)
+
+    kernel = with_numbers(SendsAll(), "- 0 12", doubled, from_below=True)
+    assert kernel.worst(Most("examples"), from_below=True).low == 3
+
+
+def test_a_lottery_counts_for_each_opening_that_it_can_give():
+    kernel = Forged(explore(SendsAll(), task_of("- 0 12"), Uniform())).kernel()
+    assert kernel.worst(Most("examples", opening=2)).high == 3
 
 
 def test_a_negative_amount_has_no_potential():
@@ -323,6 +345,7 @@ def test_runs_that_are_cut_off_count_at_their_worst():
     kernel, phases = Forged(honest).kernel(), honest.worst(Most("cost")).low
     cut = F(1, 2**phases)
     assert cut <= kernel.epsilon < cut * F(11, 10)
+    assert Worst(0, 1).uncut == 1
     assert kernel.worst(Cut()).uncut == cut
     assert kernel.worst(FAIL) == Worst(0, F(1, 2) + kernel.epsilon)
     assert kernel.worst(ExpectedExamples()).high == F(1, 2) - cut + 3 * kernel.epsilon
