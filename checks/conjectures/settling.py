@@ -19,7 +19,7 @@ from teachcert.checks.conjectures.pieces import (
     walks,
 )
 from teachcert.checks.conjectures.results import JUDGED, Conjecture, Counterexample, Size
-from teachcert.checks.conjectures.statement import Comparison, Statement
+from teachcert.checks.conjectures.statement import Statement
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.dispatch import dispatch
 from teachcert.checks.sweeps.journal import Journal
@@ -56,7 +56,7 @@ def conjecture(
     Neither `executor` nor `resume` changes a result.
     """
     conditions = [where] if isinstance(where, str) else list(where)
-    statement = Statement(Comparison.parsed(claim), tuple(map(Comparison.parsed, conditions)))
+    statement = Statement.parsed(claim, conditions)
     inquiry = Inquiry(statement, _counted_by(table, statement), list_all)
     _require_sense(examples, samples, inquiry)
     asked = {"conjecture": claim, "conditions": conditions, "table": [*inquiry.counted_by]}
@@ -75,7 +75,7 @@ def conjecture(
     smallest = witnesses = None
     if census.found:
         census.progress("finding the witnesses")
-        smallest, witnesses = _confirmed(census.found[0], statement)
+        smallest, witnesses = _confirmed(census.found[0], statement, seconds)
     result = Conjecture(
         claim,
         conditions,
@@ -154,12 +154,12 @@ def _run(inquiry: Inquiry, piece: Stretch | Walk) -> Judged:
 
 
 def _confirmed(
-    found: Counterexample, statement: Statement
+    found: Counterexample, statement: Statement, seconds: float | None
 ) -> tuple[Counterexample, Dimensions | None]:
     """With witnesses from the general solver, which must bear out the quick values."""
     if not found.values:
         return found, None
-    limit = None if found.m <= MAX_LISTED else SECONDS_FOR_WITNESSES
+    limit = None if found.m <= MAX_LISTED else min(seconds or inf, SECONDS_FOR_WITNESSES)
     witnesses = dimensions(found.cls, only=found.values, time_limit=limit)
     values = dict(found.values)
     if "NCTD" in values:  # so far only a lower bound

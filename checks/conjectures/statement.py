@@ -1,7 +1,8 @@
 """A conjecture and its conditions, in the language of claims, and what they say of some values."""
 
 import ast
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -33,8 +34,10 @@ class Comparison:
     tree: ast.Compare
 
     @staticmethod
-    def parsed(text: str) -> "Comparison":
-        found = Comparison(text, parse_comparison(text, EXAMPLE))
+    def parsed(text: str, example: str = EXAMPLE) -> "Comparison":
+        if word := re.search(r"\b(and|or|not)\b", text):
+            raise InputError(f"in {text!r}, {word[0]!r} cannot stand: only conditions take 'and'")
+        found = Comparison(text, parse_comparison(text, example))
         if any(map(is_tail, ast.walk(found.tree))):
             raise _refused(text, "P(...) is about a teacher")
         for name in sorted(found.names.difference(NAMES)):
@@ -89,6 +92,12 @@ class Statement:
 
     claim: Comparison
     conditions: tuple[Comparison, ...]
+
+    @staticmethod
+    def parsed(claim: str, conditions: Iterable[str] = ()) -> "Statement":
+        parts = (part.strip() for text in conditions for part in re.split(r"\band\b", text))
+        parsed = Comparison.parsed(claim)
+        return Statement(parsed, tuple(Comparison.parsed(part, "VCD == 2") for part in parts))
 
     @cached_property
     def names(self) -> frozenset[str]:

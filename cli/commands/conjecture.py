@@ -22,7 +22,7 @@ from teachcert.cli.status import status_of
     "--where",
     multiple=True,
     metavar="CONDITION",
-    help='Only the classes that meet it, such as "VCD == 2". Repeat it for several.',
+    help='Only the classes that meet it, such as "VCD == 2 and n <= 10".',
 )
 @click.option("--all", "list_all", is_flag=True, help="List every counterexample.")
 @click.option("--table", is_flag=True, help="Count the classes by the dimensions that are named.")
