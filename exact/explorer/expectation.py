@@ -49,6 +49,7 @@ class _Scaled:
         self.of: list[Any] = [mpz(0)] * size
         self.scale = mpz(1)
         self._grown: Counter[int] = Counter()
+        self._earned: dict[int, Any] = {}
 
     def of_moves(
         self, moves: Sequence[Move], reward: Callable[[int], int], poll: Callable[[], None]
@@ -58,8 +59,13 @@ class _Scaled:
         for _, total, weights, _, events, targets in moves:
             if self.scale.bit_length() > LONG_BITS:
                 poll()
-            earned = sum(map(mul, weights, map(reward, events))) * self.scale
-            result, rest = divmod(earned + sum(map(mul, weights, map(value, targets))), total)
+            worth = sum(map(mul, weights, map(value, targets)))
+            if earned := self._earned.get(id(events)):
+                worth += earned * self.scale
+            elif earned is None:  # moves that share their events share their weights too
+                self._earned[id(events)] = earned = sum(map(mul, weights, map(reward, events)))
+                worth += earned * self.scale
+            result, rest = divmod(worth, total)
             if rest:
                 factor = self.grow(total // gcd(rest, total))
                 results = [earlier * factor for earlier in results]

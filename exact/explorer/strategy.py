@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from teachcert.exact.evidence.subject import StartOver
@@ -19,6 +19,7 @@ from teachcert.exact.rules.declared import renamed_state
 from teachcert.exact.rules.graph import END, Move
 from teachcert.exact.rules.minds import Ticket
 from teachcert.exact.rules.oracle import Branch, Oracle, Question, State
+from teachcert.exact.rules.table import ROW, applied
 from teachcert.exact.rules.twins import inverse, renamed_mask
 from teachcert.reference import InputError, Run, SeededChance, TeacherError, View
 from teachcert.reference.runs import Ending, Step
@@ -57,7 +58,7 @@ class Place:
         """An answer of the node's, as a hypothesis of the real run."""
         if not self.arena.symmetric:
             return offered
-        return tuple(self.arena.renamed_answer(h, self.names) for h in offered)
+        return tuple(self.arena.sides.renamed_answer(h, self.names) for h in offered)
 
 
 class _Turn(NamedTuple):
@@ -151,7 +152,7 @@ class Strategy:
         origin, errors = self._graph.origin, self.task.errors
         targets = {(e, origin[t]): t for e, t in zip(move.events, move.targets, strict=True)}
         try:
-            for ticket in self._arena.choices(origin[place.node])[move.choice].tickets:
+            for ticket in self._arena.options(origin[place.node])[move.choice].tickets:
                 offered = place.real(ticket.offered)
                 question = Question(place.state, tuple(errors[h] for h in offered))
                 law = self._whole.law(question, _no_limit)
@@ -180,12 +181,14 @@ class Strategy:
         """The event and the position that stand for a real reply, and the real names there."""
         arena, names, then = self._arena, place.names, real.then
         _, side, table = arena.positions[self._graph.origin[place.node]]
-        if lumped and arena.symmetric and arena.oracle.lends:
-            groups = arena.alike(side, table, self.task.errors[ticket.offered[0]])
+        shown = arena.show(side, ticket)
+        if lumped and arena.symmetric:
+            keyed = sorted((table >> start & ROW, twin, e) for start, twin, e in shown.places)
+            groups = [[e for *_, e in group] for _, group in groupby(keyed, lambda key: key[:2])]
             names = _sent_first(names, groups, real.examples)
         back = tuple(inverse(names))
         examples = renamed_mask(real.examples, back) if arena.symmetric else real.examples
-        (event,) = arena.events_of(side, ticket, [real], [examples])
+        event = arena.event_of(shown, side, real, examples)
         if then is None:
             return event, END, names
         if arena.symmetric:
@@ -193,8 +196,8 @@ class Strategy:
         table = 0
         if arena.oracle.lends:
             then, change = arena.oracle.state(then.teacher)
-            table = arena.bits(change, range(self.task.m))[1]
-        route = arena.door(side, ticket, real._replace(then=then), examples).route
+            table = applied(arena.codes.edit(change), range(self.task.m))[1]
+        route = arena.doors(side, ticket, real._replace(then=then), [examples])[0][0].route
         position = arena.numbers.get(arena.in_order(then, route, table & route.live))
         new = arena.renaming(then, route, table & route.live)
         return event, position, tuple(names[e] for e in inverse(new))

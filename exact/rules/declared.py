@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from teachcert.exact.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
-from teachcert.exact.rules.arena import Arena, Route, Side
+from teachcert.exact.rules.arena import Arena, Position
 from teachcert.exact.rules.oracle import Oracle, State
+from teachcert.exact.rules.sides import Route, Side
 from teachcert.exact.rules.twins import Pairs
 from teachcert.reference import TeacherError, Weights
 from teachcert.reference.replies import check_teacher, own_traceback
@@ -35,7 +36,7 @@ class Declared(Arena):
         alike = ((a, b) for a, b in side.neighbours if colours[a] == colours[b])
         return tuple(pair for pair in alike if self._swapped(state, *pair) is state)
 
-    def in_order(self, state: State, route: Route, table: int) -> tuple[State, Side, int]:
+    def in_order(self, state: State, route: Route, table: int) -> Position:
         return renamed_state(self.oracle, state, self.renaming(state, route, table)), route.side, 0
 
     def keys(self, state: State, table: int) -> Sequence[Any]:

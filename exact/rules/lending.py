@@ -81,10 +81,10 @@ class Lender:
     def _number(self, value: Any) -> int:
         if type(value) not in ATOMS or value != value:
             self.refuse()
-        if (key := ATOMS[type(value)](value)) not in self._numbers:
+        if (number := self._numbers.get(key := ATOMS[type(value)](value))) is None:
             self.values.append(value)
-            self._numbers[key] = len(self.values) - 1
-        return self._numbers[key]
+            number = self._numbers[key] = len(self.values) - 1
+        return number
 
 
 class _Lent(Weights):
@@ -105,7 +105,8 @@ class _Lent(Weights):
         return lender.values[number] if number else self._initial
 
     def of(self, examples: Iterable[SupportsIndex]) -> dict[int, Any]:
-        return {e: self[e] for e in map(index, examples)}
+        get = self.__getitem__
+        return {e: get(e) for e in map(index, examples)}
 
     def updated(self, entries: Mapping[Any, Any]) -> Weights:
         listed = self._listed | dict(zip(map(index, entries), entries.values(), strict=True))

@@ -17,6 +17,7 @@ from teachcert.reference.answers import Choice, choices_of, first_mind, no_batch
 from teachcert.reference.errors import LimitReached
 from teachcert.reference.models import Custom, LearnerModel, Offer
 from teachcert.reference.runs import Step
+from teachcert.reference.task import members
 
 MAX_BATCHES = 1 << 20
 
@@ -42,6 +43,7 @@ class Minds:
         self.model, self.task, self.subject = model, task, subject
         self.by_history = subject is not None and not subject.by_value
         self.minds: list[Any] = []
+        self._told: dict[tuple[int, int], int] = {}
         self._keys: list[Hashable] = []
         self._numbers: dict[Hashable, int] = {}
         self._heard: dict[tuple[int, Step], int] = {}
@@ -56,9 +58,12 @@ class Minds:
             self._numbers[key] = len(self.minds) - 1
         return self._numbers[key]
 
-    def told(self, mind: int, examples: frozenset[int]) -> int:
-        step = partial(told, examples=examples)
-        return self._after(mind, step, self._call(mind, step))
+    def told(self, mind: int, examples: int) -> int:
+        """After a `Send` of this bit set."""
+        if (mind, examples) not in self._told:
+            step = partial(told, examples=frozenset(members(examples)))
+            self._told[mind, examples] = self._after(mind, step, self._call(mind, step))
+        return self._told[mind, examples]
 
     def heard(self, mind: int, step: Step) -> int:
         """For a model that follows the whole transcript."""

@@ -1,7 +1,6 @@
 """Twins: examples that can be swapped without changing what the learner may do."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 
 from teachcert.reference.task import members
 
@@ -37,9 +36,20 @@ def sorting(blocks: Blocks, keys: Sequence[object], m: int) -> list[int]:
     return new
 
 
-@lru_cache(maxsize=1 << 17)
-def renamed_mask(mask: int, new: tuple[int, ...]) -> int:
-    return sum([1 << new[e] for e in members(mask)])
+def renamed_mask(mask: int, new: Sequence[int]) -> int:
+    return sum([1 << name for e, name in enumerate(new) if mask >> e & 1])
+
+
+class Renamed(dict[int, int]):
+    """The image of each bit set under one renaming."""
+
+    def __init__(self, new: Sequence[int]) -> None:
+        self._new, self[0] = new, 0
+
+    def __missing__(self, mask: int) -> int:
+        last = mask.bit_length() - 1
+        self[mask] = image = self[mask ^ 1 << last] | 1 << self._new[last]
+        return image
 
 
 def inverse(new: Iterable[int]) -> list[int]:
