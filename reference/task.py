@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,8 +85,8 @@ def members(mask: int) -> tuple[int, ...]:
     return tuple(e for e, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
 
 
-def shared_errors(errors: Sequence[int], examples: Set[int]) -> int:
+def shared_errors(errors: Sequence[int], examples: set[int] | frozenset[int]) -> int:
     """How many of a few examples are among errors, which are sorted and may be many."""
     if len(errors) <= 16 * len(examples):
-        return sum(map(examples.__contains__, errors))
+        return len(examples.intersection(errors))
     return sum(errors[bisect_right(errors, e) - 1] == e for e in examples)

@@ -14,11 +14,12 @@ import sys
 import types
 from abc import ABCMeta
 from collections import Counter, OrderedDict, abc, defaultdict, deque, namedtuple
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum, EnumMeta, Flag, IntEnum, IntFlag, ReprEnum, StrEnum
 from fractions import Fraction
 from importlib.machinery import ExtensionFileLoader
+from itertools import repeat, zip_longest
 from operator import is_
 from pathlib import PurePath
 from typing import Any, Protocol, get_args, get_origin
@@ -30,10 +31,10 @@ from teachcert.exact.evidence.bytecode import uses_of
 from teachcert.exact.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
 from teachcert.reference import Task
 
-Look = Callable[[], Collection[Any]]
+Look = Callable[[], Sequence[Any]]
 CACHE = type(functools.cache(abs))
 
-_ABSENT = object()
+_ABSENT, _UNSET = object(), object()
 _NO_ITEMS = {
     *EMPTY_BASES,
     *(int, float, str, bytes, Fraction, Decimal, Enum, Flag, IntEnum, IntFlag, StrEnum, ReprEnum),
@@ -99,7 +100,7 @@ class Memory:
         self.functions: list[types.FunctionType] = []
         """The user's own."""
         self.by_identity = False
-        self._places: list[tuple[str, Look, Collection[Any]]] = []
+        self._places: list[tuple[str, Look, Sequence[Any], bool]] = []
         self._buffers: list[tuple[str, Callable[[], object], object]] = []
         self._todo = deque(roots.items())
         while self._todo:
@@ -108,30 +109,37 @@ class Memory:
                 self.objects[id(value)] = value
                 if type(value) not in ATOMS and type(value) not in _STATELESS:
                     self._read(name, value)
+        self._last = self._look()
 
     def change(self) -> str | None:
         """The name of something that is no longer as it was."""
-        for name, look, saved in self._places:
-            now = look()
-            if len(now) != len(saved) or not all(map(is_, now, saved)):
-                return name.format(_first_key_apart(saved, now))
+        if not _same(now := self._look(), self._last):
+            for name, look, saved, named in self._places:
+                if named and (key := _first_key_apart(saved, look())) is not None:
+                    return f"{name}{key}"
+                if not named and not _same(look(), saved):
+                    return name
+            self._last = now  # only bookkeeping has changed
         return next((name for name, look, saved in self._buffers if look() != saved), None)
+
+    def _look(self) -> list[Any]:
+        found: list[Any] = []
+        for _, look, _, _ in self._places:
+            found += look()
+            found.append(_ABSENT)  # so that nothing can move between neighbours unseen
+        return found
 
     def _follow(self, name: str, values: Iterable[Any]) -> None:
         self._todo.extend((name, value) for value in values)
 
     def _watch(self, name: str, look: Look) -> None:
-        self._places.append((_literal(name), look, saved := look()))
+        self._places.append((name, look, saved := look(), False))
         self._follow(name, saved)
 
-    def _watch_entries(self, prefix: str, entries: Callable[[], Any]) -> None:
-        """A mapping from names, each of which is told apart in a report."""
-
-        def look() -> list[Any]:
-            return [x for pair in entries().items() if pair[0] not in _BOOKKEEPING for x in pair]
-
-        self._places.append((_literal(prefix) + "{}", look, saved := look()))
-        self._todo.extend(zip((f"{prefix}{key}" for key in saved[::2]), saved[1::2], strict=True))
+    def _watch_entries(self, prefix: str, look: Look) -> None:
+        """It gives some names and then their values, each of which is told apart in a report."""
+        self._places.append((prefix, look, saved := look(), True))
+        self._todo.extend((f"{prefix}{key}", value) for key, value in _entries(saved))
 
     def _read(self, name: str, value: Any) -> None:
         kind = type(value)
@@ -146,7 +154,7 @@ class Memory:
         elif kind is CACHE:
             if not origins.is_library_name(value):
                 self.caches.append((name, value))
-                self._watch_entries(f"{name}.", lambda: vars(value))
+                self._watch_entries(f"{name}.", lambda: _flat(vars(value)))
         elif kind is functools.cached_property:  # what it keeps is in the instance
             self._follow(name, [value.func])
         elif kind is types.MappingProxyType:
@@ -164,7 +172,7 @@ class Memory:
                 self._escape(f"`{module.__name__}`, a compiled module that is not installed")
         elif not origins.is_library_module(module):
             self.namespaces.append(vars(module))
-            self._watch_entries(f"{module.__name__}.", lambda: vars(module))
+            self._watch_entries(f"{module.__name__}.", functools.partial(_flat, vars(module)))
 
     def _read_class(self, name: str, kind: type) -> None:
         if origins.is_library_class(kind):
@@ -174,18 +182,14 @@ class Memory:
         self._follow(name, kind.__bases__)
         fields = vars(kind).get("__dataclass_fields__", {}).values()
         self._follow(name, [field.metadata for field in fields if field.metadata])
-        self._watch_entries(f"{kind.__name__}.", lambda: vars(kind))
+        self._watch_entries(f"{kind.__name__}.", functools.partial(_flat, vars(kind)))
 
     def _read_function(self, function: types.FunctionType) -> None:
         namespace, code, name = function.__globals__, function.__code__, function.__name__
         is_users = not origins.is_library_namespace(namespace)
         if not is_users and origins.is_library_name(function):
             return
-        self._watch(
-            f"a default argument of {name}",
-            lambda: (function.__code__, function.__defaults__, function.__kwdefaults__),
-        )
-        self._watch_entries(f"{name}.", lambda: function.__dict__)
+        self._watch(f"a default or an attribute of {name}", functools.partial(_parts, function))
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             self._watch(variable, functools.partial(gc.get_referents, cell))
         if not is_users:  # a library's wrapper, around what its closure holds
@@ -200,9 +204,9 @@ class Memory:
         if unwatched := uses.words & _BOOKKEEPING | uses.unwatched:
             self.unreadable.append(f"`{min(unwatched)}`, in `{name}`")
         if uses.any_global:
-            self._watch_entries("", lambda: namespace)
+            self._watch_entries("", functools.partial(_flat, namespace))
         elif names := sorted(uses.names):
-            self._watch_entries("", lambda: {n: namespace.get(n, _ABSENT) for n in names})
+            self._watch_entries("", lambda: [*names, *map(namespace.get, names, repeat(_UNSET))])
         self._follow(name, _imported(function, uses.imports))
 
     def _read_instance(self, name: str, value: Any) -> None:
@@ -212,7 +216,7 @@ class Memory:
             _ = value.n, value.k, value.masks, value.wrong_on
         slots = slots_of(kind) if kind not in _KNOWN else ()
         if (slots or kind.__dictoffset__) and kind is not types.MethodType:
-            self._watch_entries(f"{name}.", lambda: attributes(value, slots))
+            self._watch_entries(f"{name}.", lambda: _flat(attributes(value, slots)))
         for base in kind.__mro__:
             self._follow(name, [getattr(value, part) for part in _WRAPPERS.get(base, ())])
             for part in _SETTABLE.get(base, ()):
@@ -272,14 +276,25 @@ def _bytes_of(value: Any) -> object:
     return array.shape, array.dtype, array.tobytes()
 
 
-def _literal(name: str) -> str:
-    return name.replace("{", "{{").replace("}", "}}")
+def _parts(function: types.FunctionType) -> tuple[Any, ...]:
+    own = function.__dict__
+    return function.__code__, function.__defaults__, function.__kwdefaults__, *own, *own.values()
 
 
-def _first_key_apart(saved: Collection[Any], now: Collection[Any]) -> object:
-    """Of two lists of keys and values in turn."""
-    pairs = [
-        [(id(k), id(v), k) for k, v in zip(i, i, strict=False)] for i in map(iter, (saved, now))
-    ]
-    kept = {pair[:2] for pair in pairs[0]} & {pair[:2] for pair in pairs[1]}
-    return next((pair[2] for pair in pairs[1] + pairs[0] if pair[:2] not in kept), "")
+def _flat(entries: Mapping[str, Any]) -> list[Any]:
+    return [*entries, *entries.values()]
+
+
+def _entries(flat: Sequence[Any]) -> list[tuple[Any, Any]]:
+    pairs = zip(flat, flat[len(flat) // 2 :], strict=False)
+    return [pair for pair in pairs if pair[0] not in _BOOKKEEPING]
+
+
+def _same(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    return len(one) == len(other) and all(map(is_, one, other))
+
+
+def _first_key_apart(saved: Sequence[Any], now: Sequence[Any]) -> object:
+    pairs = zip_longest(_entries(now), _entries(saved), fillvalue=(None, _ABSENT))
+    apart = (new[0] or old[0] for new, old in pairs if new[0] != old[0] or new[1] is not old[1])
+    return next((str(key) for key in apart), None)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -216,22 +216,19 @@ def _doubt(game: Game, arena: Arena, budget: Budget) -> int | None:
 
 
 @contextmanager
-def _paused_collection() -> Iterator[None]:
-    enabled = gc.isenabled()
-    gc.disable()
+def _no_collection(game: Game) -> Iterator[None]:
+    """The graph only grows, so looking through it for garbage is wasted. Users' code makes some."""
+    thresholds = gc.get_threshold()
+    makes_garbage = any(subject.is_users for subject in game.subjects)
+    gc.set_threshold(*((100_000, 50, 1_000) if makes_garbage else (0,)))
     try:
         yield
     finally:
-        if enabled:
-            if not gc.get_freeze_count():  # age the new objects, or the next pass would visit all
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
-
-
-def _no_collection(game: Game) -> Any:
-    """The graph only grows, so looking through it for garbage would be wasted."""
-    return _paused_collection() if not any(one.is_users for one in game.subjects) else nullcontext()
+        # Age the new objects, or the next pass would visit them all.
+        if thresholds[0] and not makes_garbage and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
+        gc.set_threshold(*thresholds)
 
 
 def _deepen(search: Search, goal: Fraction) -> tuple[Graph, Fraction]:

@@ -152,7 +152,9 @@ class Strategy:
         origin, errors = self._graph.origin, self.task.errors
         targets = {(e, origin[t]): t for e, t in zip(move.events, move.targets, strict=True)}
         try:
-            for ticket in self._arena.options(origin[place.node])[move.choice].tickets:
+            tickets = self._arena.options(origin[place.node])[move.choice].tickets
+            total = sum(ticket.weight for ticket in tickets)
+            for ticket in tickets:
                 offered = place.real(ticket.offered)
                 question = Question(place.state, tuple(errors[h] for h in offered))
                 law = self._whole.law(question, _no_limit)
@@ -166,7 +168,7 @@ class Strategy:
                         raise self._lost()
                     then, sent = branch.then, place.sent | branch.examples
                     yield _Turn(
-                        ticket.probability * Fraction(int(weight), int(law.total)),
+                        Fraction(ticket.weight * int(weight), total * int(law.total)),
                         Step(offered, branch.reply, members(branch.examples), *branch[-2:]),
                         event,
                         target,

@@ -98,7 +98,7 @@ class Arena:
         self.oracle, self.minds, self.budget = oracle, minds, budget
         self.task, self.model, self.symmetric = minds.task, minds.model, symmetric
         self.sides = Sides(minds, oracle.lends and self.model.narrows, symmetric)
-        self.codes = Codes(oracle.subject, self.task.m)
+        self.codes = Codes(oracle.subject, self.task.m, oracle.lends)
         self.positions: list[Position] = [(oracle.start, Side(0, 0, (), 0), 0)]  # END has none
         self.numbers: dict[Position, int] = {}
         self.events: list[Event] = []
@@ -291,12 +291,12 @@ class Arena:
 def _lottery(tickets: list[Ticket], plans: list[Plan]) -> Plan:
     if len(plans) == 1:
         return plans[0]
-    shares = [(t.probability.numerator, t.probability.denominator) for t in tickets]
-    total = lcm(*{bottom * plan.total for (_, bottom), plan in zip(shares, plans, strict=True)})
+    common = lcm(*{plan.total for plan in plans})
+    total = common * sum(ticket.weight for ticket in tickets)
 
     def scaled(upper: bool) -> Iterator[int]:
-        for (top, bottom), plan in zip(shares, plans, strict=True):
-            factor = top * (total // (bottom * plan.total))
+        for ticket, plan in zip(tickets, plans, strict=True):
+            factor = ticket.weight * (common // plan.total)
             yield from (factor * weight for weight in (plan.most if upper else plan.weights))
 
     weights = list(scaled(False))

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement
-from math import comb, factorial, prod
+from math import comb, factorial, lcm, prod
 from typing import Any, NamedTuple
 
 from teachcert.exact.evidence.history import History, not_repeatable
@@ -25,7 +24,8 @@ MAX_BATCHES = 1 << 20
 class Ticket(NamedTuple):
     """One thing that can come of a choice: a hypothesis or a batch, and the mind after it."""
 
-    probability: Fraction | int
+    weight: int
+    """Among the tickets of its choice."""
     offered: tuple[int, ...]
     mind: int
 
@@ -82,8 +82,8 @@ class Minds:
             choices = list(first.values())[::-1]
         tickets = [
             [
-                Ticket(p, (offer.hypothesis,), self._offering(mind, choices, i, j, offer))
-                for j, (offer, p) in enumerate(choice)
+                Ticket(weight, (offer.hypothesis,), self._offering(mind, choices, i, j, offer))
+                for j, ((offer, _), weight) in enumerate(zip(choice, _weights(choice), strict=True))
             ]
             for i, choice in enumerate(choices)
         ]
@@ -125,15 +125,20 @@ class Minds:
         if len(every) > 1 and (size > 4096 or comb(len(every) + size - 1, size) > MAX_BATCHES):
             raise LimitReached(f"there are too many batches of {size:,} from {len(every):,}")
         batches = list(_multisets(every, size, mind))
-        return [batches] if lottery else [[batch._replace(probability=1)] for batch in batches]
+        return [batches] if lottery else [[batch._replace(weight=1)] for batch in batches]
+
+
+def _weights(choice: Choice) -> list[int]:
+    total = lcm(*{p.denominator for _, p in choice})
+    return [p.numerator * (total // p.denominator) for _, p in choice]
 
 
 def _multisets(tickets: Sequence[Ticket], size: int, mind: int) -> Iterator[Ticket]:
     for batch in combinations_with_replacement(range(len(tickets)), size):
         counts = Counter(batch)
         orders = factorial(size) // prod(map(factorial, counts.values())) if len(counts) > 1 else 1
-        p = orders * prod(tickets[i].probability ** count for i, count in counts.items())
-        yield Ticket(p, tuple(tickets[i].offered[0] for i in batch), mind)
+        weight = orders * prod([tickets[i].weight for i in batch])
+        yield Ticket(weight, tuple([tickets[i].offered[0] for i in batch]), mind)
 
 
 def _require_same(*answers: list[Choice]) -> None:

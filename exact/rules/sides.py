@@ -61,6 +61,7 @@ class Sides:
         self._same, self._all = range(minds.task.m), (1 << minds.task.m) - 1
         self._routes: dict[Key, Route] = {}
         self._sides: dict[Key, tuple[Side, Sequence[int]]] = {}
+        self._counted: dict[frozenset[int], Any] = {}
         self._shapes: dict[Any, tuple[Side, list[int]]] = {}
 
     def route(self, key: Key) -> Route:
@@ -119,12 +120,15 @@ class Sides:
         names = sorting(self._class_twins, [[k >> e & 1 for k in marks] for e in range(m)], m)
         mind, sent = self._minds.minds[number], renamed_mask(sent, tuple(names))
         last = None if mind.last is None else self.renamed_answer(mind.last, names)
-        mind = replace(mind, sent=frozenset(members(sent)), last=last, counted=None)
+        mind = replace(mind, sent=frozenset(members(sent)), last=last)
+        mind = replace(mind, counted=self._counted.get(mind.sent))
         pending = tuple(self.renamed_answer(h, names) for h in pending)
         return names, (self._minds.number(mind), sent, pending)
 
     def _family(self, mind: int) -> list[int]:
-        return list(map(self._task.masks.__getitem__, self._minds.minds[mind].mistakes))
+        live = self._minds.minds[mind]
+        self._counted[live.sent] = live.sent, live.mistakes
+        return list(map(self._task.masks.__getitem__, live.mistakes))
 
     def _marks(self, mind: int, sent: int, pending: tuple[int, ...]) -> list[int]:
         last = self._minds.minds[mind].last

@@ -16,13 +16,18 @@ Edit = tuple[int, list[tuple[int, int, int]]]
 class Codes:
     """Values are numbered anew in each game, as they are first written. 0 is the initial one."""
 
-    def __init__(self, subject: Subject, m: int) -> None:
+    def __init__(self, subject: Subject, m: int, lends: bool) -> None:
         self._subject, self._m = subject, m
         self._values, self._codes = [0], {0: 0}
+        self._rows: dict[int, tuple[int, ...]] = {}
+        self._ones = rows_of(range(m)) // ROW if lends else 0
 
     def entries(self, row: int) -> tuple[int, ...]:
         """The oracle's numbers of the values in a row."""
-        return tuple([self._values[row >> s & ENTRY] for s in range(0, ROW_BITS, ENTRY_BITS)])
+        if row not in self._rows:
+            codes = (row >> shift & ENTRY for shift in range(0, ROW_BITS, ENTRY_BITS))
+            self._rows[row] = tuple(map(self._values.__getitem__, codes))
+        return self._rows[row]
 
     def edit(self, change: Change) -> Edit:
         written: dict[int, tuple[int, int]] = {}
@@ -35,7 +40,7 @@ class Codes:
             (bits, to), shift = written.get(e, (0, 0)), column * ENTRY_BITS
             written[e] = bits | ENTRY << shift, to | self._codes[value] << shift
         kept = sum(ENTRY << column * ENTRY_BITS for column in change.kept)
-        return kept and kept * rows_of(range(self._m)) // ROW, [(e, *w) for e, w in written.items()]
+        return kept * self._ones, [(e, *w) for e, w in written.items()]
 
 
 def applied(edit: Edit, names: Sequence[int]) -> tuple[int, int]:

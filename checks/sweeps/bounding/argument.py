@@ -15,7 +15,7 @@ error sets. Let the target be in the class, and the model be monotone.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations
 
@@ -55,6 +55,7 @@ class Ceilings:
 
     kernels: Sequence[Kernel]
     cap: int | None = None
+    known: dict[tuple[Quantity, int | None], Worst] = field(default_factory=dict)
 
     limit = None
 
@@ -67,8 +68,11 @@ class Ceilings:
         return set().union(*(kernel.figures for kernel in self.kernels))
 
     def worst(self, quantity: Quantity, *, from_below: bool = False) -> Worst:
-        worsts = [kernel.worst(quantity, self.cap) for kernel in self.kernels]
-        return Worst(Fraction(0), max(w.high for w in worsts), max(w.uncut for w in worsts))
+        if (key := (quantity, self.cap)) not in self.known:
+            worsts = [kernel.worst(*key) for kernel in self.kernels]
+            high, uncut = max(w.high for w in worsts), max(w.uncut for w in worsts)
+            self.known[key] = Worst(Fraction(0), high, uncut)
+        return self.known[key]
 
     def with_rivals(self, rivals: int) -> "Ceilings":
         """Step 3, where it holds and gives fewer wrong answers than the m of any class."""
