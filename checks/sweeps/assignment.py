@@ -14,10 +14,14 @@ from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.question import Question, name_of
 from teachcert.checks.sweeps.families import task_of
 from teachcert.checks.sweeps.results import Tallies, Tally
+from teachcert.checks.sweeps.unread import never_reads_N
 from teachcert.exact.budget import Budget, Limits
 from teachcert.exact.evidence.subject import Subject
 from teachcert.exact.rules.minds import subject_of
 from teachcert.reference import InputError, Setting
+
+FEW_N = 4
+"""So few values of N are quicker explored than shown to be alike."""
 
 Span = tuple[int, int]
 """The integers from the first to the second, both included."""
@@ -67,10 +71,16 @@ class Assignment:
         most = least if self.N_is_set else max(least, (1 << m) - self.without_target)
         spans: list[Span] = []
         before: tuple[list[Subject], object] = [], None
+        teacher, context = self.started(m, least)
+        blind = (
+            most - least >= FEW_N
+            and not (teacher.is_ours or self.without_target)
+            and never_reads_N(question, Setting(m, least), context.model, self.budget())
+        )
         for N in range(least, most + 1):
             teacher, context = self.started(m, N)
             liked = [question.subject(Setting(m, N), question.liked)] if question.liked else []
-            now = [teacher, *liked], (context.reference, context.model)
+            now = (liked if blind else [teacher, *liked]), (context.reference, context.model)
             if now[1] == before[1] and all(map(Subject.starts_like, now[0], before[0])):
                 spans[-1] = spans[-1][0], N
             else:

@@ -225,7 +225,7 @@ def _no_collection(game: Game) -> Iterator[None]:
         yield
     finally:
         # Age the new objects, or the next pass would visit them all.
-        if thresholds[0] and not makes_garbage and not gc.get_freeze_count():
+        if thresholds[0] and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()
         gc.set_threshold(*thresholds)

@@ -5,6 +5,7 @@ same future. For a symmetric teacher and model, twins are put in the order of th
 the answers and the draws that differ only in twins with equal rows, one stands for all.
 """
 
+from weakref import proxy
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import lcm
@@ -110,6 +111,7 @@ class Arena:
         self._renamed: dict[Sequence[int], Renamed] = {}
         self._event_numbers: dict[Event, int] = {}
         self._same = range(self.task.m)
+        self._weakly = proxy(self)  # so that a finished game is freed at once
         door, live = self.door(oracle.start, (minds.start, 0, ()))
         self.start_route = door.route
         self.start_table = applied(self.codes.edit(oracle.opening), self._same)[1] & live
@@ -191,7 +193,7 @@ class Arena:
     def door(self, state: State, side: tuple[int, int, tuple[int, ...]]) -> tuple[Door, int]:
         if (state, side) not in self._door:
             route = self.sides.route(side)
-            self._door[state, side] = Door(self, state, route), route.live
+            self._door[state, side] = Door(self._weakly, state, route), route.live
         return self._door[state, side]
 
     def doors(self, side: Side, ticket: Ticket, branch: Branch, sent: list[int]) -> list[Any]:
@@ -206,7 +208,7 @@ class Arena:
             self.said_again = True
             return [self.door(state, (mind, side.sent, ticket.offered))] * len(sent)
         if (doors := self._doors.get(key := (state, mind, side.sent))) is None:
-            doors = self._doors[key] = Doors(self, *key)
+            doors = self._doors[key] = Doors(self._weakly, *key)
         return list(map(doors.__getitem__, sent))
 
     def show(self, side: Side, ticket: Ticket) -> Shown:
@@ -224,7 +226,8 @@ class Arena:
 
     def _plan(self, state: State, side: Side, table: int, shown: Shown) -> Plan:
         self.asking = ticket = shown.ticket
-        keyed = [(table >> start & ROW, twin, e) for start, twin, e in shown.places]
+        places = shown.places if state.has_table or self.symmetric else ()
+        keyed = [(table >> start & ROW, twin, e) for start, twin, e in places]
         names: Sequence[int] = self._same
         if keyed and self.symmetric:  # it is asked about 0, 1, 2, …, in the order of their rows
             rows, twins, names = zip(*sorted(keyed), strict=True)
@@ -232,7 +235,7 @@ class Arena:
         else:
             key = state, ticket.offered, tuple([row for row, _, _ in keyed]), None
         if (replies := self._replies.get(key)) is None:
-            replies = self._replies[key] = self._ask(state, ticket, keyed)
+            replies = self._replies[key] = self._ask(state, shown, keyed)
         law, runs, known = replies
         if names is not self._same:
             if (renamed := self._renamed.get(names)) is None:
@@ -248,22 +251,23 @@ class Arena:
         ]
         return Plan(law.total, law.weights, law.most, events, plan)
 
-    def _ask(self, state: State, ticket: Ticket, keyed: list[tuple[int, int, int]]) -> Replies:
+    def _ask(self, state: State, shown: Shown, keyed: list[tuple[int, int, int]]) -> Replies:
         self.budget.poll()
-        errors, twins = tuple(self.task.errors[h] for h in ticket.offered), []
+        errors = tuple([self.task.errors[h] for h in shown.ticket.offered])
+        twins, wrong = [], shown.wrong
         if keyed and self.symmetric:
             keyed = [(row, twin, e) for e, (row, twin, _) in enumerate(sorted(keyed))]
             twins = [tuple(e for *_, e in group) for _, group in groupby(keyed, lambda k: k[:2])]
-            errors = (tuple(range(len(keyed))),)
+            errors, wrong = (tuple(range(len(keyed))),), (1 << len(keyed)) - 1
         entries = tuple((e, self.codes.entries(row)) for row, _, e in keyed)
         law = self.oracle.law(Question(state, errors, entries, tuple(twins)), self.budget.poll)
-        runs, shown = [], mask_of(e for _, _, e in keyed)
+        runs = []
         alike = id if self.model.hears_steps else lambda b: (b.reply, b.then, b.change)
         for _, group in groupby(law.branches, alike):
             first, *_ = branches = list(group)
             runs.append((first, self.codes.edit(first.change), [b.examples for b in branches]))
             touched = *runs[-1][2], *(1 << e for e, _, _ in first.change.writes)
-            if self.oracle.lends and any(examples & ~shown for examples in touched):
+            if self.oracle.lends and any(examples & ~wrong for examples in touched):
                 self.oracle.subject.fall_back(Way.VALUE)
         return Replies(law, runs, {})
 

@@ -28,10 +28,11 @@ Errors = tuple[tuple[int, ...], ...]
 class State:
     """A teacher in one state, or the skeleton of many. It is equal only to itself."""
 
-    __slots__ = ("batch_size", "key", "teacher")
+    __slots__ = ("batch_size", "has_table", "key", "teacher")
 
-    def __init__(self, teacher: Any, key: Hashable) -> None:
-        self.teacher, self.key, self.batch_size = teacher, key, batch_size(teacher)
+    def __init__(self, teacher: Any, key: Hashable, has_table: bool = False) -> None:
+        self.teacher, self.key, self.has_table = teacher, key, has_table
+        self.batch_size = batch_size(teacher)
 
 
 class Question(NamedTuple):
@@ -89,7 +90,7 @@ class Oracle:
         key, change = self._split(teacher)
         if key not in self._states:
             skeleton = self._lender.skeleton(teacher) if self._lender else teacher
-            self._states[key] = State(skeleton, self._split(skeleton))
+            self._states[key] = State(skeleton, self._split(skeleton), skeleton is not teacher)
             self.require_unchanged(self._states[key])
         return self._states[key], self._shared.setdefault(change, change)
 
@@ -130,8 +131,12 @@ class Oracle:
 
     def _reply(self, state: State, errors: Errors, chance: Branching) -> Reply:
         teacher = state.teacher
-        if self.subject.is_ours and not takes_batches(teacher):
-            reply: Reply = teacher.respond(frozenset(errors[0]), chance)
+        if self.subject.is_ours:  # their replies need no checking
+            reply: Reply = (
+                teacher.respond_to_batch(tuple(map(frozenset, errors)), chance)
+                if takes_batches(teacher)
+                else teacher.respond(frozenset(errors[0]), chance)
+            )
             return reply
         try:
             return checked_reply(teacher, list(map(frozenset, errors)), chance, self.m)

@@ -13,7 +13,8 @@ from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
 
-REPEATED_BRANCHES = 2_000
+REPEATED_BRANCHES = 300
+"""The kernel asks everything again, so these only serve to name the cause early."""
 FEW_QUESTIONS = 50
 
 
@@ -34,7 +35,7 @@ def require_no_carry_over(oracle: Oracle, poll: Callable[[], None]) -> None:
     if subject.way is Way.RELOADED:
         try:
             with subject.on_one_load():
-                _ask_again(oracle, list(oracle.laws)[-REPEATED_BRANCHES:], False, poll)
+                _ask_again(oracle, list(oracle.laws), False, poll)
         except TeacherError as error:
             told = str(error).partition(" The likely cause")[0]
             raise TeacherError(

@@ -64,6 +64,10 @@ class Sides:
         self._counted: dict[frozenset[int], Any] = {}
         self._shapes: dict[Any, tuple[Side, list[int]]] = {}
 
+    def __del__(self) -> None:
+        for side, _ in self._sides.values():  # each leads to others, and often back to itself
+            side.options.clear()
+
     def route(self, key: Key) -> Route:
         if key not in self._routes:
             first, image = self._by_class_twins(*key) if self._symmetric else (self._same, key)

@@ -30,6 +30,8 @@ class Codes:
         return self._rows[row]
 
     def edit(self, change: Change) -> Edit:
+        if not change.kept and not change.writes:
+            return 0, []
         written: dict[int, tuple[int, int]] = {}
         for e, column, value in change.writes:
             if value not in self._codes:

@@ -43,7 +43,7 @@ def bound(sweeper: Sweeper, m: int) -> Size:
     lost = {goal.claim for goal in final if goal.case.has_default_N(least_N)}
     retry = [goal for goal in goals if _has_smaller_class(goal) and goal.claim not in lost]
     if retry and not sweeper.bounding_limit:
-        final += _settle(sweeper, size, _smaller_classes(sweeper, size, retry))
+        final += _settle(sweeper, size, _smaller_classes(sweeper, size, retry), last_chance=True)
     size.extremes = extremes
     for goal in final:
         if goal.case.has_default_N(least_N):
@@ -94,8 +94,12 @@ def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> lis
     return pieces + [ListedClasses(m, sweeper.symmetry, tuple(alike)) for alike in listed.values()]
 
 
-def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[Bounding]) -> list[Goal]:
-    goals = []
+def _settle(
+    sweeper: Sweeper, size: Size, pieces: Sequence[Bounding], last_chance: bool = False
+) -> list[Goal]:
+    """The goals that stay open. At their last chance, it stops once every claim has one."""
+    goals, least_N = [], sweeper.assignment.least_N
+    hopeful = {goal.claim for piece in pieces for goal in piece.goals}
     with closing(sweeper.do(pieces, Bounded, f"m = {size.m}, bounding classes")) as findings:
         for found in findings:
             if found.limit:
@@ -108,6 +112,9 @@ def _settle(sweeper: Sweeper, size: Size, pieces: Sequence[Bounding]) -> list[Go
             sweeper.suspects[size.m] += found.suspects
             if found.assumed_symmetry:
                 size.renaming = "assumed"
+            hopeful -= {goal.claim for goal in found.open if goal.case.has_default_N(least_N)}
+            if last_chance and not hopeful:
+                break
     return goals
 
 

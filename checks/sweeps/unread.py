@@ -1,0 +1,52 @@
+"""Showing that a teacher never looks at N, so that one exploration serves every N.
+
+It is started on a setting that notes each look at anything but m, and is then asked all that it
+can be asked on the class of all subsets. With the target in the class, that is all that a monotone
+model can ask on any class.
+"""
+
+from typing import Any
+
+from teachcert.checks.question import Question
+from teachcert.checks.sweeps.families import task_of
+from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.evidence.subject import StartOver
+from teachcert.exact.rules.game import Game
+from teachcert.reference import InputError, Setting
+from teachcert.reference.models import LearnerModel
+
+MAX_POSITIONS = 20_000
+
+_looked_at: set[int] = set()
+"""By id. A mark on the setting itself would pass for the teacher's memory."""
+
+
+class _Watchful(Setting):
+    def __getattribute__(self, name: str) -> Any:
+        if name == "__class__":
+            return Setting
+        if name != "m":
+            _looked_at.add(id(self))
+        return object.__getattribute__(self, name)
+
+
+def never_reads_N(
+    question: Question, setting: Setting, model: LearnerModel, budget: Budget
+) -> bool:
+    """False unless every reply was seen."""
+    watchful, m = _Watchful(setting.m, setting.N), setting.m
+    try:
+        teacher = question.subject(watchful)
+        if not (model.monotone and teacher.by_value) or teacher.has_memory:
+            return False
+        game = Game.of(teacher, task_of(tuple(range(1 << m)), m), model, "off")
+        with game.watched(budget):
+            arena, node = game.arena("N", budget), 1
+            while node < len(arena.positions) <= MAX_POSITIONS and id(watchful) not in _looked_at:
+                arena.moves(node)
+                node += 1
+        return node == len(arena.positions) and id(watchful) not in _looked_at
+    except (InputError, LimitReached, StartOver):
+        return False
+    finally:
+        _looked_at.discard(id(watchful))
