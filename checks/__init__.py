@@ -1,7 +1,9 @@
 """Claims and their verdicts."""
 
 from teachcert.checks.certificates.verifying import verify
-from teachcert.checks.checking import Report, Result, check
+from teachcert.checks.findings import Report
+from teachcert.checks.findings import Result
+from teachcert.checks.checking import check
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.question import Question

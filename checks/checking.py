@@ -1,11 +1,19 @@
 """`check`: exact worst cases over every learner, and a verdict on each claim."""
 
+from teachcert.checks.findings import ClassOrPath, Findings, Found, IF_SYMMETRIC, Report, Result, as_class, constants, reported
+from teachcert.checks.checker import Checker, unfinished
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import repeat, tee
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from teachcert.checks.certificates.asking import asked_of
@@ -26,6 +34,7 @@ from teachcert.checks.claims.verdicts import (
 from teachcert.checks.conformance import conformance
 from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
+from teachcert.checks.parallel import in_order
 from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, LimitReached, Limits
@@ -44,148 +53,13 @@ from teachcert.exact.rules.quantities import (
 )
 from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
 from teachcert.exact.rules.worst import Worst
-from teachcert.reference import HypothesisClass, Setting, Task, read_class
+from teachcert.reference import HypothesisClass, Setting, Task, WorstCase, read_class
 from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.protocol import TeacherMaker
 
-if TYPE_CHECKING:  # `verify` uses this module too, and loads no explorer
-    from teachcert.exact.explorer import Exploration
-
-IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
-
-ClassOrPath = HypothesisClass | str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Findings(Tabular):
-    """What `check` and `run` both say about one target."""
-
-    target: str
-    verdict: Outcome
-    claims: Sequence[Verdict]
-    left_out: Sequence[LeftOut]
-    optima: Mapping[str, Optimum]
-    """TS or TS_k first, then the others that a claim needed."""
-    model: LearnerModel
-    constants: Mapping[str, Any]
-    """m, n, k, N, what the reference teacher derives from them, and a claim's dimensions."""
-
-    @property
-    def ts(self) -> int | None:
-        """TS, or TS_k. None if it was not found in time."""
-        optimum = next(iter(self.optima.values()), None)
-        return optimum.size if optimum and optimum.optimal else None
-
-    def claim(self, name: str) -> Verdict:
-        return {verdict.name: verdict for verdict in self.claims}[name]
-
-    def rows(self) -> list[Row]:
-        columns = self.columns()
-        return [{**columns, **row} for row in self._claim_rows()]
-
-    def _claim_rows(self) -> list[Row]:
-        return claim_rows(self.claims, self.left_out, "observed")
-
-    def columns(self) -> Row:
-        """What its rows say of the target."""
-        sizes = {name: self.constants.get(name) for name in ("m", "n", "k", "N")}
-        return {"target": self.target, **sizes, "ts": self.ts}
-
-    def summary(self) -> str:
-        return f"{self._headline} for target {self.target}. {claims_summary(standings([self]))}"
-
-    @property
-    def _headline(self) -> str:
-        condition = self.verdict == "proved" and getattr(self, "condition", None)
-        return f"proved, {condition}," if condition else self.verdict
-
-
-@dataclass(frozen=True)
-class Result(Findings):
-    fail_probability: Worst
-    expected_examples: Worst
-    max_examples: Worst
-    max_rounds: Worst
-    figures: Mapping[str, Worst]
-    """The greatest total of each figure that the teacher reports."""
-    states: int
-    epsilon: Fraction
-    limit: str | None
-    symmetry_tests: int | None = None
-    """If the teacher's symmetry was taken on its word, at how many states it was tried."""
-    by_history: str | None = None
-    """Why states could not be merged by value, if they could not."""
-    proof: ClassProof | None = field(default=None, repr=False, compare=False)
-    """If it is proved and a certificate was asked for."""
-
-    @property
-    def condition(self) -> str | None:
-        """What "proved" is conditional on."""
-        return None if self.symmetry_tests is None else IF_SYMMETRIC
-
-    def columns(self) -> Row:
-        names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
-        worsts = {name: worst_figure(getattr(self, name), bool(self.limit)) for name in names}
-        return {**super().columns(), **worsts}
-
-    def _claim_rows(self) -> list[Row]:
-        return claim_rows(self.claims, self.left_out, "worst", bool(self.limit))
-
-
-Value = TypeVar("Value")
-Found = TypeVar("Found", bound=Findings, covariant=True)
-
-
-@dataclass(frozen=True)
-class Report(Tabular, Generic[Found]):
-    verdict: Outcome
-    results: Sequence[Found]
-    """One for each target."""
-
-    def rows(self) -> list[Row]:
-        return [row for result in self.results for row in result.rows()]
-
-    def summary(self) -> str:
-        if len(self.results) == 1:
-            return self.results[0].summary()
-        count = sum(result.verdict == self.verdict for result in self.results)
-        claims = claims_summary(standings(self.results))
-        headline = max((r._headline for r in self.results if r.verdict == self.verdict), key=len)
-        return f"{headline} for {count:,} of {len(self.results):,} targets. {claims}"
-
-
-class Checker:
-    """Checks task after task, and remembers the teacher's replies from one to the next."""
-
-    def __init__(
-        self, question: Question, symmetry: SymmetryUse = "auto", certify: bool = False
-    ) -> None:
-        from teachcert.checks.certificates.verifying import Verifier
-
-        self.question, self.symmetry = question, symmetry
-        self.verifier = Verifier(question, symmetry) if certify else None
-        """With it, each result that is proved comes with its proof."""
-        self._subjects: dict[tuple[Setting, Source], Subject] = {}
-
-    def subject(self, setting: Setting, source: Source | None = None) -> Subject:
-        key = setting, source or self.question.source
-        if key not in self._subjects:
-            self._subjects[key] = self.question.subject(*key)
-        return self._subjects[key]
-
-    def liked(self, setting: Setting) -> Subject | None:
-        return self.subject(setting, self.question.liked) if self.question.liked else None
-
-    def game(
-        self, task: Task, budget: Budget, setting: Setting | None = None
-    ) -> tuple[Game, Context]:
-        teacher = self.subject(setting := setting or self.question.setting(task))
-        context = self.question.context(task, teacher, budget, setting)
-        return Game.of(teacher, task, context.model, self.symmetry), context
-
-    def check(self, task: Task, budget: Budget | None = None) -> Result:
+def check(self, task: Task, budget: Budget | None = None) -> Result:
         return self.examine(task, budget or Budget())[0]
 
     def examine(
@@ -326,12 +200,14 @@ def check(
     limits: Limits | None = None,
     symmetry: SymmetryUse = "auto",
     certificate: AnyPath | None = None,
+    executor: Executor | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Report[Result]:
     """Play a teacher against every learner and every coin, for one target or each in turn.
 
     Once a target reaches a limit, those that would need an exploration of their own are not tried.
     If all is proved, the proof is written to `certificate`, for `verify`.
+    An `executor` shares out the targets and changes no value, but keeps no `strategy`.
     """
     question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     cls = as_class(cls)
@@ -341,19 +217,31 @@ def check(
     results: list[Result] = []
     by_shape: dict[Hashable, Result] = {}
     stopped: Result | None = None
-    for number, name in enumerate(names, 1):
-        twin = by_shape.get(shape := cls.shape_from(name))
-        if twin and stands_for_its_shape(twin, question):
-            results.append(replace(twin, target=name))
-        elif stopped:
-            results.append(_not_tried(question, stopped, name))
-        else:
-            if progress:
-                budget.progress = partial(_tell, progress, f"target {number}/{len(names)}")
-            result = checker.check(cls.task(name, without_target=without_target), budget)
-            results.append(result)
-            by_shape[shape] = result
-            stopped = result if result.limit else None
+    task_for = partial(cls.task, without_target=without_target)
+    shapes = {name: cls.shape_from(name) for name in names}
+    first = checker.game(task_for(names[0]), budget)[1]
+    if first.model.sees_order or question.has_python_claims:  # they can tell such targets apart
+        shapes = {name: name for name in names}
+    distinct = {shape: name for name, shape in reversed(shapes.items())}
+    tasks = (task_for(name) for name in names if distinct[shapes[name]] == name)
+    executor = executor if len(distinct) > 1 else None
+    with closing(_from_workers(executor, checker, tasks, budget)) as ahead:
+        for number, name in enumerate(names, 1):
+            twin = by_shape.get(shapes[name])
+            if twin and twin.verdict != "violated":  # a violation is told in its target's names
+                results.append(replace(twin, target=name))
+            elif stopped:
+                results.append(_not_tried(question, stopped, name))
+            else:
+                if progress:
+                    budget.progress = partial(_tell, progress, f"target {number}/{len(names)}")
+                try:
+                    result = None if twin else next(ahead)
+                except BrokenExecutor as lost:
+                    result = unfinished(question, first.model, first.m, name, str(lost))
+                results.append(result := result or checker.check(task_for(name), budget))
+                by_shape[shapes[name]] = result
+                stopped = result if result.limit else None
     report = reported(question, results, "proved")
     if certificate is not None and asked and report.verdict == "proved":
         proves = dict.fromkeys(claim.name for result in results for claim in result.claims)
@@ -361,62 +249,35 @@ def check(
     return report
 
 
-def stands_for_its_shape(found: Findings, question: Question) -> bool:
-    """Whether the targets that see the same error sets, in any order, have the same findings.
-
-    A violation is told in its own target's names.
-    """
-    return not (found.verdict == "violated" or found.model.sees_order or question.has_python_claims)
-
-
-def as_class(cls: ClassOrPath) -> HypothesisClass:
-    return cls if isinstance(cls, HypothesisClass) else read_class(cls)
-
-
-def reported(question: Question, results: Sequence[Found], best: Outcome) -> Report[Found]:
-    require_own_claims_judged(
-        question.all_claims,
-        (c.name for r in results for c in r.claims if c.name not in dict(r.left_out)),
-        (claim for result in results for claim in result.left_out),
-    )
-    return Report(overall((result.verdict for result in results), best), results)
+def _from_workers(
+    executor: Executor | None, checker: Checker, tasks: Iterator[Task], budget: Budget
+) -> Generator[Result | None, None, None]:
+    """The result for each task, or None where it is to be found here, with its learners."""
+    if executor is None:
+        yield from repeat(None)
+    tasks, copies = tee(tasks)
+    deadline = time.time() + budget.seconds_left  # by the clock that other machines have too
+    work = partial(_check_one, checker.question, checker.symmetry, bool(checker.verifier), budget.limits, deadline)
+    with closing(in_order(executor, work, tasks)) as results:
+        for task, result in zip(copies, results, strict=True):
+            yield result and replace(result, model=checker.game(task, budget)[1].model)
 
 
-def constants(context: Context) -> dict[str, Any]:
-    task = context.task
-    derived = constants_of(context.reference) if context.reference else {}
-    sizes = {"m": task.m, "n": task.n, "k": task.k, "N": context.setting.N}
-    return {**sizes, **derived, **context.dimensions}
+def _check_one(
+    question: Question, symmetry: SymmetryUse, certify: bool, limits: Limits, deadline: float, task: Task
+) -> Result | None:
+    budget = Budget(limits)
+    budget.spend(limits.seconds - (deadline - time.time()))
+    result = Checker(question, symmetry, certify).check(task, budget)
+    return None if result.verdict == "violated" else replace(result, model=WorstCase())
 
 
 def _tell(progress: Callable[[str], None], target: str, doing: str) -> None:
     progress(f"{target}: {doing}")
 
 
-def _unknown(quantity: Quantity, m: int) -> Worst:
-    ceiling = ceiling_of(quantity, m)
-    return Worst(Fraction(0), float("inf") if ceiling is None else ceiling)
-
-
 def _not_tried(question: Question, stopped: Result, target: str) -> Result:
     limit = f"not tried, because {stopped.target} had reached a limit"
-    claims = [Verdict(*title_of(claim), "unknown", detail=limit) for claim in question.all_claims]
-    m = stopped.constants["m"]
-    fail, mean, examples, rounds = (_unknown(quantity, m) for quantity in _HEADLINE)
-    return Result(
-        target,
-        "unknown",
-        claims,
-        [],
-        {},
-        stopped.model,
-        {"m": m},
-        fail,
-        mean,
-        examples,
-        rounds,
-        {},
-        0,
-        Fraction(0),
-        limit,
-    )
+    return unfinished(question, stopped.model, stopped.constants["m"], target, limit)
+
+

@@ -6,7 +6,10 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from teachcert.checks.checking import ClassOrPath, Result, as_class, check
+from teachcert.checks.findings import ClassOrPath
+from teachcert.checks.findings import Result
+from teachcert.checks.findings import as_class
+from teachcert.checks.checking import check
 from teachcert.checks.claims.claim import CORRECT, TERMINATES
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import Outcome, overall

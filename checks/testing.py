@@ -4,7 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from teachcert.checks.checking import ClassOrPath, Report, Result, as_class, check
+from teachcert.checks.findings import ClassOrPath
+from teachcert.checks.findings import Report
+from teachcert.checks.findings import Result
+from teachcert.checks.findings import as_class
+from teachcert.checks.checking import check
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import title_of
 from teachcert.checks.counterexamples import (

@@ -42,6 +42,10 @@ class Budget:
     def seconds_left(self) -> float:
         return max(0, self._deadline - time.monotonic())
 
+    def spend(self, seconds: float) -> None:
+        """Count time that has passed elsewhere."""
+        self._deadline -= seconds
+
     def overtime(self) -> "Budget":
         """A little more, to look for a violation in what was explored before a limit."""
         seconds = min(5, max(1, self.limits.seconds / 2))

@@ -15,7 +15,7 @@ from teachcert.checks.certificates.files import (
     name_of_fact,
 )
 from teachcert.checks.certificates.verifying import Verifier
-from teachcert.checks.checking import Result
+from teachcert.checks.findings import Result
 from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.judging import require_confirmed
 from teachcert.checks.conformance import comparison

@@ -15,16 +15,14 @@ from teachcert.checks.certificates.files import (
     digest_of,
     read,
 )
-from teachcert.checks.checking import (
-    IF_SYMMETRIC,
-    ClassOrPath,
-    Findings,
-    Report,
-    as_class,
-    constants,
-    reported,
-    stands_for_its_shape,
-)
+from teachcert.checks.findings import IF_SYMMETRIC
+from teachcert.checks.findings import ClassOrPath
+from teachcert.checks.findings import Findings
+from teachcert.checks.findings import Report
+from teachcert.checks.findings import as_class
+from teachcert.checks.findings import constants
+from teachcert.checks.findings import reported
+from teachcert.checks.checker import stands_for_its_shape
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context, Problem
 from teachcert.checks.claims.judging import digits_apart, judge_claims, value_text

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from teachcert.checks.checking import Checker, Result
+from teachcert.checks.checker import Checker
+from teachcert.checks.findings import Result
 from teachcert.checks.claims.verdicts import Outcome
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.counterexamples.files import Stored, read_counterexample

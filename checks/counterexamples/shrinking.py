@@ -14,7 +14,9 @@ from itertools import count
 from math import inf
 from typing import cast
 
-from teachcert.checks.checking import Checker, Report, Result
+from teachcert.checks.checker import Checker
+from teachcert.checks.findings import Report
+from teachcert.checks.findings import Result
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.counterexamples.counterexample import Counterexample

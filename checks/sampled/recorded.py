@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Hashable, Sequence
 
-from teachcert.checks.checking import Report
+from teachcert.checks.findings import Report
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question

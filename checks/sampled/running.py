@@ -7,7 +7,12 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from teachcert.checks.checking import ClassOrPath, Findings, Report, as_class, constants, reported
+from teachcert.checks.findings import ClassOrPath
+from teachcert.checks.findings import Findings
+from teachcert.checks.findings import Report
+from teachcert.checks.findings import as_class
+from teachcert.checks.findings import constants
+from teachcert.checks.findings import reported
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import overall

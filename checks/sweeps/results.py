@@ -7,7 +7,7 @@ from math import inf
 from typing import TYPE_CHECKING, Literal
 
 from teachcert.checks.certificates.files import ClassProof
-from teachcert.checks.checking import IF_SYMMETRIC
+from teachcert.checks.findings import IF_SYMMETRIC
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
 from teachcert.exact.rules.worst import Worst

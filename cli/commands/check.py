@@ -15,6 +15,7 @@ from teachcert.cli.status import status_of
 @options.like
 @options.limits
 @options.symmetry
+@options.workers
 @click.option("--no-shrink", is_flag=True, help="Keep a counterexample on the whole class.")
 @options.certificate
 @options.exports
@@ -32,6 +33,8 @@ def command(
     no_shrink: bool,
     worst: str | None,
     csv: str | None,
+    jobs: int,
+    scheduler: str | None,
     as_json: bool,
     **rest: Any,
 ) -> None:
@@ -48,6 +51,7 @@ def command(
     from teachcert.checks import check
     from teachcert.checks.counterexamples import counterexample_in, shrunk, strategy_dot
     from teachcert.checks.counterexamples.shrinking import SECONDS
+    from teachcert.checks.parallel import workers
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from, question_from
@@ -64,7 +68,11 @@ def command(
     with terminal.prints_aside():
         question, limits = question_from(rest), limits_from(rest)
         with terminal.progress() as progress:
-            report = check(question, cls, limits=limits, progress=progress, **rest)
+            with workers(jobs, scheduler) as executor:
+                shared = executor if worst is None else None  # a worker keeps its learners
+                report = check(
+                    question, cls, limits=limits, executor=shared, progress=progress, **rest
+                )
             found = small = counterexample_in(report, question, cls, rest["without_target"])
             if found and not no_shrink:
                 progress("shrinking the counterexample")

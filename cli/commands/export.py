@@ -27,7 +27,7 @@ def command(
     Example:
       teachcert export examples/warmuth.csv --target b00011 --teacher base --output game.drn
     """
-    from teachcert.checks.checking import Checker
+    from teachcert.checks.checker import Checker
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import limits_from, question_from

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from teachcert.checks import Result, Sample, Verdict
-from teachcert.checks.checking import Findings
+from teachcert.checks.findings import Findings
 from teachcert.exact.rules.worst import Worst
 from teachcert.reference import Run
 from teachcert.reference.arithmetic.intervals import Interval

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from teachcert.checks import Result, Sample, Verdict
-from teachcert.checks.checking import Findings
+from teachcert.checks.findings import Findings
 from teachcert.checks.claims.claim import FOR_EVERYONE
 from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text

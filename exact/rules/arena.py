@@ -5,12 +5,12 @@ same future. For a symmetric teacher and model, twins are put in the order of th
 the answers and the draws that differ only in twins with equal rows, one stands for all.
 """
 
-from weakref import proxy
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import lcm
 from operator import eq
 from typing import Any, NamedTuple
+from weakref import proxy
 
 from teachcert.exact.budget import Budget
 from teachcert.exact.evidence.subject import Way

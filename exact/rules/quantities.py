@@ -85,6 +85,9 @@ class Measure:
     def __str__(self) -> str:
         return self.name
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Measure, (self.name, None, self.figure)  # a worker's verdict only names it
+
 
 Amount = str | Measure
 

@@ -49,7 +49,7 @@ def _ask_again(
 ) -> None:
     branches = sum(len(oracle.laws[question].branches) for question in asked)
     stride = 1 if everything else 1 + branches // REPEATED_BRANCHES
-    times = 4 if len(oracle.laws) < FEW_QUESTIONS else 1  # for a difference that is rare
+    times = 4 if len(asked) == len(oracle.laws) < FEW_QUESTIONS else 1  # for a rare difference
     for question in asked[::-stride] * times:
         laws = oracle.laws[question], oracle.ask(question, poll)
         for pair in zip_longest(*(_outcomes(law, oracle) for law in laws)):

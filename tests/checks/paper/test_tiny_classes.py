@@ -8,7 +8,7 @@ import pytest
 from checks.paper.trials import checked, violated
 
 from teachcert.checks import Question
-from teachcert.checks.checking import Checker
+from teachcert.checks.checker import Checker
 from teachcert.reference import HypothesisClass, InputError
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import class_of, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
-from teachcert.checks.checking import Checker
+from teachcert.checks.checker import Checker
 from teachcert.checks.paper.catalog import entry_made_by
 from teachcert.checks.sweeps import families, sweep
 from teachcert.checks.sweeps.assignment import Assignment

@@ -23,10 +23,13 @@ from teachcert.reference import InputError
 TEACHERS = Path(__file__).parent / "sweep_teachers.py"
 PATIENCE = 300
 """Seconds to wait for what takes one, on however busy a machine."""
+CLAIM = "max_examples <= 3*TS"  # it holds for some targets only
 COMMANDS = [
     ["sweep", "--teacher", f"{TEACHERS}:Chatty", "--examples", 3, "--claim", "max_examples <= 2"],
     ["sweep", "--teacher", "base", "--examples", 3, "--method", "bounding"],
     ["run", EXAMPLES / "warmuth.csv", "--teacher", f"{TEACHERS}:OneMistake", "--runs", 4],
+    ["check", EXAMPLES / "thresholds_8.csv", "--teacher", "close"],
+    ["check", EXAMPLES / "thresholds_8.csv", "--teacher", f"{TEACHERS}:lowest", "--claim", CLAIM],
 ]
 
 
@@ -35,7 +38,7 @@ def printed(*arguments):
     return result.exit_code, json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("command", COMMANDS[::2])
+@pytest.mark.parametrize("command", [COMMANDS[0], *COMMANDS[2:]])
 def test_jobs_change_no_output(command):
     assert printed(*command, "--jobs", 2) == printed(*command)
 
@@ -82,7 +85,7 @@ def test_a_dask_cluster_changes_no_output_and_needs_no_copy_of_the_teacher(
     monkeypatch.chdir(tmp_path)  # the worker stays behind, where mine.py is not
     shutil.copy(TEACHERS, "mine.py")
     shipped = ["sweep", "--teacher", "mine.py:Declared", "--examples", 2]
-    for command in [*COMMANDS, shipped]:
+    for command in [*COMMANDS[:3], shipped]:
         assert printed(*command, "--scheduler", scheduler) == printed(*command)
     raising = cli("sweep", "--teacher", "mine.py:Raises", "--examples", 2, "--scheduler", scheduler)
     assert (raising.exit_code, "ZeroDivisionError" in raising.stderr) == (2, True)

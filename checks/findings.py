@@ -1,0 +1,181 @@
+"""What `check` and `run` find, for one target and for all."""
+
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import repeat, tee
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from teachcert.checks.certificates.asking import asked_of
+from teachcert.checks.certificates.files import ClassProof, write_check
+from teachcert.checks.claims.claim import Claim
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.formulas import Formula
+from teachcert.checks.claims.judging import judge, judge_claims, require_confirmed, with_witness
+from teachcert.checks.claims.summary import claims_summary, standings
+from teachcert.checks.claims.verdicts import (
+    LeftOut,
+    Outcome,
+    Verdict,
+    overall,
+    require_own_claims_judged,
+    title_of,
+)
+from teachcert.checks.conformance import conformance
+from teachcert.checks.frames import claim_rows, worst_figure
+from teachcert.checks.paper.catalog import constants_of
+from teachcert.checks.parallel import in_order
+from teachcert.checks.question import AnyModel, Question, name_of
+from teachcert.checks.stored import AnyPath
+from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.exact.evidence.source import Source
+from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
+from teachcert.exact.kernel import ProofRejected
+from teachcert.exact.optimum import Optimum
+from teachcert.exact.rules.game import Game, SymmetryUse
+from teachcert.exact.rules.oracle import Oracle
+from teachcert.exact.rules.quantities import (
+    ExpectedExamples,
+    Most,
+    Probability,
+    Quantity,
+    ceiling_of,
+)
+from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.rules.worst import Worst
+from teachcert.reference import HypothesisClass, Setting, Task, WorstCase, read_class
+from teachcert.reference.formats.frames import Row, Tabular
+from teachcert.reference.learners import Learner
+from teachcert.reference.models import LearnerModel
+from teachcert.reference.protocol import TeacherMaker
+
+IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
+
+ClassOrPath = HypothesisClass | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Findings(Tabular):
+    """What `check` and `run` both say about one target."""
+
+    target: str
+    verdict: Outcome
+    claims: Sequence[Verdict]
+    left_out: Sequence[LeftOut]
+    optima: Mapping[str, Optimum]
+    """TS or TS_k first, then the others that a claim needed."""
+    model: LearnerModel
+    constants: Mapping[str, Any]
+    """m, n, k, N, what the reference teacher derives from them, and a claim's dimensions."""
+
+    @property
+    def ts(self) -> int | None:
+        """TS, or TS_k. None if it was not found in time."""
+        optimum = next(iter(self.optima.values()), None)
+        return optimum.size if optimum and optimum.optimal else None
+
+    def claim(self, name: str) -> Verdict:
+        return {verdict.name: verdict for verdict in self.claims}[name]
+
+    def rows(self) -> list[Row]:
+        columns = self.columns()
+        return [{**columns, **row} for row in self._claim_rows()]
+
+    def _claim_rows(self) -> list[Row]:
+        return claim_rows(self.claims, self.left_out, "observed")
+
+    def columns(self) -> Row:
+        """What its rows say of the target."""
+        sizes = {name: self.constants.get(name) for name in ("m", "n", "k", "N")}
+        return {"target": self.target, **sizes, "ts": self.ts}
+
+    def summary(self) -> str:
+        return f"{self._headline} for target {self.target}. {claims_summary(standings([self]))}"
+
+    @property
+    def _headline(self) -> str:
+        condition = self.verdict == "proved" and getattr(self, "condition", None)
+        return f"proved, {condition}," if condition else self.verdict
+
+
+@dataclass(frozen=True)
+class Result(Findings):
+    fail_probability: Worst
+    expected_examples: Worst
+    max_examples: Worst
+    max_rounds: Worst
+    figures: Mapping[str, Worst]
+    """The greatest total of each figure that the teacher reports."""
+    states: int
+    epsilon: Fraction
+    limit: str | None
+    symmetry_tests: int | None = None
+    """If the teacher's symmetry was taken on its word, at how many states it was tried."""
+    by_history: str | None = None
+    """Why states could not be merged by value, if they could not."""
+    proof: ClassProof | None = field(default=None, repr=False, compare=False)
+    """If it is proved and a certificate was asked for."""
+
+    @property
+    def condition(self) -> str | None:
+        """What "proved" is conditional on."""
+        return None if self.symmetry_tests is None else IF_SYMMETRIC
+
+    def columns(self) -> Row:
+        names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
+        worsts = {name: worst_figure(getattr(self, name), bool(self.limit)) for name in names}
+        return {**super().columns(), **worsts}
+
+    def _claim_rows(self) -> list[Row]:
+        return claim_rows(self.claims, self.left_out, "worst", bool(self.limit))
+
+
+Found = TypeVar("Found", bound=Findings, covariant=True)
+
+
+@dataclass(frozen=True)
+class Report(Tabular, Generic[Found]):
+    verdict: Outcome
+    results: Sequence[Found]
+    """One for each target."""
+
+    def rows(self) -> list[Row]:
+        return [row for result in self.results for row in result.rows()]
+
+    def summary(self) -> str:
+        if len(self.results) == 1:
+            return self.results[0].summary()
+        count = sum(result.verdict == self.verdict for result in self.results)
+        claims = claims_summary(standings(self.results))
+        headline = max((r._headline for r in self.results if r.verdict == self.verdict), key=len)
+        return f"{headline} for {count:,} of {len(self.results):,} targets. {claims}"
+
+
+def as_class(cls: ClassOrPath) -> HypothesisClass:
+    return cls if isinstance(cls, HypothesisClass) else read_class(cls)
+
+
+def reported(question: Question, results: Sequence[Found], best: Outcome) -> Report[Found]:
+    require_own_claims_judged(
+        question.all_claims,
+        (c.name for r in results for c in r.claims if c.name not in dict(r.left_out)),
+        (claim for result in results for claim in result.left_out),
+    )
+    return Report(overall((result.verdict for result in results), best), results)
+
+
+def constants(context: Context) -> dict[str, Any]:
+    task = context.task
+    derived = constants_of(context.reference) if context.reference else {}
+    sizes = {"m": task.m, "n": task.n, "k": task.k, "N": context.setting.N}
+    return {**sizes, **derived, **context.dimensions}
+
+
