@@ -8,12 +8,9 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn
 
-from teachcert.checks.findings import ClassOrPath
-from teachcert.checks.findings import Report
-from teachcert.checks.findings import as_class
-from teachcert.checks.findings import reported
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
+from teachcert.checks.findings import ClassOrPath, Report, as_class, reported
 from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import AnyModel, Question

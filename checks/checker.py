@@ -1,45 +1,30 @@
 """Checking one task: explore it, judge the claims, and have the kernel confirm them."""
 
-import os
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-import time
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from itertools import repeat, tee
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from teachcert.checks.certificates.asking import asked_of
-from teachcert.checks.certificates.files import ClassProof, write_check
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.judging import judge, judge_claims, require_confirmed, with_witness
-from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
-    LeftOut,
-    Outcome,
     Verdict,
     overall,
-    require_own_claims_judged,
     title_of,
 )
 from teachcert.checks.conformance import conformance
-from teachcert.checks.frames import claim_rows, worst_figure
-from teachcert.checks.paper.catalog import constants_of
-from teachcert.checks.parallel import in_order
-from teachcert.checks.question import AnyModel, Question, name_of
-from teachcert.checks.stored import AnyPath
-from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.checks.findings import (
+    Result,
+    constants,
+)
+from teachcert.checks.question import Question, name_of
+from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.evidence.source import Source
 from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.optimum import Optimum
 from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.oracle import Oracle
 from teachcert.exact.rules.quantities import (
@@ -51,13 +36,9 @@ from teachcert.exact.rules.quantities import (
 )
 from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
 from teachcert.exact.rules.worst import Worst
-from teachcert.reference import HypothesisClass, Setting, Task, WorstCase, read_class
-from teachcert.reference.formats.frames import Row, Tabular
-from teachcert.reference.learners import Learner
+from teachcert.reference import Setting, Task
 from teachcert.reference.models import LearnerModel
-from teachcert.reference.protocol import TeacherMaker
 
-from teachcert.checks.findings import ClassOrPath, Findings, Found, IF_SYMMETRIC, Report, Result, as_class, constants, reported
 if TYPE_CHECKING:  # `verify` uses this module too, and loads no explorer
     from teachcert.exact.explorer import Exploration
 
@@ -93,11 +74,135 @@ class Checker:
         context = self.question.context(task, teacher, budget, setting)
         return Game.of(teacher, task, context.model, self.symmetry), context
 
-    def _unknown(quantity: Quantity, m: int) -> Worst:
+    def check(self, task: Task, budget: Budget | None = None) -> Result:
+        return self.examine(task, budget or Budget())[0]
+
+    def examine(
+        self, task: Task, budget: Budget, *, for_violations: bool = False
+    ) -> tuple[Result, "Exploration"]:
+        """A look `for_violations` spares the kernel, and so proves nothing."""
+        from teachcert.checks.certificates.recording import Grounds, with_proof
+        from teachcert.exact.explorer.exploration import explored
+
+        game, context = self.game(task, budget)
+
+        def attempt() -> tuple[Result, "Exploration"]:
+            context.budget = budget
+            exploration = explored(game, budget)
+            result = self._judge(exploration, context, for_violations)
+            if self.verifier and result.verdict == "proved":
+                found = Grounds(exploration, self.liked(context.setting), context.optima)
+                result = with_proof(result, found, self.verifier)
+            return result, exploration
+
+        return self.settled(attempt, budget)
+
+    def settled(self, work: Callable[[], Value], budget: Budget) -> Value:
+        """The work, in the quickest way that the evidence bears out."""
+        try:
+            return until_settled(work)
+        except ProofRejected:  # our fault, unless the teacher told the kernel something else
+            for subject in self._subjects.values():
+                for oracle in [one for one in subject.found.values() if isinstance(one, Oracle)]:
+                    with suppress(LimitReached, StartOver):
+                        require_repeatable(oracle, budget.poll, everything=True)
+            raise
+
+    def likeness(self, game: Game, context: Context) -> Verdict:
+        """The verdict on `like`."""
+        liked = self.subject(context.setting, self.question.liked)
+        return conformance(game, liked, name_of(self.question.like), context.budget)
+
+    def _judge(self, exploration: "Exploration", context: Context, for_violations: bool) -> Result:
+        game, claims, limit = exploration.game, self.question.all_claims, exploration.limit
+        if limit:  # the two teachers may still differ early on
+            context.budget = exploration.budget.overtime()
+        like = [self.likeness(game, context)] if self.question.like else []
+        if limit:
+            context.budget = exploration.budget.overtime()
+        context.teaching_optimum()
+        if limit:
+            exploration = replace(exploration, budget=exploration.budget.overtime())
+        judged = [(claim, *judge_claims(exploration, [claim], context)) for claim in claims]
+        found = [(claim, with_witness(one)) for claim, some, _ in judged for one in some]
+        verdicts = [verdict for _, verdict in found]
+        left_out = [one for _, _, some in judged for one in some]
+
+        def worst(quantity: Quantity) -> Worst:
+            nonlocal limit
+            try:
+                return exploration.worst(quantity)
+            except LimitReached as reached:
+                limit = limit or str(reached)
+                return _unknown(quantity, context.m)
+
+        fail, mean, examples, rounds = map(worst, _HEADLINE)
+        figures = {name: worst(Most(name)) for name in exploration.figures}
+        unconfirmed = "the kernel was not asked" if for_violations else None
+        try:
+            if not unconfirmed and any(verdict.verdict == "proved" for verdict in verdicts):
+                _confirm(exploration, found, context)
+        except LimitReached as reached:
+            unconfirmed = limit = f"{reached} before the kernel had confirmed the proof"
+        if unconfirmed:
+            verdicts = [
+                replace(one, verdict="unknown", detail=unconfirmed)
+                if one.verdict == "proved"
+                else one
+                for one in verdicts
+            ]
+        verdicts += like
+        return Result(
+            context.task.target,
+            overall([*(claim.verdict for claim in verdicts), "unknown" if limit else "proved"]),
+            verdicts,
+            left_out,
+            context.optima,
+            context.model,
+            constants(context),
+            fail,
+            mean,
+            examples,
+            rounds,
+            figures,
+            exploration.states,
+            exploration.epsilon,
+            limit,
+            exploration.symmetry_tests,
+            why_by_history(game),
+        )
+
+
+def why_by_history(game: Game) -> str | None:
+    slow = (subject for subject in game.subjects if not subject.by_value)
+    return next((f"for the {subject.role}, {subject.reason}" for subject in slow), None)
+
+
+def _confirm(
+    exploration: "Exploration",
+    found: Sequence[tuple[Claim | Formula, Verdict]],
+    context: Context,
+) -> None:
+    """Judge what was proved once more, from the kernel's values alone."""
+    if all(verdict.verdict != "violated" for _, verdict in found):
+        require_no_carry_over(exploration.arena.oracle, exploration.budget.poll)
+    kernel = exploration.kernel()
+    for claim, verdict in found:
+        if verdict.verdict == "proved":
+            require_confirmed(verdict, judge(kernel, context, claim))
+
+
+_HEADLINE: list[Quantity] = [
+    Probability("fail"),
+    ExpectedExamples(),
+    Most("examples"),
+    Most("rounds"),
+]
+
+
+def _unknown(quantity: Quantity, m: int) -> Worst:
     ceiling = ceiling_of(quantity, m)
     return Worst(Fraction(0), float("inf") if ceiling is None else ceiling)
-
-
 
 
 def unfinished(question: Question, model: LearnerModel, m: int, target: str, limit: str) -> Result:

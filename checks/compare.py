@@ -6,13 +6,11 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from teachcert.checks.findings import ClassOrPath
-from teachcert.checks.findings import Result
-from teachcert.checks.findings import as_class
 from teachcert.checks.checking import check
 from teachcert.checks.claims.claim import CORRECT, TERMINATES
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import Outcome, overall
+from teachcert.checks.findings import ClassOrPath, Result, as_class
 from teachcert.checks.frames import NO_FIGURE, examples_claim
 from teachcert.checks.learner_models import model_named
 from teachcert.checks.loading import is_file_reference

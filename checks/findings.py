@@ -1,25 +1,13 @@
 """What `check` and `run` find, for one target and for all."""
 
 import os
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-import time
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
-from itertools import repeat, tee
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from teachcert.checks.certificates.asking import asked_of
-from teachcert.checks.certificates.files import ClassProof, write_check
-from teachcert.checks.claims.claim import Claim
+from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.formulas import Formula
-from teachcert.checks.claims.judging import judge, judge_claims, require_confirmed, with_witness
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
     LeftOut,
@@ -27,35 +15,15 @@ from teachcert.checks.claims.verdicts import (
     Verdict,
     overall,
     require_own_claims_judged,
-    title_of,
 )
-from teachcert.checks.conformance import conformance
 from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
-from teachcert.checks.parallel import in_order
-from teachcert.checks.question import AnyModel, Question, name_of
-from teachcert.checks.stored import AnyPath
-from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
-from teachcert.exact.kernel import ProofRejected
+from teachcert.checks.question import Question
 from teachcert.exact.optimum import Optimum
-from teachcert.exact.rules.game import Game, SymmetryUse
-from teachcert.exact.rules.oracle import Oracle
-from teachcert.exact.rules.quantities import (
-    ExpectedExamples,
-    Most,
-    Probability,
-    Quantity,
-    ceiling_of,
-)
-from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
 from teachcert.exact.rules.worst import Worst
-from teachcert.reference import HypothesisClass, Setting, Task, WorstCase, read_class
+from teachcert.reference import HypothesisClass, read_class
 from teachcert.reference.formats.frames import Row, Tabular
-from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
-from teachcert.reference.protocol import TeacherMaker
 
 IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
 
@@ -177,5 +145,3 @@ def constants(context: Context) -> dict[str, Any]:
     derived = constants_of(context.reference) if context.reference else {}
     sizes = {"m": task.m, "n": task.n, "k": task.k, "N": context.setting.N}
     return {**sizes, **derived, **context.dimensions}
-
-

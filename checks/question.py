@@ -1,7 +1,7 @@
 """What is asked: a teacher, its parameters, the learner model, and the claims to judge."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -16,7 +16,15 @@ from teachcert.checks.paper.catalog import Entry, entry_made_by, entry_named, en
 from teachcert.exact.budget import Budget
 from teachcert.exact.evidence.source import Source
 from teachcert.exact.evidence.subject import Subject
-from teachcert.reference import Consistent, InputError, Setting, Task, TeacherError, WorstCase
+from teachcert.reference import (
+    Consistent,
+    HypothesisClass,
+    InputError,
+    Setting,
+    Task,
+    TeacherError,
+    WorstCase,
+)
 from teachcert.reference.learners import Learner, learner_named
 from teachcert.reference.models import Custom, LearnerModel, as_model
 from teachcert.reference.play import model_of
@@ -150,6 +158,11 @@ class Question:
         model = self._model(naming, task)
         ours = reference.first if reference and reference.is_ours else None
         return Context(task, model, setting, self.parameters, ours, budget)
+
+    def shape_of(self, cls: HypothesisClass, target: str, model: LearnerModel) -> Hashable:
+        """Equal for targets that have the same findings: they see the same error sets."""
+        apart = model.sees_order or self.has_python_claims
+        return ("alone", target) if apart else cls.shape_from(target)
 
     def program(self, reference: str) -> Program:
         if reference not in self.programs:

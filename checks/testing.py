@@ -4,10 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from teachcert.checks.findings import ClassOrPath
-from teachcert.checks.findings import Report
-from teachcert.checks.findings import Result
-from teachcert.checks.findings import as_class
 from teachcert.checks.checking import check
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import title_of
@@ -17,6 +13,7 @@ from teachcert.checks.counterexamples import (
     pytest_source,
     shrunk,
 )
+from teachcert.checks.findings import ClassOrPath, Report, Result, as_class
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.sweeps import Sweep, sweep
 from teachcert.reference import HypothesisClass, InputError, SeededChance, View

@@ -15,10 +15,10 @@ from teachcert.checks.certificates.files import (
     name_of_fact,
 )
 from teachcert.checks.certificates.verifying import Verifier
-from teachcert.checks.findings import Result
 from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.judging import require_confirmed
 from teachcert.checks.conformance import comparison
+from teachcert.checks.findings import Result
 from teachcert.checks.question import Question
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.evidence.subject import Subject

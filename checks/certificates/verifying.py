@@ -15,14 +15,6 @@ from teachcert.checks.certificates.files import (
     digest_of,
     read,
 )
-from teachcert.checks.findings import IF_SYMMETRIC
-from teachcert.checks.findings import ClassOrPath
-from teachcert.checks.findings import Findings
-from teachcert.checks.findings import Report
-from teachcert.checks.findings import as_class
-from teachcert.checks.findings import constants
-from teachcert.checks.findings import reported
-from teachcert.checks.checker import stands_for_its_shape
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context, Problem
 from teachcert.checks.claims.judging import digits_apart, judge_claims, value_text
@@ -32,6 +24,15 @@ from teachcert.checks.conformance import (
     judge_likeness,
     like_title,
     require_both_repeatable,
+)
+from teachcert.checks.findings import (
+    IF_SYMMETRIC,
+    ClassOrPath,
+    Findings,
+    Report,
+    as_class,
+    constants,
+    reported,
 )
 from teachcert.checks.frames import claim_rows
 from teachcert.checks.question import AnyModel, Question, name_of
@@ -205,10 +206,8 @@ def verify(
             if proof is not None:
                 task = cls.task(name, without_target=asked.without_target)
                 found[name] = verifier.verified(task, proof.offer(), budget)
-                by_shape[cls.shape_from(name)] = found[name]
-            elif (twin := by_shape.get(cls.shape_from(name))) and stands_for_its_shape(
-                twin, question
-            ):
+                by_shape[question.shape_of(cls, name, found[name].model)] = found[name]
+            elif twin := by_shape.get(cls.shape_from(name)):
                 found[name] = replace(twin, target=name)
             else:
                 raise ProofRejected("it has no proof")

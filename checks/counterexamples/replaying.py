@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachcert.checks.checker import Checker
-from teachcert.checks.findings import Result
 from teachcert.checks.claims.verdicts import Outcome
 from teachcert.checks.counterexamples.counterexample import Counterexample
 from teachcert.checks.counterexamples.files import Stored, read_counterexample
 from teachcert.checks.counterexamples.shrinking import briefest
+from teachcert.checks.findings import Result
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath, named_again
 from teachcert.exact.budget import Budget, LimitReached, Limits

@@ -15,11 +15,10 @@ from math import inf
 from typing import cast
 
 from teachcert.checks.checker import Checker
-from teachcert.checks.findings import Report
-from teachcert.checks.findings import Result
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.counterexamples.counterexample import Counterexample
+from teachcert.checks.findings import Report, Result
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy, Tail

@@ -3,8 +3,8 @@
 import inspect
 from collections.abc import Hashable, Sequence
 
-from teachcert.checks.findings import Report
 from teachcert.checks.claims.context import Context
+from teachcert.checks.findings import Report
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
 from teachcert.checks.sampled.running import Sample

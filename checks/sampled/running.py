@@ -7,15 +7,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from teachcert.checks.findings import ClassOrPath
-from teachcert.checks.findings import Findings
-from teachcert.checks.findings import Report
-from teachcert.checks.findings import as_class
-from teachcert.checks.findings import constants
-from teachcert.checks.findings import reported
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import overall
+from teachcert.checks.findings import ClassOrPath, Findings, Report, as_class, constants, reported
 from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.checks.sampled.evidence import (
     DEFAULT_LEVEL,

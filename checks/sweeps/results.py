@@ -7,9 +7,9 @@ from math import inf
 from typing import TYPE_CHECKING, Literal
 
 from teachcert.checks.certificates.files import ClassProof
-from teachcert.checks.findings import IF_SYMMETRIC
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
+from teachcert.checks.findings import IF_SYMMETRIC
 from teachcert.exact.rules.worst import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 from teachcert.reference.models import LearnerModel

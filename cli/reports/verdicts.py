@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any
 
 from teachcert.checks import Result, Sample, Verdict
-from teachcert.checks.findings import Findings
 from teachcert.checks.claims.claim import FOR_EVERYONE
 from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text
+from teachcert.checks.findings import Findings
 from teachcert.checks.frames import examples_claim
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table

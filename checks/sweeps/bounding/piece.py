@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 from teachcert.checks.certificates.files import ClassProof, Offer
 from teachcert.checks.certificates.verifying import Verifier
-from teachcert.checks.checker import Checker
-from teachcert.checks.checker import why_by_history
+from teachcert.checks.checker import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula, refuse_hidden_figures

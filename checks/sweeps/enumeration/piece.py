@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from teachcert.checks.certificates.files import Offer
 from teachcert.checks.certificates.verifying import Verifier, told_where
 from teachcert.checks.checker import Checker
-from teachcert.checks.findings import Findings
 from teachcert.checks.claims.claim import SUCCEEDS
+from teachcert.checks.findings import Findings
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies, greater
