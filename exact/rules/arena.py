@@ -3,6 +3,8 @@
 A position is the teacher's state with its table, and the learner's side. Equal positions have the
 same future. For a symmetric teacher and model, twins are put in the order of their rows, and of
 the answers and the draws that differ only in twins with equal rows, one stands for all.
+
+Stored certificates go by these numbers, so the order of answers and branches is part of a format.
 """
 
 from collections.abc import Iterator, Sequence
