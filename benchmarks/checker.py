@@ -99,7 +99,8 @@ def main():
             raise SystemExit(f"{name}: the two releases differ")
         share = float(printed.split()[-1]) / new
         print(
-            f"{name:14} 0.1.1 {old:6.1f} s, now {new:5.1f} s, {old / new:4.1f}x; kernel {share:.0%}",
+            f"{name:14} 0.1.1 {old:6.1f} s, now {new:5.1f} s, {old / new:4.1f}x;",
+            f"kernel {share:.0%}",
             flush=True,
         )
 
