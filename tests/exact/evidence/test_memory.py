@@ -43,7 +43,7 @@ MEMOS = {
                 TABLE[key] = budget > 0
             return TABLE[key]
     """,
-    "default argument of may_send": """
+    "default or an attribute of may_send": """
         def may_send(wrong, budget, seen={}):
             return seen.setdefault(wrong, budget > 0)
     """,
