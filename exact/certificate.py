@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,10 @@ from teachcert.reference.classes import ErrorSets
 from teachcert.reference.formats.files import read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.formats.output import write_text
+
+OF_OPTIMA = "teachcert-certificate"
+OF_A_CHECK, OF_A_SWEEP = "teachcert-check-certificate", "teachcert-sweep-certificate"
+"""The proofs of verdicts, which `teachcert.checks` reads."""
 
 BYTES = Limit(2**28, "bytes in a certificate")
 # Parsed, a file of `[],[],...` takes twenty times its size, so these are counted beforehand.
@@ -60,7 +65,7 @@ def statement_of(
 def write_certificate(path: str | os.PathLike[str], statements: Iterable[dict[str, Any]]) -> None:
     """Write the statements, one on each line, whole or not at all."""
     lines = ",\n".join(json.dumps(statement, separators=(",", ":")) for statement in statements)
-    text = f'{{"format":"teachcert-certificate","version":1,"statements":[\n{lines}\n]}}\n'
+    text = f'{{"format":"{OF_OPTIMA}","version":1,"statements":[\n{lines}\n]}}\n'
     check_size(text.encode())
     write_text(path, text)
 
@@ -69,6 +74,15 @@ def verify_certificate(cls: HypothesisClass, path: str | os.PathLike[str]) -> It
     """Yield each statement of the file once it is checked, or raise `Rejected` with the reason."""
     for statement in verify.verify(_labels(cls), _load(path)):
         yield Statement(**statement)
+
+
+def format_named_in(path: str | os.PathLike[str]) -> str | None:
+    """What a file's first lines say. A pipe cannot be read twice, so it says nothing."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return None
+    with open(path, "rb") as file:
+        found = re.search(rb'"format"\s*:\s*"([a-z-]+)"', file.read(1 << 16))
+    return found[1].decode() if found else None
 
 
 def check_size(data: bytes | bytearray) -> None:

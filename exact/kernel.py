@@ -194,7 +194,7 @@ def _check_from_below(goal: Goal, numbers: Numbers, poll: Callable[[], None]) ->
 def _require_well_formed(goal: Goal, numbers: Numbers, from_below: bool) -> None:
     values, scale, ranks = numbers
     size = goal.graph.size
-    may_be_infinite = goal.kind == "total" and not from_below
+    may_be_infinite = goal.kind == "total" and not from_below and scale == 1
     finite = [value for value in values if value != inf] if may_be_infinite else values
     _require(
         {type(scale), *map(type, finite), *map(type, ranks)} <= {int, mpz}, "it needs integers"

@@ -1,8 +1,6 @@
 """The two formats, for `check` and for `sweep`. Reading one runs no code, and believes nothing."""
 
 import json
-import os
-import re
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from math import inf
@@ -11,7 +9,13 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 import msgspec
 
 from teachcert.checks.stored import AnyPath, Parameter, rational
-from teachcert.exact.certificate import check_size, read_certificate
+from teachcert.exact.certificate import (
+    OF_A_CHECK,
+    OF_A_SWEEP,
+    OF_OPTIMA,
+    check_size,
+    read_certificate,
+)
 from teachcert.exact.kernel import Fact, Numbers, Proof, ProofRejected
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.exact.rules.quantities import Peak, Tail
@@ -19,11 +23,6 @@ from teachcert.reference import InputError, Task
 from teachcert.reference.arithmetic.numbers import exact_text
 from teachcert.reference.formats.output import write_text
 
-OF_OPTIMA, OF_A_CHECK, OF_A_SWEEP = (
-    "teachcert-certificate",
-    "teachcert-check-certificate",
-    "teachcert-sweep-certificate",
-)
 VERSION = 1
 MAX_HEX_DIGITS = 1 << 18
 """Dividing longer numbers would take so long that no time limit could be kept."""
@@ -163,15 +162,6 @@ def digest_of(task: Task) -> str:
     return sha256(json.dumps([task.m, task.errors], separators=(",", ":")).encode()).hexdigest()[
         :16
     ]
-
-
-def format_named_in(path: AnyPath) -> str | None:
-    """What a file's first lines say. A pipe cannot be read twice, so it says nothing."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return None
-    with open(path, "rb") as file:
-        found = re.search(rb'"format"\s*:\s*"([a-z-]+)"', file.read(1 << 16))
-    return found[1].decode() if found else None
 
 
 def read(path: AnyPath, kind: type[Certificate]) -> Certificate:

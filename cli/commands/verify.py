@@ -66,7 +66,7 @@ def command(
       teachcert check warmuth.csv --teacher base --certificate proof.json
       teachcert verify warmuth.csv proof.json --teacher base
     """
-    from teachcert.checks.certificates.files import OF_A_CHECK, OF_A_SWEEP, format_named_in
+    from teachcert.exact.certificate import OF_A_CHECK, OF_A_SWEEP, format_named_in
     from teachcert.reference import InputError, read_class
 
     if len(paths) not in (1, 2):

@@ -114,7 +114,7 @@ def teacher_for(plant):
 def test_without_the_kernel_the_fault_would_hide_a_violation(plant, monkeypatch):
     assert check(teacher_for(plant), CLASS).verdict == "violated"
     plant(monkeypatch)
-    monkeypatch.setattr("teachcert.checks.checking._confirm", lambda *_: None)
+    monkeypatch.setattr("teachcert.checks.checker._confirm", lambda *_: None)
     assert check(teacher_for(plant), CLASS).verdict == "proved"
 
 

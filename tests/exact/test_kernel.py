@@ -263,9 +263,11 @@ def test_numbers_are_integers_and_one_for_each_position(spoil, quantity, from_be
         with_numbers(Retries(), "- 0 1", spoil, from_below).worst(quantity, from_below=from_below)
 
 
-@pytest.mark.parametrize("value", [nan, 2.5, F(5, 2)])
-def test_a_potential_is_an_integer_or_infinite(value):
-    kernel = with_numbers(SendsAll(), "- 0", lambda n: n._replace(values=[0, value, 0]))
+@pytest.mark.parametrize(
+    ("value", "scale"), [(nan, 1), (2.5, 1), (F(5, 2), 1), (inf, 2**1024)], ids=lambda n: str(n)[:5]
+)
+def test_a_potential_is_an_integer_or_plainly_infinite(value, scale):
+    kernel = with_numbers(SendsAll(), "- 0", lambda n: Numbers([0, value, 0], scale))
     with pytest.raises(ProofRejected, match="integers"):
         kernel.worst(Most("examples"))
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import pytest
@@ -108,6 +109,14 @@ def test_targets_that_see_the_same_error_sets_share_a_proof(path):
     edit(path, lambda d: d["targets"].update({list(document["targets"])[1]: None}))
     with pytest.raises(ProofRejected, match="has no proof"):
         verify(cls, path)
+
+
+def test_workers_change_no_byte(path, tmp_path):
+    cls = parse_class("hypothesis,x,y\na,0,0\nb,1,0\nc,1,1\n")
+    check("base", cls, certificate=path)
+    with ThreadPoolExecutor(1) as executor:
+        check("base", cls, certificate=tmp_path / "shared.json", executor=executor)
+    assert (tmp_path / "shared.json").read_bytes() == path.read_bytes()
 
 
 def test_values_are_rounded_up_only_where_the_claim_has_slack(path):
