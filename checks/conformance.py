@@ -3,7 +3,8 @@
 A history holds what the learner offered and what was sent. Several states of a teacher may lie
 behind one history, so it is followed as a law over states. The comparison is itself written as a
 teacher, which fails where the two differ, and the explorer does the rest. What a learner cannot
-notice is not compared: figures, and examples that are sent a second time.
+notice is not compared: figures, private coins, examples that are sent a second time, and a short
+chain of Again where the other side has none. An endless chain gives "unknown".
 """
 
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""The separation of Appendix D: examples over TS as the tree deepens, for several learners."""
+"""The separation of Appendix D: examples over TS as the tree deepens, for several learners.
+
+Once `near` is ruled out, the target is the closest consistent hypothesis, so a smooth learner that
+opens with it needs one example from A_base too. Padding repeats an item, so n grows only with the
+depth, and the ratios show the factor of log m alone.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence

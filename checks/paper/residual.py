@@ -1,4 +1,21 @@
-"""The claims of `residual`, the teacher that repairs erratum E6. docs/errata.md proves them."""
+"""The claims of `residual`, the teacher that repairs erratum E6, and why they hold.
+
+κ is the fewest errors that any hypothesis has on S, so it never falls and never passes k. Call the
+rounds with one value of κ a stage. Lemma 7's argument bounds the rounds.
+
+Examples. Let C be a smallest certifying set. An answer that is not accepted has more than κ errors,
+and at least k. C holds min(|B|, k + 1) of them, and only κ were sent, so at least max(1, k − κ)
+members of C are unsent errors. Each doubling doubles all of those. Within a stage no example is
+doubled more than L(m) times, so the stage has at most CS·L(m)/max(1, k − κ) doublings. The sum over
+κ from 0 to k is CS·L(m)·(1 + H_k), and A_base draws at most r times for each doubling. Told k, an
+answer that is not accepted has more than k errors, so k + 1 − κ members of a k-extended teaching
+set are unsent errors.
+
+Failure. Suppose that the teacher fails on h in stage κ. When the stage began, h had at least κ
+errors on S, and it still has κ. So its unsent errors were one fixed set all along, and none was
+drawn. That set weighed at most 1/2 when the stage began, and weighs at least 1 now. By Lemma 2,
+this has probability at most e^(−r/2). There are n hypotheses and at most k + 1 stages.
+"""
 
 from fractions import Fraction
 

@@ -1,4 +1,12 @@
-"""The claims of A_base and of the threshold teacher, which share their weights."""
+"""The claims of A_base and of the threshold teacher, which share their weights.
+
+Each doubling doubles a member of a smallest teaching set whose weight was below 1. So there are at
+most TS·L(ω) doublings, and A_base draws at most r times for each. A hypothesis with at most ω
+errors has gained half a unit of weight by the end of its round, so all draws so far have missed it
+with probability at most e^(−r/2).
+
+"At least TS examples are sent" is no claim, because a learner may offer the target early.
+"""
 
 from fractions import Fraction
 

@@ -1,6 +1,9 @@
 """Lemma 4 and inequality (3), for a smooth learner that answers h and then h′.
 
 `old` and `new` count the errors of h and h′, and `shared` those of both.
+
+Inequality (3) has room. A hypothesis with x·err₁ errors gains at least 1 − x/2 in all, and at least
+(x − 2α)/4 in the round before its own. The larger of the two is at least (1 − α)/3.
 """
 
 from z3 import And, Implies, Int, Ints, Or, Q, Real, Reals

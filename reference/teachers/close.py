@@ -3,6 +3,7 @@
 A_close is A_base with ω = err₁, the first hypothesis's number of errors, and r the least integer
 with 2^(r·(1−2α)) ≥ N⁸. Against a smooth(α) learner, every run sends at most r·TS·L(err₁) examples,
 and it fails with probability at most (n−1)·e^(−r·(1−2α)/4), which is at most 1/N when N ≥ n.
+A learner that may jump to a hypothesis with 2·err₁ errors can make it fail with certainty.
 
 The wrapper runs it for N = 2^(2^i), and each phase takes err₁ from the hypothesis that opens it.
 There is no departure from the paper but A_base's.

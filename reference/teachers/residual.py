@@ -3,10 +3,11 @@
 It hands A_base the errors that are still unsent, and starts the weights afresh whenever κ, the
 answer's errors on what was sent, has grown. With H_k = 1 + 1/2 + … + 1/k, every run sends at most
 r·CS·L(m)·(1 + H_k) examples, and it fails with probability at most (k+1)·n·e^(−r/2), which is at
-most 1/(2m) when N ≥ n. Told k, it sends at most r·TS_k·L(m)·H_(k+1). docs/errata.md has the proof.
+most 1/(2m) when N ≥ n. Told k, it sends at most r·TS_k·L(m)·H_(k+1). The proof is with its claims.
 
 While κ stands still, a hypothesis that can still be offered keeps the same unsent errors. So each
 value of κ is one run of A_base on a fixed class, which is what erratum E6 shows Figure 5 to lack.
+Without fresh weights, the errors that are left could still weigh 1, and nothing would be drawn.
 """
 
 from collections.abc import Sequence
