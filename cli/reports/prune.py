@@ -17,6 +17,7 @@ Result = tuple[PruningReport, Optimum | None]
 
 
 def result_json(report: PruningReport, optimum: Optimum | None) -> dict[str, Any]:
+    """`ts` and `lower_bound` are the ends of what is known of TS, or null without the target."""
     return {
         **asdict(report),
         "verdict": report.verdict,
