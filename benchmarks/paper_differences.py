@@ -4,7 +4,14 @@
 
 The authors' program departs from Figure 3 and from our learner in two ways, which are tried here.
 It starts with one draw a round, at half the weight, where the figure has eight. And it trains on
-the rows in the order sent, where we sort them.
+the rows in the order sent, where we sort them. With both changes, ten runs of the forest come
+within the paper's standard deviation on car, credit_card, mushroom and nursery. The program is at
+https://github.com/sfilhofreitas/TeachingWithLimitedKnowledge.
+
+The paper's LightGBM 2.3.1 has a full accuracy of 52.3% on avila, which 1% of the rows exceed; ours
+has 100%. The version probably explains firm_teacher too, with 90.5% against our 93.1%. The other
+differences are unexplained. The authors also stratify the first 1%, and our copies of the data are
+not theirs.
 """
 
 import sys

@@ -1,4 +1,8 @@
-"""The columns that the tables of `check`, `run`, `sweep` and `compare` share."""
+"""The columns that the tables of `check`, `run`, `sweep` and `compare` share.
+
+`check` and `run` have a row for each target and claim, and `compare` for each target and teacher.
+`sweep` has one for each m and claim, on the class where its worst case is greatest.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

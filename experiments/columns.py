@@ -1,4 +1,8 @@
-"""Columns as numbers or as categories, encoded for a classifier as Appendix G encodes them."""
+"""Columns as numbers or as categories, encoded for a classifier as Appendix G encodes them.
+
+The whole table decides whether `1.050` has decimals or thousands. A word among measurements is
+refused, unless it stands for a missing number.
+"""
 
 import re
 import unicodedata

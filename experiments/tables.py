@@ -1,4 +1,20 @@
-"""Tables 1 to 3: Section 5 on every data set in a folder, beside the paper's figures."""
+"""Tables 1 to 3: Section 5 on every data set in a folder, beside the paper's figures.
+
+All are from the UCI repository, https://archive.ics.uci.edu, with DOIs under 10.24432. Save each as
+NAME.csv, with its label last.
+
+- avila: Avila (C5K02X; De Stefano, Fontanella, Maniaci, Scotto di Freca), its first 10,430 rows
+- bank_marketing: Bank Marketing (C5K306; Moro, Rita, Cortez), `bank-additional-full`
+- car: Car Evaluation (C5JP48; Bohanec)
+- credit_card: Default of Credit Card Clients (C55S3H; Yeh), without `ID`
+- electrical_grid: Electrical Grid Stability (C5PG66; Arzamasov), without `stab`;
+  electrical_grid_with_stab keeps it
+- firm_teacher: Firm-Teacher Clave-Direction (C5GC9F; Vurkaç), its four label bits as one label, the
+  first largest
+- htru2: HTRU2 (C5DK6R; Lyon et al.)
+- mushroom: Mushroom (C5959T; Schlimmer, from Lincoff's Audubon Society guide)
+- nursery: Nursery (C5P88W; Rajkovič et al.)
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

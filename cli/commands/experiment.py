@@ -95,6 +95,11 @@ def dataset(
     FILE is CSV or TSV, plain or gzipped, or - for standard input. The report gives the share of
     rows that each teacher needs for 90, 95 and 99% of the accuracy that all rows give.
 
+    No run is dropped. A level that is never reached counts as 100%, and where the learner cannot
+    be trained on a sample, its commonest label stands in. The report counts these events.
+
+    An empty cell, ? or NA is a missing number, and rows with no label are left out.
+
     \b
     Example:
       teachcert experiment dataset car.csv --runs 5 --validation 0.3 --save-rows few.csv

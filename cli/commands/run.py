@@ -16,7 +16,9 @@ from teachcert.cli.status import status_of
     help="uniform, first, closest, stubborn, adversary, or your own as FILE.py:NAME.  "
     "[default: one of the teacher's model]",
 )
-@click.option("--runs", type=int, default=100, show_default=True, help="For each target.")
+@click.option(
+    "--runs", type=int, default=100, show_default=True, help="For each target, up to a million."
+)
 @options.seed
 @options.targets
 @options.claims
@@ -52,6 +54,14 @@ def command(
     """Play seeded runs, and judge them against the claims.
 
     This works on classes of any size. It can refute a claim, but never prove one.
+
+    \b
+    Our learners offer:
+      stubborn   a random legal hypothesis, but a best one only when nothing else is left
+      closest    a random rival, then one nearest to its last answer (default for smooth)
+      uniform    a uniformly random legal hypothesis (default for uniform)
+      first      the first legal hypothesis in the file (default for ordered)
+      adversary  the rival that goes worst in a rehearsal, which need not be the worst case
 
     \b
     Example:

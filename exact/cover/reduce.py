@@ -1,5 +1,8 @@
 """Reductions: forced examples, dominated rows and examples, and independent parts.
 
+A row gives way only to a subset that demands as much, and an example is kept if one of its rows
+demands several.
+
 None needs a rule of its own in a certificate. A dropped row is simply never given weight. A
 dropped example joins the group of the one that dominates it, and proofs split on whole groups.
 Rows that forced an example get weight 1 in the last leaf, beside one lemma for each part.
