@@ -1,4 +1,10 @@
-"""The finished pieces of a sweep, kept in a file so that it can resume."""
+"""The finished pieces of a sweep, kept in a file so that it can resume.
+
+It is one JSON object with `format`, `version`, the question's keys (see `Assignment.to_resume`),
+`teachcert_version`, `teacher_source` (digests of our code and the user's) and `pieces`. That maps
+each piece's digest to a checksum and a finding, whose form is private to the release. The checksum
+catches damage, not forgery. A piece that a limit left unknown is not kept.
+"""
 
 import json
 import time

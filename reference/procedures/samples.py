@@ -1,6 +1,10 @@
 """Samples whose order is drawn only if the procedure looks at it.
 
-r draws from k items have k^r orders, but at most 2^k sets.
+r draws from k items have k^r orders, but at most 2^k sets. Only the set is drawn for a sample of
+integers from `choice` or `integers` that goes only into `np.unique`, `set` or `learner.send`,
+perhaps through a filter such as `draws[draws >= 0]`. The result of `choices`, `sample` or `tolist`
+must go there directly. The sample must be within the three limits below. With `set`, the items must
+differ modulo 8, or the order of the draws would show in that of the set.
 """
 
 import operator

@@ -12,6 +12,9 @@ error sets. Let the target be in the class, and the model be monotone.
    stands for all.
 3. If every reply to a wrong answer ends the run or sends one of its mistakes, no rival is offered
    twice. So on a class with that many rivals, a learner gives at most that many wrong answers.
+
+Step 1 fails without the target, where a new hypothesis can make others illegal. It fails for the
+smooth learner, to whom a new hypothesis can be nearer, and the uniform one, whose odds it changes.
 """
 
 from collections.abc import Iterable, Sequence
