@@ -18,6 +18,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from teachcert.exact.evidence.origins import is_library_module, is_library_path
+from teachcert.exact.evidence.randomness import loaded_without_chance
 from teachcert.reference import InputError
 from teachcert.reference.replies import own_traceback
 
@@ -52,11 +53,16 @@ class Program:
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from error
         self.imported: dict[str, _Text] = {}
+        self._seen = False
         invalidate_caches()
+
+    def _run(self) -> ModuleType:
+        return _Load(self).run()
 
     def value(self) -> Any:
         """The object NAME, from a new load."""
-        module = _Load(self).run()
+        module = self._run() if self._seen else loaded_without_chance(self._run)
+        self._seen = True
         if not hasattr(module, self.name):
             code = ((n, x) for n, x in vars(module).items() if callable(x))
             own = [n for n, x in code if getattr(x, "__module__", None) == module.__name__]

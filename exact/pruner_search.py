@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.evidence.history import History, not_repeatable
-from teachcert.exact.evidence.randomness import no_entropy
 from teachcert.exact.evidence.source import Source
 from teachcert.exact.evidence.subject import Subject, Way, until_settled
 from teachcert.reference import InputError, TeacherError
@@ -89,10 +88,8 @@ class _Search:
         for number, state in enumerate(self._states):  # grows meanwhile
             self.budget.count(number + 1)
             move = self._call(state, self._move)
-            if not subject.is_ours:
-                with no_entropy("pruner"):
-                    if (again := self._call(state, self._move)) != move:
-                        raise not_repeatable("pruner", "In one state", *map(_text, (move, again)))
+            if not subject.is_ours and (again := self._call(state, self._move)) != move:
+                raise not_repeatable("pruner", "In one state", *map(_text, (move, again)))
             if isinstance(move, Keep):
                 self.kept.setdefault(frozenset(map(int, move.examples)), number)
             for answer in legal_answers(self.matrix, move.query) if isinstance(move, Ask) else ():
@@ -122,7 +119,8 @@ class _Search:
     def _call(self, state: tuple[Any, Hashable], call: Callable[[Any], Any]) -> Any:
         subject, (pruner, key) = self.subject, state
         try:
-            return call(pruner if subject.by_value else pruner.live())
+            with subject.closely():
+                return call(pruner if subject.by_value else pruner.live())
         finally:
             subject.require_unchanged()
             if not subject.is_ours and self._key(pruner) != key:

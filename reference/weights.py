@@ -31,8 +31,7 @@ class Weights:
     def updated(self, entries: Mapping[Any, Any]) -> "Weights":
         """A copy with these entries replaced."""
         copy = Weights(self._initial)
-        copy._listed = self._listed.copy()
-        copy._listed.update(zip(map(index, entries), entries.values(), strict=True))
+        copy._listed = self._listed | dict(zip(map(index, entries), entries.values(), strict=True))
         return copy
 
     def renamed(self, new: Sequence[int]) -> "Weights":

@@ -13,7 +13,10 @@ _BY_NAME = {
     "STORE_GLOBAL",
     "DELETE_GLOBAL",
 }
-_ANY_MODULE = {"modules", "import_module", "__import__", "f_globals", "f_locals", "get_objects"}
+_ANY_MODULE = {
+    *("modules", "import_module", "__import__", "getmodule"),
+    *("f_globals", "f_locals", "get_objects", "get_referrers"),
+}
 _ANY_GLOBAL = {"globals", "__globals__"}
 _RUNS_TEXT = {"eval", "exec"}
 _INNARDS = {"cache_info", "cache_clear", "__subclasses__"}

@@ -1,34 +1,62 @@
-"""A `functools.cache` is no memory as long as it holds plain data, under keys that hide nothing."""
+"""A `functools.cache` is no memory as long as what it gives never depends on who came first.
+
+It takes 1 and 1.0, or two equal sets that iterate differently, for one key. So each call that a
+proof rests on starts with the cache empty, and equal keys must always have had the same result.
+"""
 
 import dataclasses
 import gc
 from collections.abc import Container
 from typing import Any
 
-from teachcert.exact.evidence.plain import NotPlain, Reader
+from teachcert.exact.evidence.plain import Key, NotPlain, Reader
 
 
-def fault_in_cache(cache: Any, watched: Container[int]) -> str | None:
-    """What it holds that could carry one run's doings into another."""
-    own = cache.__wrapped__, vars(cache)
-    parts = [part for part in gc.get_referents(cache) if not any(part is x for x in own)]
-    tables = [part for part in parts if type(part) is dict]
-    if len(tables) != 1:
-        return "a dict"
-    # A bounded cache keeps links in its table, and its results beside them.
-    bounded = cache.cache_info().maxsize is not None
-    results = [p for p in parts if p is not tables[0]] if bounded else tables[0].values()
-    keys, reader = Reader(watched), Reader(watched)
-    try:
-        arguments = (x for key in tables[0] for x in (key if type(key) is tuple else [key]))
-        keys.key(tuple(x for x in arguments if type(x) is not type))  # `typed` adds their types
-        reader.key(tuple(result for result in results if not isinstance(result, type)))
-    except NotPlain as found:
-        return str(found)
-    for kind in keys.kinds:
-        if not _compares_all(kind):
-            return f"keys of type {kind.__name__}, whose == may not see all that they hold"
-    return None
+class Cache:
+    def __init__(self, name: str, function: Any, watched: Container[int]) -> None:
+        self.name, self._function, self._watched = name, function, watched
+        self._results: dict[Any, Key] = {}
+        self._fault: str | None = None
+
+    def fault(self) -> str | None:
+        """What it holds, or has held, that could carry one run's doings into another."""
+        if not self._fault and self._function.cache_info().currsize:
+            try:
+                self._read()
+            except NotPlain as found:
+                self._fault = str(found)
+        return self._fault
+
+    def empty(self) -> None:
+        if not self.fault():
+            self._function.cache_clear()
+
+    def _read(self) -> None:
+        keys, reader = Reader(self._watched), Reader(self._watched)
+        for key, result in self._entries():
+            arguments = key if type(key) is tuple else [key]
+            keys.key(tuple(x for x in arguments if type(x) is not type))  # `typed` adds their types
+            for kind in keys.kinds:
+                if not _compares_all(kind):
+                    raise NotPlain(f"keys of type {kind.__name__}, whose == may miss a difference")
+            found = result if isinstance(result, type) else reader.key(result)
+            if self._results.setdefault(key, found) != found:
+                raise NotPlain("different results for arguments that are equal, as 1 and 1.0 are")
+
+    def _entries(self) -> list[tuple[Any, Any]]:
+        function = self._function
+        own = function.__wrapped__, vars(function)
+        parts = [part for part in gc.get_referents(function) if not any(part is x for x in own)]
+        tables = [part for part in parts if type(part) is dict]
+        if len(tables) != 1:
+            raise NotPlain("a dict")
+        if function.cache_info().maxsize is None:
+            return list(tables[0].items())
+        # A bounded cache keeps links in its table. Each shows its key, its result and its type.
+        end = 1 + 3 * len(tables[0])
+        if set(map(id, parts[1:end:3])) != set(map(id, tables[0])):
+            raise NotPlain("entries that cannot be read")
+        return list(zip(parts[1:end:3], parts[2:end:3], strict=True))
 
 
 def _compares_all(kind: type) -> bool:

@@ -14,7 +14,7 @@ import sys
 import types
 from abc import ABCMeta
 from collections import Counter, OrderedDict, abc, defaultdict, deque, namedtuple
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum, EnumMeta, Flag, IntEnum, IntFlag, ReprEnum, StrEnum
 from fractions import Fraction
@@ -28,7 +28,9 @@ import numpy as np
 
 from teachcert.exact.evidence import origins
 from teachcert.exact.evidence.bytecode import uses_of
+from teachcert.exact.evidence.caches import Cache
 from teachcert.exact.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
+from teachcert.exact.evidence.randomness import generator_state
 from teachcert.reference import Task
 
 Look = Callable[[], Sequence[Any]]
@@ -85,16 +87,22 @@ _BOOKKEEPING = {
 
 
 class Memory:
-    """What `roots` lead to, apart from the objects `beside`, which another memory watches."""
+    """What `roots` lead to, apart from the objects `beside`, which another memory watches.
 
-    def __init__(self, roots: dict[str, Any], beside: Container[int] = ()) -> None:
+    Unless it goes `through_code`, it does not follow what a function names or imports.
+    """
+
+    def __init__(
+        self, roots: dict[str, Any], beside: Container[int] = (), *, through_code: bool = True
+    ) -> None:
+        self._through_code = through_code
         self.objects: dict[int, Any] = {}
         self.unreadable: list[str] = []
         """Each says where, and what it is."""
         self.escapes: list[str] = []
         """The unreadable that loading the code again would not renew."""
         self.generators: list[str] = []
-        self.caches: list[tuple[str, Any]] = []
+        self.caches: list[Cache] = []
         self.namespaces: list[dict[str, Any]] = []
         """The globals of the user's modules."""
         self.functions: list[types.FunctionType] = []
@@ -110,6 +118,14 @@ class Memory:
                 if type(value) not in ATOMS and type(value) not in _STATELESS:
                     self._read(name, value)
         self._last = self._look()
+
+    @staticmethod
+    def of_globals(namespaces: Collection[dict[str, Any]], beside: Container[int]) -> "Memory":
+        roots = {name: value for one in namespaces for name, value in _entries(_flat(one))}
+        memory = Memory(roots, beside, through_code=False)
+        for namespace in namespaces:
+            memory._watch_entries("", functools.partial(_flat, namespace))
+        return memory
 
     def change(self) -> str | None:
         """The name of something that is no longer as it was."""
@@ -151,9 +167,12 @@ class Memory:
             self._read_function(value)
         elif kind in _GENERATORS:
             self.generators.append(name)
+            if kind is not random.SystemRandom:  # which has no state, and asks the system
+                look = functools.partial(generator_state, value)
+                self._buffers.append((name, look, look()))
         elif kind is CACHE:
             if not origins.is_library_name(value):
-                self.caches.append((name, value))
+                self.caches.append(Cache(name, value, self.objects))
                 self._watch_entries(f"{name}.", lambda: _flat(vars(value)))
         elif kind is functools.cached_property:  # what it keeps is in the instance
             self._follow(name, [value.func])
@@ -192,7 +211,7 @@ class Memory:
         self._watch(f"a default or an attribute of {name}", functools.partial(_parts, function))
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             self._watch(variable, functools.partial(gc.get_referents, cell))
-        if not is_users:  # a library's wrapper, around what its closure holds
+        if not (is_users and self._through_code):  # a library's only wraps what its closure holds
             return
         uses = uses_of(code)
         self.functions.append(function)

@@ -3,9 +3,9 @@
 import builtins
 import sys
 import sysconfig
-from functools import cache
+from functools import cache, cached_property, partial
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
@@ -67,3 +67,27 @@ def is_library_class(kind: type) -> bool:
 
 def is_our_class(kind: type) -> bool:
     return kind.__module__.startswith("teachcert.") and is_library_name(kind)
+
+
+def replaced_part_of_ours() -> str | None:
+    """A function, method or class of `reference`, if a user has put code in its place."""
+    for home in [name for name in sys.modules if name.startswith("teachcert.reference")]:
+        for name, value in list(vars(sys.modules[home]).items()):
+            if _is_users_code(value):
+                return f"{home}.{name}"
+            if isinstance(value, type) and value.__module__ == home:
+                for part, member in vars(value).items():
+                    if part != "__new__" and _is_users_code(member):  # a NamedTuple's is generated
+                        return f"{name}.{part}"
+    return None
+
+
+def _is_users_code(value: Any) -> bool:
+    if type(value) in (property, staticmethod, classmethod, cached_property, partial, MethodType):
+        parts = (getattr(value, part, None) for part in ("fget", "__func__", "func"))
+        return any(map(_is_users_code, parts))
+    if type(value) is FunctionType:
+        return not is_library_namespace(value.__globals__)
+    return callable(value) and not is_library_class(
+        value if isinstance(value, type) else type(value)
+    )

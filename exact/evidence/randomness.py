@@ -1,15 +1,20 @@
 """Catching randomness that does not come from `chance`, in libraries that we cannot see into."""
 
 import os
+import pickle
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from teachcert.exact.evidence.origins import is_library_namespace
 from teachcert.reference import InputError, TeacherError
+
+_SYSTEMS = os.urandom, getattr(os, "getrandom", None)
 
 
 def outside_randomness(role: str, where: str = "") -> TeacherError:
@@ -23,21 +28,30 @@ def outside_randomness(role: str, where: str = "") -> TeacherError:
     )
 
 
+def generator_state(generator: Any) -> object:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    if isinstance(generator, np.random.RandomState):
+        return pickle.dumps(generator.get_state(legacy=False))
+    source = generator.bit_generator
+    return pickle.dumps(source.state), getattr(source.seed_seq, "n_children_spawned", 0)
+
+
+def _global_state() -> object:
+    numpy: Any = np.random.get_state()
+    return random.getstate(), numpy[1].tobytes(), numpy[2:]
+
+
 @contextmanager
 def global_generators_untouched(role: str) -> Iterator[None]:
     """Refuse a block that draws from Python's or NumPy's global generator."""
-
-    def state() -> object:
-        numpy: Any = np.random.get_state()
-        return random.getstate(), numpy[1].tobytes(), numpy[2:]
-
-    before = state()
+    before = _global_state()
     try:
         yield
     except InputError:
-        if state() == before:
+        if _global_state() == before:
             raise
-    if state() != before:
+    if _global_state() != before:
         raise outside_randomness(role)
 
 
@@ -50,35 +64,89 @@ def no_entropy(role: str) -> Iterator[None]:
         nonlocal drew
         if event == "c_call":
             owner = getattr(function, "__self__", None)
-            drew |= function is os.urandom or isinstance(owner, random.Random)
+            drew |= function in _SYSTEMS or isinstance(owner, random.Random)
 
-    profiler = sys.getprofile()
-    sys.setprofile(watch)
     try:
-        yield
+        with _profiled(watch):
+            yield
     except InputError:
         if not drew:
             raise
-    finally:
-        _restore(profiler)
     if drew:
         raise outside_randomness(role)
+
+
+def loaded_without_chance(load: Callable[[], ModuleType]) -> ModuleType:
+    """Refuse a file that draws with no seed as it is loaded: each load may be another teacher."""
+    requests = 0
+    unseeded: list[tuple[random.Random, object]] = []
+
+    def watch(frame: Any, event: str, function: Any) -> None:
+        nonlocal requests
+        if event == "c_return" and function in _SYSTEMS:
+            requests += _is_for_a_user(frame)
+        elif event == "c_return" and _seeds_itself(function, frame) and _is_for_a_user(frame):
+            unseeded.append((function.__self__, _twister(function.__self__)))
+
+    before = _global_state()
+    with _profiled(watch):
+        module = load()
+    if (after := _global_state()) != before:  # with a seed, a second load ends as the first did
+        load()
+    unused = {id(value) for value in vars(module).values() if _is_unseeded_and_unused(value)}
+    used = any(_twister(generator) != state for generator, state in unseeded)
+    if used or requests > len(unused) or _global_state() != after:
+        raise TeacherError(
+            f"{module.__file__} draws random numbers with no seed as it is loaded, so a verdict "
+            "would hold for this load alone. Give them a seed, draw them from `chance` or a "
+            'procedure\'s rng, or move them under `if __name__ == "__main__":`.'
+        )
+    return module
+
+
+def _twister(generator: random.Random) -> object:
+    return super(random.Random, generator).getstate()  # it is there before `__init__` has ended
+
+
+def _is_for_a_user(frame: Any) -> bool:
+    """And not for a library that is being imported."""
+    while frame.f_code.co_name != "<module>" and frame.f_back:
+        frame = frame.f_back
+    return not is_library_namespace(frame.f_globals)
+
+
+def _seeds_itself(function: Any, frame: Any) -> bool:
+    of_a_generator = isinstance(getattr(function, "__self__", None), random.Random)
+    return of_a_generator and function.__name__ == "seed" and frame.f_locals.get("a") is None
+
+
+def _is_unseeded_and_unused(value: Any) -> bool:
+    if type(value) is not np.random.Generator:
+        return False
+    source: Any = value.bit_generator
+    unseeded = type(seed := source.seed_seq.entropy) is int and seed.bit_length() > 96
+    anew = np.random.Generator(type(source)(np.random.SeedSequence(seed)))
+    return unseeded and generator_state(anew) == generator_state(value)
 
 
 @contextmanager
 def unobserved() -> Iterator[None]:
     """For loading a module again. A seed that it sets must neither pass for a draw nor hide one."""
+    with _profiled(None):
+        python, numpy = random.getstate(), np.random.get_state()
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
+
+
+@contextmanager
+def _profiled(watch: Any) -> Iterator[None]:
     profiler = sys.getprofile()
-    sys.setprofile(None)
-    python, numpy = random.getstate(), np.random.get_state()
+    sys.setprofile(watch)
     try:
         yield
     finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
-        _restore(profiler)
-
-
-def _restore(profiler: Any) -> None:
-    sys.setprofile(profiler if callable(profiler) else None)
-    getattr(profiler, "enable", lambda: None)()  # cProfile's hook is no plain function
+        sys.setprofile(profiler if callable(profiler) else None)
+        getattr(profiler, "enable", lambda: None)()  # cProfile's hook is no plain function

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NoReturn, Protocol
 
-from teachcert.exact.evidence.caches import fault_in_cache
 from teachcert.exact.evidence.memory import Memory
+from teachcert.exact.evidence.origins import replaced_part_of_ours
 from teachcert.exact.evidence.randomness import outside_randomness, unobserved
 from teachcert.reference import LearnerError, TeacherError
 
@@ -49,18 +49,28 @@ class Source:
         if self._memory and (name := self._memory.change()):
             self.maker, self._memory = self.reloaded(f"it changes `{name}`"), None
         if self._memory is None:
+            if part := replaced_part_of_ours():
+                raise TeacherError(
+                    f"`{part}` has been replaced by other code, and what is known of teachcert's "
+                    "own no longer holds. Write a subclass or a function of your own instead."
+                )
             self._memory = Memory({getattr(self.maker, "__name__", self.role): self.maker})
             if spoilt := _spoilt.get(self._identity()):
                 self.refuse(spoilt[0])
         return self._memory
 
+    def unnamed(self, memory: Memory) -> Memory:
+        """The rest of a file's globals, which its code could reach without naming them."""
+        own = {id(n): n for n in memory.namespaces if self.loader and self.loader.owns(n)}
+        return Memory.of_globals(own.values(), beside=memory.objects)
+
     def doubt(self, memory: Memory) -> str | None:
         """Why a change in `memory` could go unseen."""
         if memory.unreadable:
             return f"it can reach {memory.unreadable[0]}, which cannot be watched"
-        for name, cache in memory.caches:
-            if fault := fault_in_cache(cache, memory.objects):
-                return f"the cache of `{name}` holds {fault}"
+        for cache in memory.caches:
+            if fault := cache.fault():
+                return f"the cache of `{cache.name}` holds {fault}"
         return None
 
     def reloaded(self, reason: str) -> Callable[..., Any]:

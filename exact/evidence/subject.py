@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from teachcert.exact.evidence.memory import Memory
 from teachcert.exact.evidence.origins import is_our_class
-from teachcert.exact.evidence.plain import NotPlain, Reader
+from teachcert.exact.evidence.plain import ATOMS, NotPlain, Reader
 from teachcert.exact.evidence.randomness import (
     global_generators_untouched,
     no_entropy,
@@ -20,7 +20,7 @@ from teachcert.reference.procedures.teacher import Procedure
 
 Value = TypeVar("Value")
 
-_BUILT_IN = {"builtins", "fractions", "gmpy2"}
+_BUILT_IN = {*ATOMS, tuple, frozenset}
 
 
 class Way(IntEnum):
@@ -118,12 +118,37 @@ class Subject:
         """To be called after each call of the user's code."""
         if self.is_ours:
             return
-        if name := self._given.change():
-            self.source.refuse(f"it changes `{name}`")
+        self._require_arguments_unchanged()
         if self.way < Way.RELOADED and (name := self._outside.change()):
             self.fall_back(Way.RELOADED, f"it changes `{name}`")
         if self._own and (name := self._own.change()):
             self.fall_back(Way.HISTORY, f"it changes `{name}` in place")
+
+    def _require_arguments_unchanged(self) -> None:
+        if name := self._given.change():
+            if name in self._given.generators:
+                raise outside_randomness(self.role, ", from a generator that it was given")
+            self.source.refuse(f"it changes `{name}`")
+
+    @contextmanager
+    def closely(self) -> Iterator[None]:
+        """For one call that a proof rests on: the checks that are too slow to make on all."""
+        if self.is_ours:
+            yield
+            return
+        self._empty_caches()
+        with no_entropy(self.role):
+            yield
+        self._require_plain_caches()
+        if self.way < Way.RELOADED:
+            self.require_unchanged()
+            if name := self._unnamed.change():
+                self.fall_back(Way.RELOADED, f"it changes `{name}`")
+
+    def _empty_caches(self) -> None:
+        for memory in filter(None, (self._outside, self._own)):
+            for cache in memory.caches:
+                cache.empty()
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -159,6 +184,7 @@ class Subject:
             self.way, self.reason = Way.RELOADED, reason
         if self.way is Way.RELOADED:
             self._maker = source.reloaded(self.reason)
+        self._empty_caches()
         with ExitStack() as stack:
             if self._outside.functions:
                 stack.enter_context(global_generators_untouched(self.role))
@@ -166,6 +192,12 @@ class Subject:
             self.first = self._begin(self._maker)
         if self.way < Way.RELOADED and (name := self._outside.change()):
             self._keep_this_load(f"its start changes `{name}`")
+        if self.way < Way.RELOADED and (reason := source.doubt(self._outside)):
+            self.way, self.reason = Way.RELOADED, reason
+            self._prepare()
+            return
+        self._require_arguments_unchanged()
+        self._unnamed = source.unnamed(self._outside)
         own = Memory({"self": self.first}, ChainMap(self._outside.objects, self._given.objects))
         if own.generators:
             raise outside_randomness(self.role, f", from `{own.generators[0]}`")
@@ -196,7 +228,8 @@ class Subject:
                 self.way = Way.RELOADED
             return
         self._own = own
-        kinds = [kind for kind in self._reader.kinds if kind.__module__ not in _BUILT_IN]
-        self.is_ours = all(is_our_class(kind) for kind in kinds) and not self._reader.held
+        kinds = self._reader.kinds - _BUILT_IN
+        ours = is_our_class(type(self.first)) and all(map(is_our_class, kinds))
+        self.is_ours = ours and not self._reader.held
         if any(memory.by_identity for memory in self._memories) and not self.is_ours:
             self.way = Way.VALUE

@@ -5,9 +5,8 @@ reply may read and write the entries of the errors offered, and so depends on th
 touches anything else, the teacher is explored whole.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from operator import index
-from typing import Any, NamedTuple, NoReturn, SupportsIndex
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
 
 from teachcert.exact.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
 from teachcert.exact.evidence.subject import Subject, Way
@@ -36,7 +35,7 @@ class Lender:
         self._numbers: dict[Hashable, int] = {}
         self.values: list[Any] = [None]
         self.entries: Entries = {}
-        """Those that are lent now."""
+        """Those that are lent now, which is only while the teacher replies."""
         self.refused = False
 
     def split(self, teacher: Any) -> tuple[Hashable, Change]:
@@ -49,12 +48,14 @@ class Lender:
             self.refuse()
         kept, writes = [], []
         for column, weights in enumerate(self._columns):
-            if type(weights) is _Lent:
-                if weights._column != column or weights._lender is not self:
+            listed: Any = weights._listed
+            if type(listed) is _Loan:
+                if listed.column != column or listed.lender is not self:
                     self.refuse()
                 kept.append(column)
+                listed = listed.written
             initial = self._number(weights._initial)
-            for e, value in weights._listed.items():
+            for e, value in listed.items():
                 number = self._number(value)
                 writes.append((e, column, 0 if number == initial else number))
         return key, Change(tuple(kept), tuple(sorted(writes)))
@@ -63,7 +64,9 @@ class Lender:
         """The state that was last split, with every column on loan."""
         if not self._columns:
             return teacher
-        lent = [_Lent(self, i, weights._initial, {}) for i, weights in enumerate(self._columns)]
+        lent = [Weights(weights._initial) for weights in self._columns]
+        for column, weights in enumerate(lent):
+            weights._listed = _Loan(self, column, {})  # type: ignore[assignment]
         key = self.split(teacher)[0]
         rebuilt = _with_columns(teacher, lent[::-1])
         if self.split(rebuilt) != (key, Change(tuple(range(len(lent))), ())):
@@ -87,38 +90,33 @@ class Lender:
         return number
 
 
-class _Lent(Weights):
-    """What was written in this reply, over a column of the table."""
+class _Loan:
+    """In place of a `Weights`'s dict: what this reply wrote, over a column of the table."""
 
-    __slots__ = ("_column", "_lender")
+    __slots__ = ("column", "lender", "written")
 
-    def __init__(self, lender: Lender, column: int, initial: Any, listed: dict[int, Any]) -> None:
-        self._lender, self._column, self._initial, self._listed = lender, column, initial, listed
+    def __init__(self, lender: Lender, column: int, written: dict[int, Any]) -> None:
+        self.lender, self.column, self.written = lender, column, written
 
-    def __getitem__(self, example: SupportsIndex) -> Any:
-        e, lender = index(example), self._lender
-        if e in self._listed:
-            return self._listed[e]
-        if e not in lender.entries:
+    def get(self, example: int, initial: Any) -> Any:
+        if example in self.written:
+            return self.written[example]
+        lender = self.lender
+        if example not in lender.entries:
             lender.refuse()
-        number = lender.entries[e][self._column]
-        return lender.values[number] if number else self._initial
+        number = lender.entries[example][self.column]
+        return lender.values[number] if number else initial
 
-    def of(self, examples: Iterable[SupportsIndex]) -> dict[int, Any]:
-        get = self.__getitem__
-        return {e: get(e) for e in map(index, examples)}
+    def __or__(self, entries: dict[int, Any]) -> "_Loan":
+        return _Loan(self.lender, self.column, self.written | entries)
 
-    def updated(self, entries: Mapping[Any, Any]) -> Weights:
-        listed = self._listed | dict(zip(map(index, entries), entries.values(), strict=True))
-        return _Lent(self._lender, self._column, self._initial, listed)
+    def items(self, *_: object) -> NoReturn:
+        self.lender.refuse()
 
-    def _whole(self, *_: object) -> NoReturn:
-        self._lender.refuse()
-
-    renamed = _value = __reduce_ex__ = _whole  # type: ignore[assignment]
+    __reduce_ex__ = __iter__ = __len__ = __getattr__ = items
 
 
-def _with_columns(value: Any, columns: list[_Lent]) -> Any:
+def _with_columns(value: Any, columns: list[Weights]) -> Any:
     """In the order in which `Reader` meets them. The caller checks what comes of it."""
     kind = type(value)
     if isinstance(value, Weights):

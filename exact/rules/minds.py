@@ -96,7 +96,8 @@ class Minds:
         if self.subject is None:
             return call(self.minds[mind])
         try:
-            return call(self.minds[mind].live() if self.by_history else self.minds[mind])
+            with self.subject.closely():
+                return call(self.minds[mind].live() if self.by_history else self.minds[mind])
         finally:
             self.subject.require_unchanged()
             if not self.by_history and self.subject.key(self.minds[mind]) != self._keys[mind]:

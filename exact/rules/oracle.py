@@ -1,6 +1,7 @@
 """The exact law of a teacher's replies, found by driving its own `respond`."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from math import lcm
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from teachcert.exact.evidence.history import calls_apart, first_state
 from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.exact.rules.branching import Branching
 from teachcert.exact.rules.draws import MAX_OUTCOMES, Groups
-from teachcert.exact.rules.lending import Change, Lender
+from teachcert.exact.rules.lending import Change, Entries, Lender
 from teachcert.reference import Again, Send
 from teachcert.reference.errors import LimitReached
 from teachcert.reference.protocol import Reply
@@ -66,8 +67,8 @@ class Law(NamedTuple):
 class Oracle:
     """Answers for one teacher on m examples. Unless it `lends`, it keeps whole states."""
 
-    def __init__(self, subject: Subject, m: int, lends: bool) -> None:
-        self.subject, self.m, self.lends = subject, m, lends
+    def __init__(self, subject: Subject, m: int, lends: bool, closely: bool = False) -> None:
+        self.subject, self.m, self.lends, self.closely = subject, m, lends, closely
         self.laws: dict[Question, Law] = {}
         self._lender = Lender(subject) if lends else None
         self._states: dict[Hashable, State] = {}
@@ -76,10 +77,13 @@ class Oracle:
 
     @staticmethod
     def of(subject: Subject, m: int, asker: str, *, whole: bool = False) -> "Oracle":
-        """The one that keeps this asker's answers, from one class to the next."""
+        """The one that keeps this asker's answers, from one class to the next.
+
+        Only the explorer's are not closely watched, since no proof rests on them unconfirmed.
+        """
         lends = not whole and subject.way is Way.LOCAL and m <= MAX_LENT
         if (asker, lends) not in subject.found:
-            subject.found[asker, lends] = Oracle(subject, m, lends)
+            subject.found[asker, lends] = Oracle(subject, m, lends, closely=asker != "explorer")
         oracle: Oracle = subject.found[asker, lends]
         return oracle
 
@@ -107,11 +111,9 @@ class Oracle:
         """Run the teacher's code, once for each way that chance can answer."""
         state, errors, entries, twins = question
         chance = Branching(partial(calls_apart, errors), twins)
-        if self._lender:
-            self._lender.entries = dict(entries)
         branches, chances = [], []
         for least, most, total, reply, tosses in chance.branches(
-            partial(self._reply, state, errors, chance)
+            partial(self._reply, state, errors, dict(entries), chance)
         ):
             then, change = None, NO_CHANGE
             if isinstance(reply, Send | Again):
@@ -129,18 +131,23 @@ class Oracle:
         weights, upper = ([c[end] * (total // c[2]) for c in chances] for end in (0, 1))
         return Law(branches, total, weights, weights if upper == weights else upper)
 
-    def _reply(self, state: State, errors: Errors, chance: Branching) -> Reply:
-        teacher = state.teacher
-        if self.subject.is_ours:  # their replies need no checking
-            reply: Reply = (
-                teacher.respond_to_batch(tuple(map(frozenset, errors)), chance)
-                if takes_batches(teacher)
-                else teacher.respond(frozenset(errors[0]), chance)
-            )
-            return reply
+    def _reply(self, state: State, errors: Errors, entries: Entries, chance: Branching) -> Reply:
+        teacher, offer = state.teacher, tuple(map(frozenset, errors))
+        if self._lender:
+            self._lender.entries = entries
         try:
-            return checked_reply(teacher, list(map(frozenset, errors)), chance, self.m)
+            if self.subject.is_ours:  # their replies need no checking
+                reply: Reply = (
+                    teacher.respond_to_batch(offer, chance)
+                    if takes_batches(teacher)
+                    else teacher.respond(offer[0], chance)
+                )
+                return reply
+            with self.subject.closely() if self.closely else nullcontext():
+                return checked_reply(teacher, offer, chance, self.m)
         finally:  # what it raised may come of a memory, too
+            if self._lender:
+                self._lender.entries = {}
             self.require_unchanged(state)
 
     def require_unchanged(self, state: State) -> None:

@@ -5,7 +5,6 @@ from fractions import Fraction
 from itertools import islice, zip_longest
 
 from teachcert.exact.evidence.history import not_repeatable, reply_text, step_text
-from teachcert.exact.evidence.randomness import no_entropy
 from teachcert.exact.evidence.subject import Way
 from teachcert.exact.rules.oracle import Branch, Law, Oracle, Question
 from teachcert.reference import TeacherError
@@ -24,8 +23,11 @@ def require_repeatable(oracle: Oracle, poll: Callable[[], None], everything: boo
         return
     done = 0 if everything else oracle.subject.found.get(oracle, 0)
     if new := list(islice(oracle.laws, done, None)):
-        with no_entropy("teacher"):
+        closely, oracle.closely = oracle.closely, True
+        try:
             _ask_again(oracle, new, everything, poll)
+        finally:
+            oracle.closely = closely
     oracle.subject.found[oracle] = len(oracle.laws)
 
 
