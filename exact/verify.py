@@ -23,6 +23,11 @@ def require(condition: object, reason: str) -> None:
         raise Rejected(reason)
 
 
+def items(value: Any) -> list[Any]:
+    require(type(value) is list, "expected a list")
+    return list(value)
+
+
 def integers(value: Any) -> list[int]:
     require(type(value) is list and set(map(type, value)) <= {int}, "expected a list of integers")
     return list(value)
@@ -92,9 +97,9 @@ def check_optimum(options: Sequence[Sequence[Row]], examples: Any, proofs: Any) 
     chosen = example_set(examples, known)
     works = (all(len(chosen.intersection(r)) >= d for r, d in rows) for rows in options)
     require(any(works), "the set does not teach")
-    for given, lemmas in zip(options, proofs, strict=True):
+    for given, lemmas in zip(options, items(proofs), strict=True):
         rows, least = dict(enumerate(given)), 0
-        for number, lemma in enumerate(lemmas, 1):
+        for number, lemma in enumerate(items(lemmas), 1):
             among = known if lemma["among"] is None else example_set(lemma["among"], known)
             [least] = integers([lemma["at_least"]])
             check_lemma(rows, known, (among, least), lemma["tree"])
@@ -109,7 +114,7 @@ def verify(labels: dict[str, set[tuple[int, Any]]], certificate: Any) -> Iterato
         require(certificate["format"] == "teachcert-certificate", "not a certificate")
         require(integers([certificate["version"]]) == [1], "this verifier reads version 1 only")
         require(certificate["statements"], "the certificate states nothing")
-        for s in certificate["statements"]:
+        for s in items(certificate["statements"]):
             require(s["target"] in labels, "the class has no such target")
             require(type(s["without_target"]) is bool, "without_target must be true or false")
             errors = [{e for e, _ in h ^ labels[s["target"]]} for h in labels.values()]

@@ -109,6 +109,8 @@ def certificate(top=(), **changes):
         *((certificate(problem=name), "unknown problem") for name in ("TS", "nctd", "rtd", "vcd")),
         (certificate(size=1), "stated size"),
         (certificate(proofs=[]), "malformed"),
+        (certificate(proofs=[[lemma(2, {})]]), "cut short"),
+        (certificate(proofs=[[lemma(2, [{"leaf": 0, "2": 0}])]]), "list of integers"),
         (certificate(proofs=[[lemma(2, [["leaf", 2, 0, 1, 1, 1, 2, 1, 0]])]]), "malformed"),
     ],
 )
@@ -118,6 +120,14 @@ def test_each_part_of_a_statement_is_checked(document, reason):
     assert [statement["size"] for statement in verify.verify(labels, certificate())] == [2]
     with pytest.raises(verify.Rejected, match=reason):
         list(verify.verify(labels, document))
+
+
+@pytest.mark.parametrize("proofs", [[{}], [""], {"": 0}])
+def test_no_other_json_type_stands_for_a_list(proofs):
+    labels, empty = {"target": set()}, {"size": 0, "examples": []}
+    assert [s["size"] for s in verify.verify(labels, certificate(proofs=[[]], **empty))] == [0]
+    with pytest.raises(verify.Rejected, match="expected a list"):
+        list(verify.verify(labels, certificate(proofs=proofs, **empty)))
 
 
 HGR = "c a triangle\np hs 3 3\n1 2\n\n2 3\nc its last side\n1 3\n"
