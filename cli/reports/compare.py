@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from teachcert.checks import Result, Sample
+from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.compare import Comparison, Comparisons, why_not_compared
 from teachcert.cli.reports.encoding import result_json, sample_json
 from teachcert.cli.reports.key import say_key
@@ -76,8 +77,12 @@ def _table(comparison: Comparison) -> Table:
             notes.append(f"{name} is not compared, since it does not always teach: {reason}.")
         for claim in result.claims:
             if claim.verdict in ("violated", "unknown"):
-                notes.append(f"{name}: {claim.name} is {claim.verdict}: {claim.statement}.")
+                notes.append(f"{name}: {claim.name} is {claim.verdict}.{_demand(claim)}")
     return f"{counts}; {sizes}", tuple(_row(*named) for named in found.items()), tuple(notes)
+
+
+def _demand(claim: Verdict) -> str:
+    return f" The claim is “{claim.statement}”." * (claim.statement != claim.name)
 
 
 def _row(name: str, found: Result | Sample) -> tuple[str, ...]:

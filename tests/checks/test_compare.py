@@ -50,7 +50,7 @@ def test_a_violated_claim_gives_exit_status_1():
     teacher = ["--teacher", "residual", "--set", "k=2", "--without-target"]
     result = cli("compare", POWERSET, *teacher)
     assert result.exit_code == 1
-    assert "residual: correct is violated" in result.output
+    assert "residual: correct is violated. The claim is “it accepts only" in result.output
 
 
 def test_the_verdict_names_what_it_rests_on():
