@@ -97,9 +97,10 @@ def loaded_without_chance(load: Callable[[], ModuleType]) -> ModuleType:
     used = any(_twister(generator) != state for generator, state in unseeded)
     if used or requests > len(unused) or _global_state() != after:
         raise TeacherError(
-            f"{module.__file__} draws random numbers with no seed as it is loaded, so a verdict "
-            "would hold for this load alone. Give them a seed, draw them from `chance` or a "
-            'procedure\'s rng, or move them under `if __name__ == "__main__":`.'
+            f"{module.__file__} asks the system for randomness as it is loaded, so a verdict would "
+            "hold for this load alone. Use numpy.random.default_rng(SEED) (RandomState asks even "
+            "with a seed), draw from `chance` or a procedure's rng, or move the draw under "
+            '`if __name__ == "__main__":`.'
         )
     return module
 

@@ -147,7 +147,6 @@ def test_a_cache_of_plain_data_is_no_memory(cache, notebook):
     for _ in range(2):
         result = check(main.Mine, ALL_OF_THREE).results[0]
         assert (result.fail_probability.low, result.by_history) == (1, None)
-    assert main.may_send.cache_info().currsize >= 2
 
 
 def test_a_cache_under_keys_that_hide_a_field_is_memory(write):

@@ -38,6 +38,7 @@ import os, random, secrets
 from fractions import Fraction
 from teachcert.reference import GiveUp, Offer, procedure
 """
+REFUSED = "randomness outside|RandomState asks even with a seed"
 DRAWS = [
     "G = np.random.default_rng(0)\ndraw = lambda: G.random()",
     "G = np.random.default_rng()\ndraw = lambda: G.random()",
@@ -56,7 +57,7 @@ DRAWS = [
 @pytest.mark.parametrize("code", [TEACHER, PROCEDURE], ids=["value", "procedure"])
 @pytest.mark.parametrize("draw", DRAWS)
 def test_one_draw_in_one_state_is_refused(draw, code, write):
-    with pytest.raises(InputError, match="randomness outside"):
+    with pytest.raises(InputError, match=REFUSED):
         check(write(HEAD + draw + code), ALL_OF_FOUR, claims=NEVER_FAILS)
 
 
@@ -82,7 +83,7 @@ class Model:
 """
     )
     for role in {"learner": "mine.py:learner"}, {"model": "mine.py:Model"}:
-        with pytest.raises(InputError, match="randomness outside"):
+        with pytest.raises(InputError, match=REFUSED):
             check("base", ALL_OF_THREE, **role)
 
 
@@ -98,7 +99,7 @@ class Model:
     ],
 )
 def test_a_draw_with_no_seed_while_the_file_loads_is_refused(value, write):
-    with pytest.raises(InputError, match="no seed as it is loaded"):
+    with pytest.raises(InputError, match="randomness as it is loaded"):
         check(write(f"{HEAD}X = {value}\ndraw = lambda: X{TEACHER}"), ALL_OF_THREE)
 
 
