@@ -169,6 +169,16 @@ class Question:
             self.programs[reference] = Program(reference)
         return self.programs[reference]
 
+    def loaded_code(self) -> dict[str, Any]:
+        """All its code as it is in use, and each file's as a worker would load it now."""
+        model = self._given_model
+        in_use = *self._sources, self._learner, model.maker if isinstance(model, Custom) else model
+        return {
+            "code": [part.maker if isinstance(part, Source) else part for part in in_use],
+            "claims": self._lent,
+            **{name: program.value() for name, program in self.programs.items()},
+        }
+
     def _model(self, naming: Subject, task: Task) -> LearnerModel:
         given = self._given_model
         model = given if isinstance(given, LearnerModel) else model_of(naming.first)

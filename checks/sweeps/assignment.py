@@ -1,5 +1,6 @@
 """What every piece of a sweep is told, on whichever machine it runs."""
 
+import re
 import time
 from dataclasses import dataclass, field, replace
 from math import inf
@@ -13,11 +14,11 @@ from teachcert.checks.conformance import like_title
 from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.question import Question, name_of
 from teachcert.checks.sweeps.families import task_of
+from teachcert.checks.sweeps.fingerprint import NoFingerprint, fingerprint
 from teachcert.checks.sweeps.results import Tallies, Tally
 from teachcert.checks.sweeps.unread import never_reads_N
 from teachcert.exact.budget import Budget, Limits
 from teachcert.exact.evidence.subject import Subject
-from teachcert.exact.rules.minds import subject_of
 from teachcert.reference import InputError, Setting
 
 FEW_N = 4
@@ -88,7 +89,7 @@ class Assignment:
             before = now
         return spans
 
-    def to_resume(self) -> tuple[dict[str, Any], str]:
+    def to_resume(self) -> tuple[dict[str, Any], str | NoFingerprint]:
         """All that a piece's finding depends on besides the piece: the question, and the code."""
         question = self.question
         code = question.teacher, question.claims_of, question.like, question.learner
@@ -96,11 +97,10 @@ class Assignment:
         named = (*code, *question.claims, None if ours else question.model)
         if not all(part is None or isinstance(part, str) for part in named):
             raise InputError("to resume, name all code as FILE.py:NAME, and give claims as text")
-        _, context = self.started(1, self.least_N)  # which loads what its functions import, too
-        subject_of(context.model, context.task)
+        self.started(1, self.least_N)  # a teacher that cannot start leaves no file
         asked = {
             "teacher": question.teacher,
-            "parameters": {name: repr(value) for name, value in question.parameters.items()},
+            "parameters": {name: _shown(value) for name, value in question.parameters.items()},
             "claims": [*question.claims],
             "borrowed_claims": question.claims_of,
             "reference_to_conform_to": question.like,
@@ -108,7 +108,16 @@ class Assignment:
             "learner": question.learner,
             "use_of_the_target": not self.without_target,
         }
-        return asked, "".join(program.digest() for program in question.programs.values())
+        try:
+            loaded = fingerprint(question.loaded_code(), question.parameters)
+        except NoFingerprint as doubt:
+            return asked, doubt
+        return asked, "".join(program.digest() for program in question.programs.values()) + loaded
+
+
+def _shown(parameter: object) -> str:
+    """Without addresses, which would make the same call another sweep."""
+    return re.sub(r" at 0x\w+>", ">", repr(parameter))
 
 
 @dataclass

@@ -18,6 +18,7 @@ from typing import Any
 from teachcert import checks, exact, reference
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
 from teachcert.checks.sweeps.assignment import Finding, Found
+from teachcert.checks.sweeps.fingerprint import NoFingerprint
 from teachcert.reference import InputError
 from teachcert.reference.formats.output import write_text
 
@@ -28,14 +29,15 @@ SECONDS_BETWEEN_SAVES = 2
 class Journal:
     """Without a path, it keeps nothing.
 
-    A file for another `question` is refused. One that other `code` has made is begun again.
+    A file for another `question` is refused. One that other `code` has made is begun again, and
+    so is any if there is no telling.
     """
 
     def __init__(
         self,
         path: AnyPath | None,
         question: Mapping[str, Any],
-        code: str = "",
+        code: str | NoFingerprint = "",
         with_proofs: bool = False,
     ) -> None:
         self._with_proofs = with_proofs
@@ -46,7 +48,8 @@ class Journal:
         """Why the file's findings are not believed, if they are not."""
         if path is None:
             return
-        made_by = {"teachcert_version": version("teachcert"), "teacher_source": _ours() + code}
+        source = _ours() + (code if isinstance(code, str) else "unknown")
+        made_by = {"teachcert_version": version("teachcert"), "teacher_source": source}
         self._head = {"format": FORMAT, "version": VERSION, **question, **made_by}
         if not Path(path).exists():
             self._unsaved = True
@@ -59,11 +62,14 @@ class Journal:
                 f"{differing[0].replace('_', ' ')}: delete it, or name another file"
             )
         pieces = typed(document.get("pieces"), dict[str, Any], path)
-        if all(document.get(key) == value for key, value in made_by.items()):
+        if isinstance(code, str) and all(
+            document.get(key) == value for key, value in made_by.items()
+        ):
             self._pieces = pieces
         elif pieces:
             same_release = str(document.get("teacher_source")).startswith(_ours())
-            why = "your code has changed since" if same_release else "another release made it"
+            changed = "your code has changed since" if isinstance(code, str) else code
+            why = changed if same_release else "another release made it"
             self.note = f"What {path} held was done again, because {why}."
 
     def recall(self, piece: object, kind: type[Found]) -> Found | None:
