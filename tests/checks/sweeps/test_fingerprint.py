@@ -124,6 +124,7 @@ def test_plain_parameters_resume(set_limit, monkeypatch):
 OTHERS = f"""
 from dataclasses import dataclass
 from pathlib import Path
+from teachcert.reference import Offer
 LIMIT = {READ}
 CLAIMS = [f"max_examples <= {{LIMIT}}"]
 
@@ -139,7 +140,8 @@ class Model:
         return Model(self.task, self.sent | examples)
 
     def answers(self):
-        return [h for h, e in enumerate(self.task.errors) if self.sent.isdisjoint(e)][:LIMIT]
+        legal = [h for h, wrong in enumerate(self.task.errors) if self.sent.isdisjoint(wrong)]
+        return [Offer(h, self) for h in legal[:LIMIT]]
 """
 
 
