@@ -64,6 +64,11 @@ class Checker:
             self._subjects[key] = self.question.subject(*key)
         return self._subjects[key]
 
+    def forget(self) -> None:
+        """Free the replies now: they are on a cycle, and the collector seldom runs."""
+        for subject in self._subjects.values():
+            subject.found.clear()
+
     def liked(self, setting: Setting) -> Subject | None:
         return self.subject(setting, self.question.liked) if self.question.liked else None
 

@@ -64,7 +64,11 @@ def check(
     stopped: Result | None = None
     task_for = partial(cls.task, without_target=without_target)
     first = checker.game(task_for(names[0]), budget)[1]
-    shapes = {name: question.shape_of(cls, name, first.model) for name in names}
+    numbers: dict[Hashable, int] = {}  # a shape can be as large as the class
+    shapes = {
+        name: numbers.setdefault(question.shape_of(cls, name, first.model), len(numbers))
+        for name in names
+    }
     distinct = {shape: name for name, shape in reversed(shapes.items())}
     tasks = (task_for(name) for name in names if distinct[shapes[name]] == name)
     executor = executor if len(distinct) > 1 else None

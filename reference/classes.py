@@ -180,7 +180,9 @@ class Table(HypothesisClass):
         if len(self.labels) > 2:
             return target
         rows = self._packed ^ self._packed[self._row_of(target)]
-        return np.sort(rows.view(f"S{rows.shape[1]}"), axis=None).tobytes()
+        width = rows.shape[1]  # integers sort far faster than strings do
+        kind = f"u{width}" if width in (1, 2, 4, 8) else f"S{width}"
+        return np.sort(rows.view(kind), axis=None).tobytes()
 
     @cached_property
     def _packed(self) -> NDArray[np.uint8]:

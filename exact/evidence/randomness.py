@@ -4,17 +4,27 @@ import os
 import pickle
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from teachcert.exact.evidence.origins import is_library_namespace
+from teachcert.exact.evidence.origins import (
+    is_library_module,
+    is_library_name,
+    is_library_namespace,
+)
 from teachcert.reference import InputError, TeacherError
 
 _SYSTEMS = os.urandom, getattr(os, "getrandom", None)
+_ONLY_COMPUTE = {
+    *("_abc", "_operator", "abc", "bisect", "builtins", "dataclasses", "enum", "fractions"),
+    *("functools", "heapq", "itertools", "math", "operator", "types", "typing"),
+    *("teachcert.reference.arithmetic.numbers", "teachcert.reference.protocol"),
+    *("teachcert.reference.task", "teachcert.reference.weights"),
+}
 
 
 def outside_randomness(role: str, where: str = "") -> TeacherError:
@@ -53,6 +63,27 @@ def global_generators_untouched(role: str) -> Iterator[None]:
             raise
     if _global_state() != before:
         raise outside_randomness(role)
+
+
+def require_no_system_source(reached: Iterable[Any], role: str) -> None:
+    """A profiler sees no call that C makes, as `partial` does, so holding one is refused."""
+    if any(value is source for value in reached for source in filter(None, _SYSTEMS)):
+        raise outside_randomness(role, ", from os.urandom")
+
+
+def cannot_draw(reached: Iterable[Any]) -> bool:
+    """Whether all of it is the user's own, or is from a module that has no randomness."""
+
+    def home(value: Any) -> Any:
+        if isinstance(value, ModuleType):
+            return value
+        if isinstance(value, FunctionType):
+            return sys.modules.get(value.__globals__.get("__name__", ""))
+        named = isinstance(value, type) or is_library_name(value)
+        return sys.modules.get((value if named else type(value)).__module__)
+
+    modules = filter(is_library_module, map(home, reached))
+    return {module.__name__ for module in modules} <= _ONLY_COMPUTE
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from enum import IntEnum
 from typing import Any, NoReturn, TypeVar
 
@@ -10,9 +10,11 @@ from teachcert.exact.evidence.memory import Memory
 from teachcert.exact.evidence.origins import is_our_class
 from teachcert.exact.evidence.plain import ATOMS, NotPlain, Reader
 from teachcert.exact.evidence.randomness import (
+    cannot_draw,
     global_generators_untouched,
     no_entropy,
     outside_randomness,
+    require_no_system_source,
 )
 from teachcert.exact.evidence.source import Source
 from teachcert.reference import InputError
@@ -132,18 +134,16 @@ class Subject:
 
     @contextmanager
     def closely(self) -> Iterator[None]:
-        """For one call that a proof rests on: the checks that are too slow to make on all."""
+        """For one call that a proof rests on: checks beyond `require_unchanged`, which are slow."""
         if self.is_ours:
             yield
             return
         self._empty_caches()
-        with no_entropy(self.role):
+        with nullcontext() if self._cannot_draw else no_entropy(self.role):
             yield
         self._require_plain_caches()
-        if self.way < Way.RELOADED:
-            self.require_unchanged()
-            if name := self._unnamed.change():
-                self.fall_back(Way.RELOADED, f"it changes `{name}`")
+        if self.way < Way.RELOADED and (name := self._unnamed.change()):
+            self.fall_back(Way.RELOADED, f"it changes `{name}`")
 
     def _empty_caches(self) -> None:
         for memory in filter(None, (self._outside, self._own)):
@@ -179,7 +179,7 @@ class Subject:
     def _prepare(self) -> None:
         source = self.source
         self._outside, self._own = source.memory(), None
-        self._maker, self.is_ours = source.maker, False
+        self._maker, self.is_ours, self._cannot_draw = source.maker, False, False
         if self.way < Way.RELOADED and (reason := source.doubt(self._outside)):
             self.way, self.reason = Way.RELOADED, reason
         if self.way is Way.RELOADED:
@@ -199,6 +199,9 @@ class Subject:
         self._require_arguments_unchanged()
         self._unnamed = source.unnamed(self._outside)
         own = Memory({"self": self.first}, ChainMap(self._outside.objects, self._given.objects))
+        require_no_system_source(
+            [*self._outside.objects.values(), *own.objects.values()], self.role
+        )
         if own.generators:
             raise outside_randomness(self.role, f", from `{own.generators[0]}`")
         if self.by_value and type(self.first) is Procedure:
@@ -228,6 +231,8 @@ class Subject:
                 self.way = Way.RELOADED
             return
         self._own = own
+        reached = (one for memory in self._memories for one in memory.objects.values())
+        self._cannot_draw = cannot_draw(reached)
         kinds = self._reader.kinds - _BUILT_IN
         ours = is_our_class(type(self.first)) and all(map(is_our_class, kinds))
         self.is_ours = ours and not self._reader.held

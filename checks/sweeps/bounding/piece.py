@@ -82,6 +82,8 @@ class Bounding(ABC):
         except InputError as error:
             # It may rightly refuse a class of more than N hypotheses, so only a real class counts.
             return self._all_open(assignment, f"on a bounding class, {without_run(error)}")
+        finally:
+            checker.forget()
 
     def verify(self, assignment: Assignment, offers: Sequence[Offer | None]) -> Bounded:
         """As `run`, from a certificate."""

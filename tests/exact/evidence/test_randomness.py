@@ -51,6 +51,12 @@ DRAWS = [
     "draw = lambda: random.Random().random()",
     "draw = lambda: 1 + os.urandom(1)[0]",
     "draw = lambda: 1 + secrets.randbelow(2)",
+    "from os import urandom\ndraw = lambda: 1 + urandom(1)[0]",
+    "from uuid import uuid4\ndraw = lambda: 1 + uuid4().int",
+    "from numpy.random import default_rng\ndraw = lambda: default_rng().random()",
+    "from random import Random\ndraw = lambda: Random().random()",
+    "def draw():\n    import os\n    return 1 + os.urandom(1)[0]",
+    "import functools\nbyte = functools.partial(os.urandom, 1)\ndraw = lambda: 1 + byte()[0]",
 ]
 
 
