@@ -140,6 +140,12 @@ def test_the_version_1_sample_replays():
     assert answer["counterexample"]["error_sets"] == [[], [1]]
 
 
+def test_the_version_2_sample_replays_against_its_learner():
+    sample = SAMPLE.with_name("counterexample-2.json")
+    assert json.loads(sample.read_text())["learner"] == "first"
+    assert cli_json("replay", sample, status=1)["reproduced"]
+
+
 def test_a_counterexample_replays_from_standard_input():
     assert cli_json("replay", "-", "--teacher", BUGGY, status=1, stdin=SAMPLE.read_text())[
         "reproduced"
