@@ -2,88 +2,32 @@
 
 import operator
 import sys
-from collections.abc import Callable
-from functools import lru_cache, partial, partialmethod
-from math import inf, isfinite
+from collections.abc import Callable, Iterable
+from functools import partial, partialmethod
+from math import inf, isfinite, isnan
+from numbers import Number
 from typing import Any, NoReturn
 
-import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
-from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
-from teachcert.reference.procedures.discrete import coin
 from teachcert.reference.procedures.loop import Loop
-
-BITS = 120
-STRIDE = 4096
-"""An exponential draw passes a far number in such strides, as e^(−far) is too long to write."""
+from teachcert.reference.procedures.truths import Truth
+from teachcert.reference.procedures.variables import Variable
 
 ALLOWED = "It can be stored, shifted, scaled and compared with numbers, and nothing else"
 
 
-class Variable:
-    """A uniform or a standard exponential number, known to lie between `low` and `high`."""
-
-    __slots__ = "exponential", "high", "loop", "low"
-
-    low: Any
-    high: Any
-
-    def __init__(self, loop: Loop, exponential: bool) -> None:
-        self.loop, self.exponential = loop, exponential
-        self.low, self.high = 0, inf if exponential else 1
-
-    def is_below(self, x: Any) -> bool:
-        while self.low < x < self.high:
-            cut = mpq(min(x, self.low + STRIDE))
-            if self._falls_below(cut):
-                self.high = cut
-            else:
-                self.low = cut
-        return bool(self.high <= x)
-
-    def _falls_below(self, cut: Any) -> bool:
-        if not self.exponential:
-            return coin(self.loop, cut - self.low, self.high - self.low)
-        width = None if self.high is inf else self.high - self.low
-        below, p = _rarer_side(cut - self.low, width)
-        return bool(self.loop.toss("coin", p, outcomes=2)) == below
-
-
-@lru_cache(maxsize=4096)
-def _rarer_side(cut: Any, width: Any) -> tuple[bool, Interval]:
-    """Whether an exponential number below `width` is seldom below `cut`, and the lesser chance.
-
-    Taking the lesser keeps both chances precise, however small one of them is.
-    """
-    down, up = (
-        gmpy2.context(precision=BITS + 8, round=way) for way in (gmpy2.RoundDown, gmpy2.RoundUp)
-    )
-
-    def ends(toward: Any, away: Any) -> tuple[Any, Any]:
-        def within(x: Any, toward: Any, away: Any) -> Any:  # 1 − e^(−x)
-            return 1 if x is None else toward.minus(away.expm1(gmpy2.mpfr(-x, context=away)))
-
-        past = toward.exp(gmpy2.mpfr(-cut, context=toward))
-        above = toward.mul(past, within(width and width - cut, toward, away))
-        whole = within(width, away, toward)
-        return toward.div(within(cut, toward, away), whole), toward.div(above, whole)
-
-    below, above = (
-        Interval(fraction(mpq(low)), fraction(mpq(high)))
-        for low, high in zip(ends(down, up), ends(up, down), strict=True)
-    )
-    return (True, below) if below.low <= above.low else (False, above)
-
-
 class Real:
-    """shift + scale·variable, with scale ≠ 0. It stands for a float, or for NumPy's if `numpy`."""
+    """shift + scale·variable, with scale ≠ 0. It stands for a float, or for NumPy's if `numpy`.
+
+    That is None once it is in an array: the same object then stands for both.
+    """
 
     __slots__ = "_numpy", "_scale", "_shift", "_variable"
 
-    def __init__(self, variable: Variable, scale: Any, shift: Any, numpy: bool) -> None:
+    def __init__(self, variable: Variable, scale: Any, shift: Any, numpy: bool | None) -> None:
         self._variable, self._scale, self._shift, self._numpy = variable, scale, shift, numpy
 
     @property  # type: ignore[misc]
@@ -91,14 +35,14 @@ class Real:
         # `Fraction` would convert a float, where it lets any other type compare itself.
         if sys._getframe(1).f_globals.get("__name__") == "fractions":
             return Real
-        return np.float64 if self._numpy else float
+        return float if self._numpy is False else np.float64
 
     def refuse(self, *_: Any, use: str) -> NoReturn:
         self._variable.loop.refuse(f"a continuous draw is {use}. {ALLOWED}.")
 
     def __getattr__(self, name: str) -> NoReturn:
         if name == "__array_struct__":  # NumPy is putting it into an array
-            self._numpy = True
+            self._numpy = None
         if name.startswith("_"):
             raise AttributeError(name)
         self.refuse(use=f"used in `{name}`")
@@ -153,10 +97,14 @@ class Real:
         return self._with(other, operation(self._scale, factor), operation(self._shift, factor))
 
     def _with(self, other: Any, scale: Any, shift: Any) -> Any:
-        numpy = self._numpy or isinstance(other, np.generic)
+        numpy = self._is_numpy_with(other)
         if scale:
             return Real(self._variable, scale, shift, numpy)
-        return (np.float64 if numpy else float)(fraction(shift))
+        return _as_float(fraction(shift), numpy)
+
+    def _is_numpy_with(self, other: Any) -> bool | None:
+        both = self._numpy, other._numpy if type(other) is Real else isinstance(other, np.generic)
+        return True in both or (None if None in both else False)
 
     def _compared(self, other: Any, relation: Callable[[Any, Any], Any]) -> Any:
         if _is_array(other):
@@ -171,7 +119,9 @@ class Real:
             answer = relation is operator.ne  # equality has probability 0
         else:
             answer = relation(0, 1) == self._is_below(other)
-        return (np.bool_ if self._numpy or isinstance(other, np.generic) else bool)(answer)
+        if (numpy := self._is_numpy_with(other)) is None:
+            return Truth(self._variable.loop, bool(answer))
+        return (np.bool_ if numpy else bool)(answer)
 
     def _is_below(self, other: Any) -> bool:
         if type(other) is not Real:
@@ -193,10 +143,12 @@ class Real:
         return sorted(far if x is inf else self._shift + self._scale * x for x in ends)
 
     def _number(self, other: Any) -> Any:
-        """The exact value of a number, or None for an infinity or a NaN."""
+        """The exact value of a number, or None for an infinity."""
         if isinstance(other, np.generic):
             other = other.item()
         if isinstance(other, float):
+            if isnan(other):  # NumPy sorts objects by comparing them, and floats otherwise
+                self.refuse(use="combined with a NaN")
             return mpq(other) if isfinite(other) else None
         if not is_exact(other):
             self.refuse(use=f"combined with a {type(other).__name__}")
@@ -248,6 +200,23 @@ class Reals(np.ndarray[Any, Any]):
         item = super().__getitem__(key)
         return item if type(item) is Reals else _as_float(item, numpy=True)
 
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if type(value) is Real:
+            value = _as_float(value, numpy=None)
+        _require_numbers(
+            self.loop, [value] if type(value) is Real else np.asarray(value, object).flat
+        )
+        super().__setitem__(key, value)
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def item(self, *place: Any) -> Any:
+        return _as_float(super().item(*place), numpy=False)
+
+    def _unsupported(self, *_: Any, _name: str, **__: Any) -> NoReturn:
+        self.loop.refuse(f"a continuous draw is used in `{_name}`. {ALLOWED}.")
+
     def tolist(self) -> Any:
         return np.frompyfunc(partial(_as_float, numpy=False), 1, 1)(np.asarray(self)).tolist()
 
@@ -263,9 +232,24 @@ class Reals(np.ndarray[Any, Any]):
         return reals(self.loop, result)
 
 
+_METHODS = {"copy", "flatten", "squeeze", "view", *(f.__name__ for f in _FUNCTIONS), *vars(Reals)}
+for _name, _method in vars(np.ndarray).items():
+    if callable(_method) and _name[0] != "_" and _name not in _METHODS:
+        setattr(Reals, _name, partialmethod(Reals._unsupported, _name=_name))
+
+
+def _require_numbers(loop: Loop, items: Iterable[Any]) -> None:
+    for item in items:
+        if type(item) is not Real and not (isinstance(item, Number | np.bool_) and item == item):
+            loop.refuse(f"an array of continuous draws cannot hold {item!r}. Mask it with np.inf.")
+
+
 def reals(loop: Loop, result: Any) -> Any:
     """`result`, guarded if it is an array of objects."""
-    if type(result) is np.ndarray and result.dtype == object:
+    if type(result) is Real:
+        return _as_float(result, numpy=True)
+    if isinstance(result, np.ndarray) and result.dtype == object:
+        _require_numbers(loop, np.asarray(result).flat)
         result = result.view(Reals)
         result.loop = loop
     return result
@@ -275,15 +259,15 @@ def _is_array(value: object) -> bool:
     return isinstance(value, np.ndarray)
 
 
-def _as_float(item: Any, numpy: bool) -> Any:
+def _as_float(item: Any, numpy: bool | None) -> Any:
     if type(item) is Real:
         return Real(item._variable, item._scale, item._shift, numpy)
-    return np.float64(item) if numpy else float(item)
+    return float(item) if numpy is False else np.float64(item)
 
 
 def _boxed(loop: Loop, value: Real) -> Any:
     box = np.empty((), object)
-    box[()] = _as_float(value, numpy=True)
+    box[()] = _as_float(value, numpy=None)
     return reals(loop, box)
 
 
@@ -299,4 +283,5 @@ def _applied(loop: Loop, ufunc: Any, method: str, inputs: Any, options: Any) -> 
         result = getattr(ufunc, method)(*plain, **({"out": np.asarray(out[0])} if out else {}))
     finally:
         loop.elementwise = False
-    return out[0] if out else reals(loop, result)
+    guarded = reals(loop, result)
+    return out[0] if out else guarded

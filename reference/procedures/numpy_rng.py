@@ -18,10 +18,11 @@ from gmpy2 import mpq
 from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.procedures import discrete
 from teachcert.reference.procedures.callers import receiver_of_result
-from teachcert.reference.procedures.continuous import Real, Reals, Variable, reals
+from teachcert.reference.procedures.continuous import Real, Reals, reals
 from teachcert.reference.procedures.discrete import exact, whole_weights
 from teachcert.reference.procedures.loop import Loop
-from teachcert.reference.procedures.samples import MAX_ITEMS, Draws, Sample, made
+from teachcert.reference.procedures.samples import MAX_ITEMS, Draws, Selection, made
+from teachcert.reference.procedures.variables import Variable
 
 _REAL = np.random.default_rng(0)
 
@@ -148,7 +149,7 @@ class NumPyGenerator(np.random.Generator):
         return self.exponential(size=size)
 
     def spawn(self, n_children: int) -> list[np.random.Generator]:
-        return [self] * n_children  # all its draws are independent anyway
+        return [NumPyGenerator(self._loop) for _ in range(n_children)]
 
     def __reduce__(self) -> NoReturn:
         _unsupported(self._loop, "copying rng")
@@ -185,7 +186,7 @@ class NumPyGenerator(np.random.Generator):
             return b - a, a
 
         values = [
-            Real(Variable(loop, exponential), scale, shift, many)
+            Real(Variable(loop, exponential), scale, shift, None if many else False)
             if scale
             else (np.float64 if many else float)(fraction(shift))
             for scale, shift in starmap(law, _each(like, start, end))
@@ -208,7 +209,7 @@ def _filled(like: Any, values: list[int]) -> Any:
 
 
 def _sample(draws: Draws, like: Any, method: str) -> Any:
-    sample = Sample(draws, like.dtype, frozenset(draws.weights))
+    sample = Selection(draws, like.dtype, frozenset(draws.weights))
     return sample._for(receiver_of_result(sys._getframe(2), method))
 
 

@@ -12,14 +12,16 @@ from itertools import count, pairwise
 from numbers import Integral
 from typing import Any, NoReturn
 
+import numpy as np
 from gmpy2 import mpq
 
 from teachcert.reference.procedures import discrete
 from teachcert.reference.procedures.callers import receiver_of_result
-from teachcert.reference.procedures.continuous import Real, Variable
+from teachcert.reference.procedures.continuous import Real
 from teachcert.reference.procedures.discrete import exact, whole_weights
 from teachcert.reference.procedures.loop import Loop
 from teachcert.reference.procedures.samples import MAX_ITEMS, Draws
+from teachcert.reference.procedures.variables import Variable
 
 
 class _Rehearsal(random.Random):
@@ -61,6 +63,8 @@ class PythonRandom(random.Random):
         return discrete.successes(self._loop, n, exact(self._loop, p, "p"))
 
     def shuffle(self, x: Any) -> None:
+        if getattr(x, "ndim", 1) > 1 or (isinstance(x, np.ndarray) and x.dtype.names):
+            self._loop.refuse("Python's shuffle overwrites the rows of such an array: use a list.")
         if len(x) > 1:
             for place, item in enumerate(self._drawn(x, None, len(x), repeats=False)):
                 x[place] = item

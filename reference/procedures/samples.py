@@ -168,7 +168,7 @@ def made(value: Any) -> Any:
     """`value` with real arrays in the place of deferred ones."""
     if type(value) in (list, tuple):
         return type(value)(map(made, value))
-    return value._array() if type(value) in (Sample, _Mask) else value
+    return value._array() if type(value) in (Selection, _Mask) else value
 
 
 def _passed_along(name: str) -> Callable[..., Any]:
@@ -184,7 +184,7 @@ for _name, _method in vars(np.ndarray).items():
         setattr(Deferred, _name, _method and _passed_along(_name))
 
 
-class Sample(Deferred):
+class Selection(Deferred):
     """Those of some `Draws` that are among the items `kept`, as an array with one axis."""
 
     __slots__ = "_draws", "_dtype", "_kept"
@@ -216,7 +216,7 @@ class Sample(Deferred):
 
     def __getitem__(self, key: Any) -> Any:
         if type(key) is _Mask and key._sample is self and self._made is key._made is None:
-            part = Sample(self._draws, self._dtype, key._passing)
+            part = Selection(self._draws, self._dtype, key._passing)
             return part._for(receiver_of_result(sys._getframe(1), "__getitem__"))
         return self._array()[key]
 
@@ -231,12 +231,12 @@ class _Mask(Deferred):
 
     __slots__ = "_passing", "_sample"
     _passing: frozenset[int]
-    _sample: Sample
+    _sample: Selection
 
-    def __init__(self, sample: Sample, test: Callable[[Any], Any]) -> None:
+    def __init__(self, sample: Selection, test: Callable[[Any], Any]) -> None:
         super().__init__(lambda: test(sample._make()))
         self._sample, self._passing = sample, frozenset(filter(test, sample._kept))
 
 
 for _name in ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__"):
-    setattr(Sample, _name, partialmethod(Sample._compared, relation=getattr(operator, _name)))
+    setattr(Selection, _name, partialmethod(Selection._compared, relation=getattr(operator, _name)))

@@ -14,7 +14,7 @@ import numpy as np
 from teachcert.reference.errors import InputError, TeacherError
 from teachcert.reference.procedures.discrete import exact
 from teachcert.reference.procedures.loop import Loop, is_users
-from teachcert.reference.procedures.samples import ORDER_BLIND, Sample
+from teachcert.reference.procedures.samples import ORDER_BLIND, Selection
 from teachcert.reference.protocol import Accept, Chance, Fail, Reply, Send, Setting, TeacherMaker
 
 Function = Callable[..., object]
@@ -38,7 +38,7 @@ class Learner:
 
     def send(self, examples: Iterable[int]) -> None:
         """Send examples with their true labels, and let the learner answer."""
-        items = examples._for(Learner.send) if type(examples) is Sample else examples
+        items = examples._for(Learner.send) if type(examples) is Selection else examples
         if not np.iterable(items):
             self._loop.refuse(f"learner.send takes a list of examples, and {items!r} is no list")
         sent = frozenset([self._example(e) for e in items])

@@ -83,8 +83,12 @@ np.flatnonzero(np.array([0.5, 2]) > (t := rng.exponential(1, size=2))), t[t > 1]
 (t := rng.random(2)).__isub__(np.array([0.5, 0.25])) < 0, t > 0.25
 np.where([True, False], rng.random(2), inf) < 0.5, np.zeros_like(rng.random(2))
 rng.random(2) + np.array([0, inf]) < 0.5
-np.array([rng.random()])[0] < 0.5, isinstance(rng.random(), float)
+bool(np.array([rng.random()])[0] < 0.5), isinstance(rng.random(), float)
 rng.uniform(0, 1) < rng.uniform(1, 2)
+np.searchsorted([0.5], x := rng.random()), int((x < 0.2) | (x > 0.7)), int(2 + (x > 0.9))
+(t := rng.random(2)).item(0) < 0.5, t[1] < 0.5, t.fill(1), t[0]
+(t := rng.random(1)).__setitem__(0, x := rng.random()), x < 0.5, t[0] < 0.2
+len({*map(id, rng.spawn(2))})
 np.random.default_rng(rng).integers(2), rng.spawn(2)[1].integers(2)
 """
 
@@ -365,4 +369,28 @@ def test_what_cannot_be_followed_exactly_is_refused_with_its_line(kind, line):
 )
 def test_an_unsupported_method_names_the_supported_ones(kind, line):
     with pytest.raises(TeacherError, match=r"supported methods are .*choice, .*shuffle"):
+        law(function_of(line), kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    cases(
+        """
+np.searchsorted([0.5], x := rng.random()), (x > 0.5) + (x > 0.7)
+~np.array([rng.random()]).tolist()[0].__lt__(0.5)
+~(np.asarray(rng.random(1)).tolist()[0] < 0.5)
+(t := rng.random(2)).__setitem__(0, np.nan), t.argmax()
+(t := rng.random(2)).fill(np.nan), t.argmax()
+(t := rng.random(2)).put(0, np.nan), t.argmax()
+np.argmax(np.where([True, False], rng.random(2), np.nan))
+np.argmax(np.array([rng.random(), np.nan]))
+np.argmax(rng.random(2) + np.array([0, np.nan]))
+""",
+        """
+rng.shuffle(np.eye(2))
+""",
+    ),
+)
+def test_what_could_differ_from_the_real_generator_is_refused(kind, line):
+    with pytest.raises(TeacherError, match=r"continuous draw|overwrites the rows"):
         law(function_of(line), kind)
