@@ -23,7 +23,7 @@ from teachcert.checks.findings import (
 from teachcert.checks.question import Question, name_of
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import StartOver, Subject, until_settled
+from teachcert.exact.evidence.subject import StartOver, Subject, Way, until_settled
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.oracle import Oracle
@@ -180,7 +180,10 @@ class Checker:
 
 def why_by_history(game: Game) -> str | None:
     slow = (subject for subject in game.subjects if not subject.by_value)
-    return next((f"for the {subject.role}, {subject.reason}" for subject in slow), None)
+    if (one := next(slow, None)) is None:
+        return None
+    afresh = ", so each run is on freshly loaded code" * (one.way is Way.RELOADED)
+    return f"for the {one.role}, {one.reason}{afresh}"
 
 
 def _confirm(

@@ -2,9 +2,9 @@
 
 A history holds what the learner offered and what was sent. Several states of a teacher may lie
 behind one history, so it is followed as a law over states. The comparison is itself written as a
-teacher, which fails where the two differ, and the explorer does the rest. What a learner cannot
-notice is not compared: figures, private coins, examples that are sent a second time, and a short
-chain of Again where the other side has none. An endless chain gives "unknown".
+teacher, which fails where the two differ, and the explorer does the rest. These are not compared:
+figures, private coins, a short chain of Again where the other side has none and, if the model is
+known not to notice them, examples that are sent a second time. An endless chain gives "unknown".
 """
 
 from collections import defaultdict
@@ -21,9 +21,9 @@ from teachcert.checks.claims.verdicts import Verdict
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.exact.rules.game import Game
-from teachcert.exact.rules.oracle import Errors, Oracle, Question, State
+from teachcert.exact.rules.oracle import Errors, Oracle, Prompt, State
 from teachcert.exact.rules.quantities import Most
-from teachcert.exact.rules.repeats import require_repeatable
+from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
@@ -48,7 +48,9 @@ class _Pair:
     budget: Budget
     my_states: Belief
     their_states: Belief
+    ignores_repeats: bool
     sent: int = 0
+    """Those that are not compared when they are sent again."""
 
     def laws(self, offer: Errors) -> tuple[Replies, Replies]:
         """Where only one side says Again, its steps are followed to the reply that ends them."""
@@ -63,7 +65,8 @@ class _Pair:
 
     def after(self, laws: tuple[Replies, Replies], seen: Seen) -> Self:
         mine, theirs = (law[seen][1] for law in laws)
-        return replace(self, my_states=mine, their_states=theirs, sent=self.sent | seen[1])
+        sent = self.sent | seen[1] if self.ignores_repeats else 0
+        return replace(self, my_states=mine, their_states=theirs, sent=sent)
 
     def batch_sizes(self) -> list[set[int]]:
         return [{s.batch_size for s, _ in side} for side in (self.my_states, self.their_states)]
@@ -101,12 +104,13 @@ class _Comparison(Subject):
 
     is_ours = is_users = True
 
-    def __init__(self, mine: Subject, theirs: Subject, m: int, asker: str, budget: Budget) -> None:
-        self.role, self.way, self.found, self._both = "teacher", Way.VALUE, {}, (mine, theirs)
-        self.oracles = [Oracle.of(one, m, asker, whole=True) for one in self._both]
+    def __init__(self, game: Game, theirs: Subject, asker: str, budget: Budget) -> None:
+        self.role, self.way, self.found = "teacher", Way.VALUE, {}
+        self._both, self._budget = (game.teacher, theirs), budget
+        self.oracles = [Oracle.of(one, game.task.m, asker, whole=True) for one in self._both]
         starts = (frozenset({(oracle.start, Fraction(1))}) for oracle in self.oracles)
         kind = _Batched if takes_batches(theirs.first) else _Single
-        self.first, self._budget = kind(*self.oracles, budget, *starts), budget  # type: ignore[call-arg, arg-type]
+        self.first = kind(*self.oracles, budget, *starts, game.model.narrows)  # type: ignore[call-arg, arg-type]
 
     def key(self, state: Any, reader: object = None) -> Any:
         return state
@@ -119,7 +123,10 @@ class _Comparison(Subject):
 
 def comparison(game: Game, liked: Subject, asker: str, budget: Budget) -> Game:
     """The game of a teacher that fails where the two differ."""
-    return replace(game, teacher=_Comparison(game.teacher, liked, game.task.m, asker, budget))
+    both = replace(game, teacher=_Comparison(game, liked, asker, budget))
+    if game.model.hears_steps:  # it may go by figures and coins, which a pair does not show
+        return replace(both, model=game.model.rests_on, learner=None)
+    return both
 
 
 def require_both_repeatable(both: Game, budget: Budget) -> None:
@@ -138,6 +145,7 @@ def conformance(game: Game, liked: Subject, name: str, budget: Budget) -> Verdic
         found = judge_likeness(exploration, task.m, name)
         require_both_repeatable(both, exploration.budget)
         if found.verdict == "proved":
+            require_no_carry_over(both.teacher.first.theirs, exploration.budget.poll)
             kernel = exploration.kernel(comparison(game, liked, "kernel", budget))
             require_confirmed(found, judge_likeness(kernel, task.m, name))
     except LimitReached as reached:
@@ -172,7 +180,7 @@ def _replies(
     joint[AGAIN].update(belief)
     for _ in range(hidden + 1):
         for state, share in joint.pop(AGAIN, {}).items():
-            law = oracle.law(Question(state, offer), budget.poll)
+            law = oracle.law(Prompt(state, offer), budget.poll)
             if law.most is not law.weights:
                 raise LimitReached("laws with an irrational probability cannot be compared")
             for branch, weight in zip(law.branches, law.weights, strict=True):

@@ -22,7 +22,7 @@ from teachcert.reference import (
 )
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import Custom, LearnerModel
-from teachcert.reference.play import Lesson, ask
+from teachcert.reference.play import Classroom, ask
 from teachcert.reference.runs import Step
 
 _PLAIN: Mapping[str, LearnerModel] = {
@@ -100,7 +100,7 @@ class Follower:
         return self
 
     def answers(self) -> list[Offer]:
-        lesson = Lesson(self.task, self.model)
+        lesson = Classroom(self.task, self.model)
         lesson.follow(self.steps)
         if not (allowed := lesson.allowed()):
             return []

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from teachcert.experiments.study import Study
-from teachcert.experiments.tables import Entry
+from teachcert.experiments.tables import TableRow
 from teachcert.experiments.trial import LEVELS, TEACHERS
 from teachcert.reference.formats.frames import write_records
 
@@ -38,7 +38,7 @@ def curve_records(study: Study) -> Iterator[Record]:
                 yield {"run": run, "teacher": teacher, "sent": sent, "correct": correct, **totals}
 
 
-def table_records(entries: Sequence[Entry]) -> Iterator[Record]:
+def table_records(entries: Sequence[TableRow]) -> Iterator[Record]:
     """Every data set's shares, with the paper's where it gives them."""
     for entry in entries:
         for record in share_records(entry.study):
@@ -52,7 +52,7 @@ def table_records(entries: Sequence[Entry]) -> Iterator[Record]:
             }
 
 
-def run_records(entries: Sequence[Entry]) -> Iterator[Record]:
+def run_records(entries: Sequence[TableRow]) -> Iterator[Record]:
     """The rows needed in each run. A level that was never reached is left empty."""
     for entry in entries:
         for run, trial in enumerate(entry.study.trials, 1):

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from teachcert.checks.plots import save
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.study import Study
-from teachcert.experiments.tables import Entry
+from teachcert.experiments.tables import TableRow
 from teachcert.experiments.trial import LEVELS, TEACHERS
 
 COLOURS = {"agno": "#0072b2", "nit": "#d55e00"}
@@ -27,7 +27,7 @@ def plot_study(study: Study, path: str | os.PathLike[str], title: str = "") -> N
     save(figure, path)
 
 
-def plot_entries(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None:
+def plot_entries(entries: Sequence[TableRow], path: str | os.PathLike[str]) -> None:
     """The same, with a panel for each data set."""
     columns = min(len(entries), 4)
     rows = -(-len(entries) // columns)

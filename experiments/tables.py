@@ -32,7 +32,7 @@ LEARNERS = ("forest", "lgbm")
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableRow:
     """One row of Table 2 or 3."""
 
     name: str
@@ -79,13 +79,13 @@ def run_tables(
     folder: Folder | None = None,
     workers: int = 1,
     progress: Progress | None = None,
-) -> list[Entry]:
+) -> list[TableRow]:
     """Run every learner on every data set."""
     pairs = [(name, learner) for learner in dict.fromkeys(learners) for name in datasets]
     series = [series_of(name, datasets[name], learner, None, seed) for name, learner in pairs]
     results = run_series(series, runs, Trial.restore, folder, workers, progress)
     return [
-        Entry(name, Study(datasets[name], learner, trials))
+        TableRow(name, Study(datasets[name], learner, trials))
         for (name, learner), trials in zip(pairs, results, strict=True)
     ]
 
@@ -101,7 +101,7 @@ class Average:
     paper_on_all: dict[int, float]
 
 
-def average(entries: Sequence[Entry], learner: str, teacher: str) -> Average:
+def average(entries: Sequence[TableRow], learner: str, teacher: str) -> Average:
     """The mean over data sets. Electrical Grid counts once, with `stab` if that form is there."""
     rows = {entry.name.lower(): entry for entry in entries if entry.study.learner == learner}
     if "electrical_grid_with_stab" in rows:

@@ -41,7 +41,7 @@ def play(
     model = as_model(model) if model else model_of(teacher)
     teacher_coins, learner_coins = SeededChance(seed), SeededChance(f"learner {seed}")
     steps: list[Step] = []
-    lesson = Lesson(task, model)
+    lesson = Classroom(task, model)
     offered: tuple[int, ...] = ()
     while len(steps) < max_steps:
         if not steps or steps[-1].reply != "again":
@@ -70,7 +70,7 @@ def play(
     return Run(task, tuple(steps), "unfinished")
 
 
-class Lesson:
+class Classroom:
     """The learner's side of a run: what has been sent, and which answers its model allows."""
 
     def __init__(self, task: Task, model: LearnerModel) -> None:

@@ -76,7 +76,7 @@ class StoredOptimum(_Part, frozen=True):
     """None if the lower bound is a solver's word."""
 
 
-class Offer(NamedTuple):
+class Submission(NamedTuple):
     """All that is put before the verifier for one class and target."""
 
     digest: str
@@ -93,8 +93,8 @@ class ClassProof(_Part, frozen=True):
     like: GameProof | None = None
     optima: dict[str, StoredOptimum] = {}
 
-    def offer(self) -> Offer:
-        return Offer(self.digest, self.ways, self.game, self.like, self.optima)
+    def submission(self) -> Submission:
+        return Submission(self.digest, self.ways, self.game, self.like, self.optima)
 
 
 class Asked(_Part, frozen=True):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from teachcert.checks.certificates.files import (
     ClassProof,
     GameProof,
-    Offer,
     StoredNumbers,
     StoredOptimum,
+    Submission,
     digest_of,
     name_of_fact,
 )
@@ -42,8 +42,8 @@ def with_proof(result: Result, found: Grounds, verifier: Verifier) -> Result:
     """For a result that is proved."""
     exploration = found.exploration
 
-    def verify(offers: Sequence[Offer]) -> None:
-        again = verifier.verified(exploration.task, offers[0], exploration.budget)
+    def verify(submissions: Sequence[Submission]) -> None:
+        again = verifier.verified(exploration.task, submissions[0], exploration.budget)
         for pair in zip(result.claims, again.claims, strict=True):
             require_confirmed(*pair)
 
@@ -54,14 +54,14 @@ def with_proof(result: Result, found: Grounds, verifier: Verifier) -> Result:
 
 
 def recorded(
-    found: Sequence[Grounds], question: Question, verify: Callable[[Sequence[Offer]], None]
+    found: Sequence[Grounds], question: Question, verify: Callable[[Sequence[Submission]], None]
 ) -> list[ClassProof]:
     """With short numbers, unless `verify` rejects them or a claim needs values from both sides."""
     likenesses = list(map(_likeness, found))
 
     def attempt(short: bool) -> list[ClassProof]:
         drafts = [_draft(one, like, short) for one, like in zip(found, likenesses, strict=True)]
-        verify([offer for _, offer in drafts])
+        verify([submission for _, submission in drafts])
         return [proof for proof, _ in drafts]
 
     try:
@@ -98,8 +98,10 @@ def _likeness(found: Grounds) -> Exploration | None:
     return exploration
 
 
-def _draft(found: Grounds, likeness: Exploration | None, short: bool) -> tuple[ClassProof, Offer]:
-    """A proof with no facts yet, and the offer that fills them in."""
+def _draft(
+    found: Grounds, likeness: Exploration | None, short: bool
+) -> tuple[ClassProof, Submission]:
+    """A proof with no facts yet, and the submission that fills them in."""
     game = _Recording(found.exploration, short)
     like = _Recording(likeness, short) if likeness else None
     played = found.exploration.game
@@ -113,4 +115,4 @@ def _draft(found: Grounds, likeness: Exploration | None, short: bool) -> tuple[C
     proof = ClassProof(
         digest_of(played.task), ways, game.stored, like.stored if like else None, optima
     )
-    return proof, proof.offer()._replace(game=game, like=like)
+    return proof, proof.submission()._replace(game=game, like=like)

@@ -9,8 +9,8 @@ from typing import Any
 from teachcert.checks.certificates.asking import question_of, require_accepted, require_all_proved
 from teachcert.checks.certificates.files import (
     CheckCertificate,
-    Offer,
     StoredOptimum,
+    Submission,
     WayName,
     digest_of,
     read,
@@ -74,19 +74,19 @@ class Verification(Report[Verified]):
 
 
 class Verifier:
-    """It gathers the evidence on a user's code itself. An offer only picks a slower way."""
+    """It gathers the evidence on a user's code itself. A submission only picks a slower way."""
 
     def __init__(self, question: Question, symmetry: SymmetryUse) -> None:
         self.question, self.symmetry = question, symmetry
         self._subjects: dict[tuple[Setting, Source, WayName | None], Subject] = {}
 
-    def verified(self, task: Task, offer: Offer, budget: Budget) -> Verified:
-        game, context = self.game(task, offer, budget, self.question.setting(task))
-        kernel = self.kernel(game, offer, budget)
-        if (stated := offer.optima.get(context.ts_name)) and stated.proofs is not None:
+    def verified(self, task: Task, submission: Submission, budget: Budget) -> Verified:
+        game, context = self.game(task, submission, budget, self.question.setting(task))
+        kernel = self.kernel(game, submission, budget)
+        if (stated := submission.optima.get(context.ts_name)) and stated.proofs is not None:
             context.teaching_optimum()
         verdicts, left_out = judge_claims(kernel, self.question.all_claims, context)
-        verdicts += [self.likeness(game, context, offer)] if self.question.like else []
+        verdicts += [self.likeness(game, context, submission)] if self.question.like else []
         for verdict in verdicts:
             _require_proved(verdict, verdict.name in dict(left_out))
         words = [
@@ -96,36 +96,38 @@ class Verifier:
         ]
         condition = ", and ".join([IF_SYMMETRIC] * game.conditional + words) or None
         found = verdicts, left_out, context.optima, context.model, constants(context)
-        return Verified(task.target, "proved", *found, offer.game.size - 1, condition)
+        return Verified(task.target, "proved", *found, submission.game.size - 1, condition)
 
     def game(
-        self, task: Task, offer: Offer, budget: Budget, setting: Setting
+        self, task: Task, submission: Submission, budget: Budget, setting: Setting
     ) -> tuple[Game, Context]:
-        if offer.digest != digest_of(task):
+        if submission.digest != digest_of(task):
             raise ProofRejected("it was made for another class, or another order of its rows")
-        teacher = self._subject(setting, self.question.source, offer.ways.get("teacher"))
+        teacher = self._subject(setting, self.question.source, submission.ways.get("teacher"))
         known = self.question.context(task, teacher, budget, setting)
         parts = {one.name: getattr(known, one.name) for one in fields(known)}
         game = Game.of(teacher, task, known.model, self.symmetry)
         if game.learner:
-            _send_on_its_way(game.learner, offer.ways.get("model"))
-        return game, _Stated(**parts, stated=offer.optima)
+            _send_on_its_way(game.learner, submission.ways.get("model"))
+        return game, _Stated(**parts, stated=submission.optima)
 
-    def kernel(self, game: Game, offer: Offer, budget: Budget) -> Kernel:
+    def kernel(self, game: Game, submission: Submission, budget: Budget) -> Kernel:
         with _no_other_way(game.subjects):
-            kernel = _kernel(game, offer.game, budget)
+            kernel = _kernel(game, submission.game, budget)
             with game.watched(budget):
                 require_repeatable(kernel.oracle, budget.poll)
             require_no_carry_over(kernel.oracle, budget.poll)
         return kernel
 
-    def likeness(self, game: Game, context: Context, offer: Offer) -> Verdict:
+    def likeness(self, game: Game, context: Context, submission: Submission) -> Verdict:
         name, budget = name_of(self.question.like), context.budget
-        if offer.like is None or self.question.liked is None:
+        if submission.like is None or self.question.liked is None:
             return Verdict(*like_title(name), "violated")
-        liked = self._subject(context.setting, self.question.liked, offer.ways.get("like"))
+        liked = self._subject(context.setting, self.question.liked, submission.ways.get("like"))
         with _no_other_way([*game.subjects, liked]):
-            kernel = _kernel(both := comparison(game, liked, "kernel", budget), offer.like, budget)
+            kernel = _kernel(
+                both := comparison(game, liked, "kernel", budget), submission.like, budget
+            )
             require_both_repeatable(both, budget)
         return judge_likeness(kernel, game.task.m, name)
 
@@ -205,7 +207,7 @@ def verify(
         with told_where(f"for the target {name}" if len(stored.targets) > 1 else ""):
             if proof is not None:
                 task = cls.task(name, without_target=asked.without_target)
-                found[name] = verifier.verified(task, proof.offer(), budget)
+                found[name] = verifier.verified(task, proof.submission(), budget)
                 by_shape[question.shape_of(cls, name, found[name].model)] = found[name]
             elif twin := by_shape.get(cls.shape_from(name)):
                 found[name] = replace(twin, target=name)

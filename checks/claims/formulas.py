@@ -58,6 +58,11 @@ class Formula:
     def quantities(self, context: Context) -> list[Quantity]:
         return [self.quantity(leaf, context) for leaf in self.leaves(self.tree)]
 
+    @property
+    def only_orders(self) -> bool:
+        """Whether it has neither == nor !=."""
+        return all(isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for op in self.tree.ops)
+
     def holds(self, context: Context, values: Values) -> bool | None:
         """None if the intervals do not decide it."""
         nodes = self.tree.left, *self.tree.comparators

@@ -100,8 +100,8 @@ def judge_formula(values: Values, context: Context, formula: Formula) -> Verdict
     epsilon = Fraction(0)
     if answer is None and vacuous:
         answer = True
-    elif answer is None and values.epsilon:
-        # The greatest totals are read off the runs that were not cut.
+    elif answer is None and values.epsilon and formula.only_orders:
+        # The greatest totals are read off the runs that were not cut, which fixes no exact value.
         ends = {q: (w.low, w.uncut if isinstance(q, Most) else w.high) for q, w in worsts.items()}
         answer, epsilon = holds(ends) or None, values.epsilon
     outcome: Outcome = "proved" if answer else "unknown" if answer is None else "violated"

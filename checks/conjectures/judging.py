@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from teachcert.checks.conjectures.statement import Standing, Statement
+from teachcert.checks.conjectures.statement import Implication, Standing
 from teachcert.exact.dimensions.batches import QUICK, Batch, examples_of, rtd
 from teachcert.exact.dimensions.clash_batches import NO, YES, nctd_at_most
 
@@ -26,7 +26,7 @@ class Group:
 
 
 def judged(
-    statement: Statement,
+    statement: Implication,
     batch: Batch,
     wanted: Collection[str] = (),
     exact_if_violated: bool = False,
@@ -37,7 +37,7 @@ def judged(
 
 class _Judge:
     def __init__(
-        self, statement: Statement, batch: Batch, wanted: Collection[str], exact_if_violated: bool
+        self, statement: Implication, batch: Batch, wanted: Collection[str], exact_if_violated: bool
     ) -> None:
         self.statement, self.batch, self.m = statement, batch, examples_of(batch)
         self.wanted, self.exact_if_violated = wanted, exact_if_violated
@@ -117,10 +117,10 @@ class _Judge:
 
 
 @lru_cache(maxsize=1 << 16)
-def _standing(statement: Statement, known: Known) -> Standing:
+def _standing(statement: Implication, known: Known) -> Standing:
     return statement.standing(dict(known))
 
 
 @lru_cache(maxsize=1 << 16)
-def _excludes(statement: Statement, known: Known) -> bool:
+def _excludes(statement: Implication, known: Known) -> bool:
     return statement.excludes(dict(known))

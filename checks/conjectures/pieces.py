@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Literal
 
 from teachcert.checks.conjectures.judging import Group, judged
-from teachcert.checks.conjectures.statement import Standing, Statement
+from teachcert.checks.conjectures.statement import Implication, Standing
 from teachcert.checks.sweeps.assignment import Finding
 from teachcert.exact.dimensions.batches import batch_of
 from teachcert.exact.dimensions.listing import Listing, listing
@@ -23,7 +23,7 @@ CLASSES_IN_A_WALK, CLASSES_IN_A_STEP = 400, 16
 class Inquiry:
     """What every piece is told, on whichever machine it runs."""
 
-    statement: Statement
+    statement: Implication
     counted_by: tuple[str, ...]
     list_all: bool
 
@@ -39,7 +39,7 @@ class Count:
 
 
 @dataclass
-class Judged(Finding):
+class Counted(Finding):
     counts: list[Count] = field(default_factory=list)
     violations: list[tuple[int, dict[str, int]]] = field(default_factory=list)
     """Codes and their values: all of them if that was asked for, or else the smallest."""
@@ -51,8 +51,8 @@ class Stretch:
     start: int
     part: Listing = field(repr=False)
 
-    def run(self, inquiry: Inquiry) -> Judged:
-        found, codes = Judged(), self.part.codes
+    def run(self, inquiry: Inquiry) -> Counted:
+        found, codes = Counted(), self.part.codes
         batch = batch_of(codes, self.m)
         for group in judged(inquiry.statement, batch, inquiry.counted_by, inquiry.list_all):
             by = () if group.standing == "outside" else inquiry.counted_by
@@ -86,9 +86,9 @@ class Walk:
     number: int
     classes: int
 
-    def run(self, inquiry: Inquiry) -> Judged:
+    def run(self, inquiry: Inquiry) -> Counted:
         below = SeededChance(f"conjecture {self}").below
-        found, blocks = Judged(), _blocks(self.m, self.kind == "cyclic")
+        found, blocks = Counted(), _blocks(self.m, self.kind == "cyclic")
         here, best = _start(blocks, below), None
         for done in range(0, self.classes, CLASSES_IN_A_STEP):
             count = min(CLASSES_IN_A_STEP, self.classes - done)
@@ -132,7 +132,7 @@ def _smallness(violation: tuple[int, object]) -> tuple[int, int]:
     return violation[0].bit_count(), violation[0]
 
 
-def _distance(statement: Statement, group: Group) -> tuple[int, Fraction]:
+def _distance(statement: Implication, group: Group) -> tuple[int, Fraction]:
     """From a small violation. A walk first meets the conditions, and at last sheds hypotheses."""
     values = group.values
     if group.standing == "violated":

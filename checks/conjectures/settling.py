@@ -10,8 +10,8 @@ from math import inf
 
 from teachcert.checks.claims.verdicts import overall
 from teachcert.checks.conjectures.pieces import (
+    Counted,
     Inquiry,
-    Judged,
     Stretch,
     Walk,
     stretches,
@@ -19,7 +19,7 @@ from teachcert.checks.conjectures.pieces import (
     walks,
 )
 from teachcert.checks.conjectures.results import JUDGED, Conjecture, Counterexample, Size
-from teachcert.checks.conjectures.statement import Statement
+from teachcert.checks.conjectures.statement import Implication
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.dispatch import dispatch
 from teachcert.checks.sweeps.journal import Journal
@@ -56,7 +56,7 @@ def conjecture(
     Neither `executor` nor `resume` changes a result.
     """
     conditions = [where] if isinstance(where, str) else list(where)
-    statement = Statement.parsed(claim, conditions)
+    statement = Implication.parsed(claim, conditions)
     inquiry = Inquiry(statement, _counted_by(table, statement), list_all)
     _require_sense(examples, samples, inquiry)
     asked = {"conjecture": claim, "conditions": conditions, "table": [*inquiry.counted_by]}
@@ -111,14 +111,14 @@ class _Census:
         return bool(self.limit or (self.found and not goes_on))
 
     def size(self, m: int, pieces: Sequence[Stretch | Walk]) -> Size:
-        findings: list[Judged] = []
+        findings: list[Counted] = []
         method = "listing" if m <= MAX_LISTED else "search"
         work = partial(_run, self.inquiry)
 
         def tell(done: str) -> None:
             self.progress(f"m = {m}, {method}: {done}")
 
-        with closing(dispatch(pieces, Judged, work, self.journal, self.executor, tell)) as coming:
+        with closing(dispatch(pieces, Counted, work, self.journal, self.executor, tell)) as coming:
             while len(findings) < len(pieces) and not self.is_over:
                 if time.monotonic() - self.began > (inf if self.seconds is None else self.seconds):
                     self.limit = f"the time limit of {self.seconds:g} s was reached"
@@ -137,7 +137,7 @@ class _Census:
             raise RuntimeError(f"the orbits that were judged for m = {m} do not hold every class")
         return Size(m, "listing", counts, complete)
 
-    def _note(self, m: int, finding: Judged) -> None:
+    def _note(self, m: int, finding: Counted) -> None:
         names = self.inquiry.statement.dimensions
         for code, values in finding.violations:
             if self.inquiry.list_all or not self.found:
@@ -149,12 +149,12 @@ class _Census:
             )
 
 
-def _run(inquiry: Inquiry, piece: Stretch | Walk) -> Judged:
+def _run(inquiry: Inquiry, piece: Stretch | Walk) -> Counted:
     return piece.run(inquiry)
 
 
 def _confirmed(
-    found: Counterexample, statement: Statement, seconds: float | None
+    found: Counterexample, statement: Implication, seconds: float | None
 ) -> tuple[Counterexample, Dimensions | None]:
     """With witnesses from the general solver, which must bear out the quick values."""
     if not found.values:
@@ -174,7 +174,7 @@ def _confirmed(
     return Counterexample(found.m, found.code, values), witnesses
 
 
-def _counted_by(table: bool | str | Sequence[str], statement: Statement) -> tuple[str, ...]:
+def _counted_by(table: bool | str | Sequence[str], statement: Implication) -> tuple[str, ...]:
     if table is True and not statement.dimensions:
         raise InputError("a table counts classes by their dimensions, and none is named")
     if isinstance(table, bool):

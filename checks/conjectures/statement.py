@@ -29,15 +29,15 @@ Standing = Literal["holds", "violated", "outside", "left out", "unknown"]
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Relation:
     text: str
     tree: ast.Compare
 
     @staticmethod
-    def parsed(text: str, example: str = EXAMPLE) -> "Comparison":
+    def parsed(text: str, example: str = EXAMPLE) -> "Relation":
         if word := re.search(r"\b(and|or|not)\b", text):
             raise InputError(f"in {text!r}, {word[0]!r} cannot stand: only conditions take 'and'")
-        found = Comparison(text, parse_comparison(text, example))
+        found = Relation(text, parse_comparison(text, example))
         if any(map(is_tail, ast.walk(found.tree))):
             raise _refused(text, "P(...) is about a teacher")
         for name in sorted(found.names.difference(NAMES)):
@@ -87,17 +87,17 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Statement:
+class Implication:
     """That `claim` holds on each class that meets every one of `conditions`."""
 
-    claim: Comparison
-    conditions: tuple[Comparison, ...]
+    claim: Relation
+    conditions: tuple[Relation, ...]
 
     @staticmethod
-    def parsed(claim: str, conditions: Iterable[str] = ()) -> "Statement":
+    def parsed(claim: str, conditions: Iterable[str] = ()) -> "Implication":
         parts = (part.strip() for text in conditions for part in re.split(r"\band\b", text))
-        parsed = Comparison.parsed(claim)
-        return Statement(parsed, tuple(Comparison.parsed(part, "VCD == 2") for part in parts))
+        parsed = Relation.parsed(claim)
+        return Implication(parsed, tuple(Relation.parsed(part, "VCD == 2") for part in parts))
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Standing:
+class HowProved:
     """`how` is "Lean" (whole), "z3" (in steps) or "paper", with any exception."""
 
     result: str
@@ -15,28 +15,28 @@ class Standing:
 
 
 RESULTS = (
-    Standing("Lemma 1", "Lean for the doublings of `base`, else z3", ["base_counts"]),
-    Standing("Theorems 1, 8", "Lean", ["base_counts"]),
-    Standing("Lemmas 2, 3", "Lean, but z3 for Lemma 2 itself", ["base_failure"]),
-    Standing("Theorems 2, 9", "Lean", ["agno_counts", "agno_phases"]),
-    Standing("Theorem 3", "paper"),
-    Standing("Lemma 7", "z3"),
-    Standing("Lemma 8", "z3 for the weight, else paper"),
-    Standing("Lemma 9, Claim 1", "paper if λ ≥ m, else false"),
-    Standing("Theorem 4", "paper, resting on Lemma 9"),
-    Standing("Lemma 4 (a)", "Lean", ["smooth_overlap"]),
-    Standing("Lemma 4 (b)", "Lean, but z3 for the wrapper", ["smooth_growth"]),
-    Standing("Theorem 5", "Lean, but z3 for the weight", ["base_counts", "close_failure"]),
-    Standing("Theorem 6", "paper"),
-    Standing("Theorem 7", "paper"),
-    Standing("Appendix A", "paper"),
-    Standing("Proposition 1", "paper"),
-    Standing(
+    HowProved("Lemma 1", "Lean for the doublings of `base`, else z3", ["base_counts"]),
+    HowProved("Theorems 1, 8", "Lean", ["base_counts"]),
+    HowProved("Lemmas 2, 3", "Lean, but z3 for Lemma 2 itself", ["base_failure"]),
+    HowProved("Theorems 2, 9", "Lean", ["agno_counts", "agno_phases"]),
+    HowProved("Theorem 3", "paper"),
+    HowProved("Lemma 7", "z3"),
+    HowProved("Lemma 8", "z3 for the weight, else paper"),
+    HowProved("Lemma 9, Claim 1", "paper if λ ≥ m, else false"),
+    HowProved("Theorem 4", "paper, resting on Lemma 9"),
+    HowProved("Lemma 4 (a)", "Lean", ["smooth_overlap"]),
+    HowProved("Lemma 4 (b)", "Lean, but z3 for the wrapper", ["smooth_growth"]),
+    HowProved("Theorem 5", "Lean, but z3 for the weight", ["base_counts", "close_failure"]),
+    HowProved("Theorem 6", "paper"),
+    HowProved("Theorem 7", "paper"),
+    HowProved("Appendix A", "paper"),
+    HowProved("Proposition 1", "paper"),
+    HowProved(
         "Theorem 10, its log m",
         "Lean, but paper for teachers with coins",
         ["teaching_size", "worst_leaf", "mean_leaf"],
     ),
-    Standing(
+    HowProved(
         "The repair of E6",
         "Lean",
         ["residual_correct", "residual_examples", "residual_examples_told", "residual_failure"],

@@ -15,7 +15,7 @@ from teachcert.reference.classes import ErrorSets
 from teachcert.reference.formats.log import Header, LoggedRun, LoggedStep, log_lines
 from teachcert.reference.formats.names import quoted
 from teachcert.reference.formats.output import write_text
-from teachcert.reference.play import Lesson
+from teachcert.reference.play import Classroom
 from teachcert.reference.runs import Step
 
 
@@ -55,7 +55,7 @@ class Resolver:
 
     def run(self, source: str, logged: LoggedRun) -> Run:
         task, model = self.context.task, self.context.model
-        lesson, steps = Lesson(task, model), list[Step]()
+        lesson, steps = Classroom(task, model), list[Step]()
         line = logged.last_line
         try:
             for one in logged.steps:

@@ -106,4 +106,6 @@ class _Given:
     proofs: Sequence[ClassProof | None]
 
     def run(self, assignment: Assignment) -> Any:
-        return self.piece.verify(assignment, [one.offer() if one else None for one in self.proofs])
+        return self.piece.verify(
+            assignment, [one.submission() if one else None for one in self.proofs]
+        )

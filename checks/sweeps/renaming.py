@@ -18,7 +18,7 @@ from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.evidence.subject import StartOver
 from teachcert.exact.rules.declared import renamed_state
-from teachcert.exact.rules.oracle import Oracle, Question, State
+from teachcert.exact.rules.oracle import Oracle, Prompt, State
 from teachcert.exact.rules.twins import renamed_mask
 from teachcert.reference import InputError
 from teachcert.reference.task import members
@@ -73,7 +73,7 @@ def _walk(
     Outcomes = dict[tuple[str, int, Hashable, Hashable], list[tuple[Fraction, Any]]]
 
     def law(state: State, wrong: int, rename: bool) -> Outcomes:
-        replies = oracle.law(Question(state, (members(wrong),)), poll)
+        replies = oracle.law(Prompt(state, (members(wrong),)), poll)
         if replies.most is not replies.weights:
             raise InputError("irrational probabilities cannot be compared")
         outcomes: Outcomes = defaultdict(list)

@@ -17,16 +17,17 @@ from teachcert.reference.models import LearnerModel
 
 MAX_POSITIONS = 20_000
 
-_looked_at: set[int] = set()
-"""By id. A mark on the setting itself would pass for the teacher's memory."""
+_looks = 0
+"""At any such setting, so that a copy of one counts too."""
 
 
 class _Watchful(Setting):
     def __getattribute__(self, name: str) -> Any:
+        global _looks
         if name == "__class__":
             return Setting
         if name != "m":
-            _looked_at.add(id(self))
+            _looks += 1
         return object.__getattribute__(self, name)
 
 
@@ -34,7 +35,7 @@ def never_reads_N(
     question: Question, setting: Setting, model: LearnerModel, budget: Budget
 ) -> bool:
     """False unless every reply was seen."""
-    watchful, m = _Watchful(setting.m, setting.N), setting.m
+    watchful, m, before = _Watchful(setting.m, setting.N), setting.m, _looks
     try:
         teacher = question.subject(watchful)
         if not (model.monotone and teacher.by_value) or teacher.has_memory:
@@ -42,11 +43,9 @@ def never_reads_N(
         game = Game.of(teacher, task_of(tuple(range(1 << m)), m), model, "off")
         with game.watched(budget):
             arena, node = game.arena("N", budget), 1
-            while node < len(arena.positions) <= MAX_POSITIONS and id(watchful) not in _looked_at:
+            while node < len(arena.positions) <= MAX_POSITIONS and _looks == before:
                 arena.moves(node)
                 node += 1
-        return node == len(arena.positions) and id(watchful) not in _looked_at
+        return node == len(arena.positions) and _looks == before
     except (InputError, LimitReached, StartOver):
         return False
-    finally:
-        _looked_at.discard(id(watchful))

@@ -12,7 +12,7 @@ from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.figures import share_records, table_records
 from teachcert.experiments.study import Share, library_versions
 from teachcert.experiments.subset import RANDOM_SUBSETS
-from teachcert.experiments.tables import Entry, average
+from teachcert.experiments.tables import TableRow, average
 from teachcert.experiments.trial import LEVELS, TEACHERS
 
 
@@ -106,7 +106,7 @@ def study_json(study: Study, seed: int) -> dict[str, Any]:
     }
 
 
-def say_tables(entries: Sequence[Entry]) -> None:
+def say_tables(entries: Sequence[TableRow]) -> None:
     """Tables 2 and 3, then their averages."""
     learners = list(dict.fromkeys(entry.study.learner for entry in entries))
     for learner in learners:
@@ -142,7 +142,7 @@ def say_tables(entries: Sequence[Entry]) -> None:
     say("With " + ", ".join(" ".join(library) for library in library_versions().items()) + ".")
 
 
-def tables_json(entries: Sequence[Entry], seed: int) -> dict[str, Any]:
+def tables_json(entries: Sequence[TableRow], seed: int) -> dict[str, Any]:
     learners = dict.fromkeys(entry.study.learner for entry in entries)
     return {
         "shares": list(table_records(entries)),
@@ -198,7 +198,7 @@ def _ranged(share: Share) -> str:
     return _spread(share) + (f" ({share.least:.1f} to {share.most:.1f})" if share.runs > 1 else "")
 
 
-def _compared(entry: Entry) -> list[object]:
+def _compared(entry: TableRow) -> list[object]:
     row: list[object] = [entry.name, f"{len(entry.study.dataset):,}", len(entry.study.trials)]
     for teacher in TEACHERS:
         theirs = entry.reported(teacher)
@@ -207,7 +207,7 @@ def _compared(entry: Entry) -> list[object]:
     return row
 
 
-def _notes(entries: Sequence[Entry]) -> list[str]:
+def _notes(entries: Sequence[TableRow]) -> list[str]:
     return [f"{e.name} with {e.study.learner}: {note}" for e in entries for note in e.study.notes]
 
 

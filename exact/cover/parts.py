@@ -7,7 +7,7 @@ from teachcert.exact.cover.bitsets import positions
 from teachcert.exact.cover.engines.search import search
 from teachcert.exact.cover.portfolio import take_turns
 from teachcert.exact.cover.problem import Bounds, Cover, Effort, Solution, lemma
-from teachcert.exact.cover.reduce import Kernel
+from teachcert.exact.cover.reduce import Remainder
 
 _TINY_ROWS, _TINY_EXAMPLES = 64, 16
 _TURN = 50_000
@@ -27,11 +27,11 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
             lemmas = [lemma(bounds.upper, bounds.tree)] if effort.certify else None
             return Solution(positions(bounds.best), bounds.upper, "search", lemmas)
 
-    kernel = Kernel(cover, effort)
+    remainder = Remainder(cover, effort)
     wants_tree = effort.certify and effort.proof_work > 0
     parts = [
         (part, Bounds(part.cover.any_solution(), wants_tree=wants_tree, deadline=effort.deadline))
-        for part in kernel.parts()
+        for part in remainder.parts()
     ]
     # Parts take turns, so that a hard one leaves none of the others without bounds.
     with ExitStack() as running:
@@ -54,9 +54,9 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
             else:
                 queue.popleft()
 
-    rest = kernel.rest()
-    examples = kernel.forced + positions(rest.any_solution())
-    lower = len(kernel.forced) + max(rest.demands, default=0)
+    rest = remainder.rest()
+    examples = remainder.forced + positions(rest.any_solution())
+    lower = len(remainder.forced) + max(rest.demands, default=0)
     for part, bounds in parts:
         examples += (part.groups[e][0] for e in positions(bounds.best))
         lower += max(bounds.lower, *part.cover.demands)
@@ -66,6 +66,6 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
     solution = Solution(sorted(examples), lower, ", ".join(engines) or "reductions")
     if effort.certify and not rest.masks and all(b.proved >= b.upper for _, b in parts):
         solution.lemmas = [part.lemma(bounds.upper, bounds.tree) for part, bounds in parts]
-        rows = [*kernel.forcing_rows, *range(-len(parts), 0)]
+        rows = [*remainder.forcing_rows, *range(-len(parts), 0)]
         solution.lemmas.append(lemma(lower, [["leaf", 1, *(x for r in rows for x in (r, 1))]]))
     return solution

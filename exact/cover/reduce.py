@@ -61,7 +61,7 @@ def _without_overloads(leaf: list[Any], shared_in: list[list[int]], avoided: set
     return lighter
 
 
-class Kernel:
+class Remainder:
     """What is left of a cover once no reduction applies, or the effort is spent."""
 
     def __init__(self, cover: Cover, effort: Effort) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from teachcert.exact.evidence.origins import (
+    is_library_class,
     is_library_module,
     is_library_name,
     is_library_namespace,
@@ -79,7 +80,8 @@ def cannot_draw(reached: Iterable[Any]) -> bool:
             return value
         if isinstance(value, FunctionType):
             return sys.modules.get(value.__globals__.get("__name__", ""))
-        named = isinstance(value, type) or is_library_name(value)
+        of_a_library = callable(value) and is_library_class(type(value)) and is_library_name(value)
+        named = isinstance(value, type) or of_a_library
         return sys.modules.get((value if named else type(value)).__module__)
 
     modules = filter(is_library_module, map(home, reached))

@@ -18,7 +18,7 @@ from teachcert.exact.rules.arena import Arena
 from teachcert.exact.rules.declared import renamed_state
 from teachcert.exact.rules.graph import END, Move
 from teachcert.exact.rules.minds import Ticket
-from teachcert.exact.rules.oracle import Branch, Oracle, Question, State
+from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, State
 from teachcert.exact.rules.table import ROW, applied
 from teachcert.exact.rules.twins import inverse, renamed_mask
 from teachcert.reference import InputError, Run, SeededChance, TeacherError, View
@@ -156,7 +156,7 @@ class Strategy:
             total = sum(ticket.weight for ticket in tickets)
             for ticket in tickets:
                 offered = place.real(ticket.offered)
-                question = Question(place.state, tuple(errors[h] for h in offered))
+                question = Prompt(place.state, tuple(errors[h] for h in offered))
                 law = self._whole.law(question, _no_limit)
                 for branch, weight in zip(law.branches, law.weights, strict=True):
                     for lumped in False, True:  # draws are lumped, and coins are not

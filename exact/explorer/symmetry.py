@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from teachcert.exact.rules.arena import Arena
 from teachcert.exact.rules.declared import renamed_state
-from teachcert.exact.rules.oracle import Oracle, Question, State
+from teachcert.exact.rules.oracle import Oracle, Prompt, State
 from teachcert.exact.rules.twins import renamed_mask
 from teachcert.reference import SeededChance, TeacherError
 
@@ -46,7 +46,7 @@ def _law(
     new: tuple[int, ...] | None,
     poll: Callable[[], None],
 ) -> dict[Hashable, Fraction]:
-    law = oracle.law(Question(state, (tuple(sorted(errors)),)), poll)
+    law = oracle.law(Prompt(state, (tuple(sorted(errors)),)), poll)
     chances: dict[Hashable, Fraction] = defaultdict(Fraction)
     for (reply, examples, then, _, figures, _), weight in zip(
         law.branches, law.weights, strict=True

@@ -19,7 +19,7 @@ from teachcert.exact.evidence.subject import Way
 from teachcert.exact.rules.events import EXHAUSTED, Event, Offered, numbers_of
 from teachcert.exact.rules.graph import END, Move
 from teachcert.exact.rules.minds import Minds, Ticket
-from teachcert.exact.rules.oracle import Branch, Law, Oracle, Question, State
+from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, ReplyLaw, State
 from teachcert.exact.rules.sides import Route, Side, Sides
 from teachcert.exact.rules.table import ROW, ROW_BITS, Codes, Edit, applied, rows_of
 from teachcert.exact.rules.twins import Pairs, Renamed, inverse, sorting
@@ -57,7 +57,7 @@ class Doors(dict[int, tuple[Door, int]]):
 class Replies(NamedTuple):
     """A law, with its branches in runs that go on alike but for the examples that they send."""
 
-    law: Law
+    law: ReplyLaw
     runs: list[tuple[Branch, Edit, list[int]]]
     events: dict[Any, list[int]]
 
@@ -262,7 +262,7 @@ class Arena:
             twins = [tuple(e for *_, e in group) for _, group in groupby(keyed, lambda k: k[:2])]
             errors, wrong = (tuple(range(len(keyed))),), (1 << len(keyed)) - 1
         entries = tuple((e, self.codes.entries(row)) for row, _, e in keyed)
-        law = self.oracle.law(Question(state, errors, entries, tuple(twins)), self.budget.poll)
+        law = self.oracle.law(Prompt(state, errors, entries, tuple(twins)), self.budget.poll)
         runs = []
         alike = id if self.model.hears_steps else lambda b: (b.reply, b.then, b.change)
         for _, group in groupby(law.branches, alike):

@@ -36,7 +36,7 @@ class State:
         self.batch_size = batch_size(teacher)
 
 
-class Question(NamedTuple):
+class Prompt(NamedTuple):
     state: State
     errors: Errors
     entries: tuple[tuple[int, tuple[int, ...]], ...] = ()
@@ -54,7 +54,7 @@ class Branch(NamedTuple):
     tosses: tuple[Toss, ...]
 
 
-class Law(NamedTuple):
+class ReplyLaw(NamedTuple):
     """Branch i has a positive probability, from weights[i] / total to most[i] / total."""
 
     branches: Sequence[Branch]
@@ -69,7 +69,7 @@ class Oracle:
 
     def __init__(self, subject: Subject, m: int, lends: bool, closely: bool = False) -> None:
         self.subject, self.m, self.lends, self.closely = subject, m, lends, closely
-        self.laws: dict[Question, Law] = {}
+        self.laws: dict[Prompt, ReplyLaw] = {}
         self._lender = Lender(subject) if lends else None
         self._states: dict[Hashable, State] = {}
         self._shared: dict[Any, Any] = {}
@@ -102,12 +102,12 @@ class Oracle:
         """Equal for states that differ at most in how their sets iterate."""
         return state and self.subject.key(state.teacher, self.subject.reader(ordered=False))
 
-    def law(self, question: Question, poll: Callable[[], None]) -> Law:
+    def law(self, question: Prompt, poll: Callable[[], None]) -> ReplyLaw:
         if question not in self.laws:
             self.laws[question] = self.ask(question, poll)
         return self.laws[question]
 
-    def ask(self, question: Question, poll: Callable[[], None]) -> Law:
+    def ask(self, question: Prompt, poll: Callable[[], None]) -> ReplyLaw:
         """Run the teacher's code, once for each way that chance can answer."""
         state, errors, entries, twins = question
         chance = Branching(partial(calls_apart, errors), twins)
@@ -129,7 +129,7 @@ class Oracle:
                     raise LimitReached(f"one reply has more than {MAX_OUTCOMES:,} outcomes")
         total = lcm(*{own for _, _, own in chances})
         weights, upper = ([c[end] * (total // c[2]) for c in chances] for end in (0, 1))
-        return Law(branches, total, weights, weights if upper == weights else upper)
+        return ReplyLaw(branches, total, weights, weights if upper == weights else upper)
 
     def _reply(self, state: State, errors: Errors, entries: Entries, chance: Branching) -> Reply:
         teacher, offer = state.teacher, tuple(map(frozenset, errors))

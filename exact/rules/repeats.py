@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 
 from teachcert.exact.evidence.history import not_repeatable, reply_text, step_text
 from teachcert.exact.evidence.subject import Way
-from teachcert.exact.rules.oracle import Branch, Law, Oracle, Question
+from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, ReplyLaw
 from teachcert.reference import TeacherError
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.runs import Step
@@ -47,7 +47,7 @@ def require_no_carry_over(oracle: Oracle, poll: Callable[[], None]) -> None:
 
 
 def _ask_again(
-    oracle: Oracle, asked: list[Question], everything: bool, poll: Callable[[], None]
+    oracle: Oracle, asked: list[Prompt], everything: bool, poll: Callable[[], None]
 ) -> None:
     branches = sum(len(oracle.laws[question].branches) for question in asked)
     stride = 1 if everything else 1 + branches // REPEATED_BRANCHES
@@ -59,7 +59,7 @@ def _ask_again(
                 raise not_repeatable("teacher", step_text(question.errors), *_texts(*pair))
 
 
-def _outcomes(law: Law, oracle: Oracle) -> list[tuple[Branch, int, int]]:
+def _outcomes(law: ReplyLaw, oracle: Oracle) -> list[tuple[Branch, int, int]]:
     """Without tosses, whose items need not compare equal, and without histories, which never do."""
     return [
         (b._replace(tosses=(), then=b.then if oracle.subject.by_value else None), weight, law.total)

@@ -115,9 +115,13 @@ def test_a_global_that_is_set_once_gives_the_verdict_of_fresh_code(place, tmp_pa
     answer = cli_json("check", "-", "--teacher", teacher, status=1, stdin="p hs 3 2\n2 3\n1\n")
     assert f"it changes `{place}`" in answer["results"][0]["by_history"]
     # On two examples no fresh run fails, but a second run in one process can.
-    refused = cli("sweep", "--examples", 2, "--teacher", teacher)
-    assert refused.exit_code == 2
-    assert f"leaves its mark on the next, since it changes `{place}`" in refused.stderr
+    assert "each run is on freshly loaded code" in answer["results"][0]["by_history"]
+    for method in "enumeration", "bounding":
+        refused = cli("sweep", "--examples", 2, "--teacher", teacher, "--method", method)
+        assert "Verdict: proved" not in refused.output
+        if method == "enumeration":
+            assert refused.exit_code == 2
+            assert f"leaves its mark on the next, since it changes `{place}`" in refused.stderr
 
 
 def test_a_pruner_may_not_remember_other_runs_either():

@@ -23,6 +23,7 @@ def judged(teacher, claim, **parameters):
         ("max_rounds <= 3", "proved", True),
         ("max_rounds + 1 <= 4", "proved", True),
         ("expected_examples + 1 <= 4", "proved", False),
+        ("max_rounds == 3", "unknown", False),
         ("max_rounds <= 2", "violated", False),
         ("max_rounds + 1 <= 3", "unknown", False),
         ("1 / fail_probability >= 1", "unknown", False),

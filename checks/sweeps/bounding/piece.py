@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
-from teachcert.checks.certificates.files import ClassProof, Offer
+from teachcert.checks.certificates.files import ClassProof, Submission
 from teachcert.checks.certificates.verifying import Verifier
 from teachcert.checks.checker import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
@@ -28,6 +28,7 @@ from teachcert.exact.evidence.subject import Subject
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.exact.rules.quantities import Most, Probability, Quantity
+from teachcert.exact.rules.repeats import require_no_carry_over
 from teachcert.reference import InputError, Setting
 from teachcert.reference.play import without_run
 
@@ -38,7 +39,7 @@ MAX_SUSPECTS = 8
 
 
 @dataclass(frozen=True)
-class Goal:
+class OpenCase:
     """A claim, by name, to be proved on a case."""
 
     claim: str
@@ -54,7 +55,7 @@ class Goal:
 @dataclass
 class Bounded(Finding):
     tallies: Tallies = field(default_factory=dict)
-    open: list[Goal] = field(default_factory=list)
+    open: list[OpenCase] = field(default_factory=list)
     suspects: list[Family] = field(default_factory=list)
     """Classes to search, made of what the learners offered who broke a bound."""
     assumed_symmetry: bool = False
@@ -67,7 +68,7 @@ class Bounding(ABC):
 
     m: int
     symmetry: SymmetryUse
-    goals: tuple[Goal, ...]
+    goals: tuple[OpenCase, ...]
     """All have the first one's teacher, or are on every run and have its possible runs."""
 
     @abstractmethod
@@ -85,19 +86,21 @@ class Bounding(ABC):
         finally:
             checker.forget()
 
-    def verify(self, assignment: Assignment, offers: Sequence[Offer | None]) -> Bounded:
+    def verify(self, assignment: Assignment, submissions: Sequence[Submission | None]) -> Bounded:
         """As `run`, from a certificate."""
-        if None in offers:
+        if None in submissions:
             return self._all_open(assignment, "it has no proof for a bounding class")
         verifier, budget = Verifier(assignment.question, self.symmetry), assignment.budget()
         setting, found = Setting(self.m, self.goals[0].case.N[0]), self._nothing(assignment)
         games = [
-            (*verifier.game(task_of(family, self.m), offer, budget, setting), offer)
-            for family, offer in zip(self.families(), filter(None, offers), strict=True)
+            (*verifier.game(task_of(family, self.m), submission, budget, setting), submission)
+            for family, submission in zip(self.families(), filter(None, submissions), strict=True)
         ]
         if games:
             found.assumed_symmetry = any(game.conditional for game, _, _ in games)
-            ceilings = Ceilings([verifier.kernel(game, offer, budget) for game, _, offer in games])
+            ceilings = Ceilings(
+                [verifier.kernel(game, submission, budget) for game, _, submission in games]
+            )
             self._count(
                 assignment,
                 _Attempt(ceilings, [], found),
@@ -129,6 +132,7 @@ class Bounding(ABC):
             explorations.append(explored(game, budget))
             if limit := explorations[-1].limit:
                 raise LimitReached(limit)
+            require_no_carry_over(explorations[-1].arena.oracle, budget.poll)
             found.assumed_symmetry |= game.conditional
             found.by_history = why_by_history(game)
         ceilings = Ceilings([exploration.kernel() for exploration in explorations])
@@ -175,8 +179,8 @@ class Bounding(ABC):
         """They must leave the same goals open, or the verifier would follow another plan."""
         from teachcert.checks.certificates.recording import Grounds, recorded
 
-        def verify(offers: Sequence[Offer]) -> None:
-            if self.verify(assignment, offers).open != found.open:
+        def verify(submissions: Sequence[Submission]) -> None:
+            if self.verify(assignment, submissions).open != found.open:
                 raise ProofRejected("the stored values leave other cases open")
 
         liked = liked if liked and found.tallies["like"].judged else None
@@ -205,26 +209,26 @@ class _Attempt:
             verdicts, left_out = judge_all([claim], context, self.reported, judged, judged)
         except LooksCloser:
             reason = "it depends on more of the class than m, n, TS and the most errors"
-            found.open.append(Goal(name, case, reason, hopeless=True))
+            found.open.append(OpenCase(name, case, reason, hopeless=True))
             return
         if not verdicts:
             found.tallies[name].leave_out(left_out[0].reason)
         elif (verdict := verdicts[0]).verdict == "proved":
             found.tallies[name].count(verdict, case.m, str(case))
         elif left_out:
-            found.open.append(Goal(name, case, verdict.detail))
+            found.open.append(OpenCase(name, case, verdict.detail))
         elif verdict.verdict == "unknown":
             raise LimitReached(verdict.detail)
         elif isinstance(claim, Formula) or verdict.bound is None:
             reason = f"upper bounds on the worst cases do not imply it for {case}"
-            found.open.append(Goal(name, case, reason))
+            found.open.append(OpenCase(name, case, reason))
         else:
             self._suspect(verdict.bound.quantity, self.ceilings.with_rivals(rivals).cap)
             on_every_run = all(isinstance(b.quantity, Most) for b in claim.bounds(context))
             reason = f"the bounding class exceeds the bound for {case}"
-            found.open.append(Goal(name, case, reason, on_every_run))
+            found.open.append(OpenCase(name, case, reason, on_every_run))
 
-    def count_likeness(self, goal: Goal, verdicts: Sequence[Verdict]) -> None:
+    def count_likeness(self, goal: OpenCase, verdicts: Sequence[Verdict]) -> None:
         worst = max(
             verdicts, key=lambda v: (v.verdict == "violated", v.verdict != "proved", v.epsilon)
         )
@@ -234,7 +238,7 @@ class _Attempt:
             self.found.tallies[goal.claim].count(worst, goal.case.m, str(goal.case))
         else:
             reason = "the two teachers differ on a bounding class"
-            self.found.open.append(Goal(goal.claim, goal.case, reason))
+            self.found.open.append(OpenCase(goal.claim, goal.case, reason))
 
     @cached_property
     def reported(self) -> Callable[[str], bool]:

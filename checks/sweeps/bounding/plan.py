@@ -13,8 +13,8 @@ from teachcert.checks.sweeps.bounding.piece import (
     Bounded,
     Bounding,
     BoundingClass,
-    Goal,
     ListedClasses,
+    OpenCase,
 )
 from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.results import Size, add_tallies, greater
@@ -35,7 +35,7 @@ def bound(sweeper: Sweeper, m: int) -> Size:
     if m <= families.MAX_ENUMERATED:
         sweeper.renaming(m)  # a false declaration is best found here, where that is cheap
     cases = [Case.of_all(m, N, not assignment.N_is_set) for N in sweeper.spans_of_N(m)]
-    first = [tuple(Goal(name, case) for name in names) for case in cases]
+    first = [tuple(OpenCase(name, case) for name in names) for case in cases]
     all_subsets = [BoundingClass(m, sweeper.symmetry, one, (tuple(range(m)),), m) for one in first]
     goals = _settle(sweeper, size, all_subsets)
     extremes = None if sweeper.bounding_limit else size.extremes  # later passes add nothing
@@ -65,7 +65,7 @@ def obstacle_to_bounding(sweeper: Sweeper, m: int) -> str | None:
     return next(filter(None, reasons), sweeper.bounding_limit)
 
 
-def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> list[Bounding]:
+def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[OpenCase]) -> list[Bounding]:
     """For each goal, the least bounding class that holds its case, or the case's own classes."""
     m = size.m
     renaming = sweeper.renaming(m)
@@ -79,8 +79,8 @@ def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> lis
     def runs_of(N: int) -> Hashable:
         return entry and entry.possible_runs(sweeper.assignment.started(m, N)[0].first, m)
 
-    shared: dict[tuple[int, int, Hashable], list[Goal]] = defaultdict(list)
-    listed: dict[Case, list[Goal]] = defaultdict(list)
+    shared: dict[tuple[int, int, Hashable], list[OpenCase]] = defaultdict(list)
+    listed: dict[Case, list[OpenCase]] = defaultdict(list)
     for goal in (replace(goal, reason="") for goal in goals):
         N = first_N[goal.case.N[0]]
         if symmetric and _is_worth_listing(goal):
@@ -96,7 +96,7 @@ def _smaller_classes(sweeper: Sweeper, size: Size, goals: Iterable[Goal]) -> lis
 
 def _settle(
     sweeper: Sweeper, size: Size, pieces: Sequence[Bounding], last_chance: bool = False
-) -> list[Goal]:
+) -> list[OpenCase]:
     """The goals that stay open. At their last chance, it stops once every claim has one."""
     goals, least_N = [], sweeper.assignment.least_N
     hopeful = {goal.claim for piece in pieces for goal in piece.goals}
@@ -118,14 +118,14 @@ def _settle(
     return goals
 
 
-def _corner(goal: Goal) -> tuple[int, int]:
+def _corner(goal: OpenCase) -> tuple[int, int]:
     return goal.case.TS[1], goal.case.most_errors[1]
 
 
-def _has_smaller_class(goal: Goal) -> bool:
+def _has_smaller_class(goal: OpenCase) -> bool:
     return not goal.hopeless and (min(_corner(goal)) < goal.case.m or _is_worth_listing(goal))
 
 
-def _is_worth_listing(goal: Goal) -> bool:
+def _is_worth_listing(goal: OpenCase) -> bool:
     """On a single run, a learner gains nothing by picking its answers late."""
     return goal.case.n[1] <= families.MAX_LISTED and not goal.on_every_run

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from teachcert.checks.certificates.files import Offer
+from teachcert.checks.certificates.files import Submission
 from teachcert.checks.certificates.verifying import Verifier, told_where
 from teachcert.checks.checker import Checker
 from teachcert.checks.claims.claim import SUCCEEDS
@@ -88,15 +88,17 @@ class Classes:
             found.classes += result.verdict != "unknown"
         return found
 
-    def verify(self, assignment: Assignment, offers: Sequence[Offer | None]) -> Checked:
+    def verify(self, assignment: Assignment, submissions: Sequence[Submission | None]) -> Checked:
         """As `run`, from a certificate. It proves every claim, or raises `ProofRejected`."""
         verifier = Verifier(assignment.question, self.symmetry)
         found = Checked(classes=len(self.families), tallies=assignment.tallies())
-        for family, offer in zip(self.families, offers, strict=True):
+        for family, submission in zip(self.families, submissions, strict=True):
             with told_where(f"on {class_text(task := task_of(family, self.m))}"):
-                if offer is None or any(one.proofs is None for one in offer.optima.values()):
+                if submission is None or any(
+                    one.proofs is None for one in submission.optima.values()
+                ):
                     raise ProofRejected("it lacks a proof")
-                result = verifier.verified(task, offer, assignment.budget())
+                result = verifier.verified(task, submission, assignment.budget())
             found.assumed_symmetry |= bool(result.condition)
             found.count(result, task)
         return found

@@ -8,7 +8,7 @@ from checks.paper.broken import ForgetsWeights, RandShortPhases
 from checks.paper.ports import PORTS, BasePort, CoverAgnoPort, ThresholdPort
 from checks.paper.trials import TRIALS, checked
 
-from teachcert.reference import Again
+from teachcert.reference import Again, GiveUp, procedure
 
 
 @pytest.mark.parametrize("name", PORTS)
@@ -108,3 +108,60 @@ def test_a_difference_is_told_at_a_shortest_history():
 
 def test_one_reference_is_not_like_another():
     assert checked("threshold", "- 01", like="base").claim("like").verdict == "violated"
+
+
+@procedure
+def resends(setting, learner, rng):
+    sent = set()
+    for _ in range(setting.m + 1):
+        if not (wrong := learner.errors()):
+            return
+        learner.send(sent := sent | {wrong[0]})
+    raise GiveUp
+
+
+@procedure
+def sends_once(setting, learner, rng):
+    for _ in range(setting.m + 1):
+        if not (wrong := learner.errors()):
+            return
+        learner.send(wrong[:1])
+    raise GiveUp
+
+
+@procedure
+def resends_and_trusts(setting, learner, rng):
+    sent = set()
+    while (wrong := learner.errors()) and sent.isdisjoint(wrong):
+        learner.report(rounds_played=1)
+        learner.send(sent := sent | {wrong[0]})
+
+
+@pytest.mark.parametrize(
+    ("other", "model", "verdict"),
+    [
+        (sends_once, "worst-case", "proved"),
+        (sends_once, "window:1", "violated"),
+        (resends_and_trusts, "window:1", "proved"),
+    ],
+)
+def test_examples_sent_again_count_where_the_learner_may_forget(other, model, verdict):
+    result = checked(resends, "- 0 1 01", like=other, model=model)
+    assert result.claim("like").verdict == verdict
+
+
+def test_a_learner_that_reads_figures_does_not_hide_a_difference():
+    @procedure
+    def dislikes_x2(setting, learner, rng):
+        while wrong := learner.errors():
+            if wrong == [2]:
+                raise GiveUp
+            learner.report(turns=1)
+            learner.send(wrong[:1])
+
+    def learner(view, chance):
+        errors = [(2,)] if any(step.figures for step in view.steps) else [(0,)]
+        return next((h for h in view.allowed if view.task.errors[h] in errors), view.allowed[0])
+
+    result = checked(dislikes_x2, "- 0 2", like=sends_once, learner=learner)
+    assert (result.fail_probability.low, result.claim("like").verdict) == (1, "violated")

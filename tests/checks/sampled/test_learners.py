@@ -20,7 +20,7 @@ from teachcert.reference import (
     play,
 )
 from teachcert.reference.learners import LEARNERS, first
-from teachcert.reference.play import Lesson
+from teachcert.reference.play import Classroom
 from teachcert.reference.runs import Step
 from teachcert.reference.teachers.base import base
 
@@ -108,7 +108,7 @@ def test_claims_are_left_out_for_a_learner_of_another_model(teacher, needs):
 def test_legal_answers_equal_a_plain_count(sets, rounds):
     sets = [*sets, set(range(1, 59))]  # long enough to be searched by bisection
     task = HypothesisClass.from_error_sets(sets, 60).task(without_target=True)
-    lesson, sent = Lesson(task, WorstCase()), set()
+    lesson, sent = Classroom(task, WorstCase()), set()
     for examples in rounds:
         lesson.hear(Step((0,), "send", tuple(examples)))
         sent |= examples

@@ -16,8 +16,7 @@ from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.bounding.cases import Case, by_case
 from teachcert.checks.sweeps.families import every_family, task_of
 from teachcert.exact.explorer import Most
-from teachcert.exact.rules.oracle import Oracle
-from teachcert.exact.rules.oracle import Question as Asked
+from teachcert.exact.rules.oracle import Oracle, Prompt
 from teachcert.reference import Setting
 from teachcert.reference.task import mask_of, members
 from teachcert.reference.teachers.base import base
@@ -246,7 +245,7 @@ def test_teachers_that_share_their_possible_runs_do(maker):
                     + ((onward(then, sent | examples),) if then else ())
                     for b in offers
                     for reply, examples, then, _, figures, _ in oracle.law(
-                        Asked(state, (members(b),)), lambda: None
+                        Prompt(state, (members(b),)), lambda: None
                     ).branches
                 )
             )
