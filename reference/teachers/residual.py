@@ -42,7 +42,9 @@ class Residual:
         reply = inner.respond(unsent, chance)
         if not isinstance(reply, Send):
             return reply
-        then = replace(self, inner=reply.then, sent=self.sent.plus(reply.examples), kappa=kappa)
+        W = reply.then.W.updated(dict.fromkeys(reply.examples, 0))  # they are never weighed again
+        inner = replace(inner, W=W)
+        then = replace(self, inner=inner, sent=self.sent.plus(reply.examples), kappa=kappa)
         return Send(reply.examples, then, reply.figures)
 
     def renamed(self, new: Sequence[int]) -> Self:

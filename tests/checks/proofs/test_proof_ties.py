@@ -81,6 +81,8 @@ def doublings_of(inner, wrong, reply, times):
         times.update(wrong)
     if isinstance(reply, Send):
         then = getattr(reply.then, "inner", reply.then)
+        if then is not reply.then:  # `residual` gives no weight to what it has sent
+            units |= dict.fromkeys(reply.examples, 0)
         assert in_units(then.W, wrong, 2 * inner.omega) == units
 
 
