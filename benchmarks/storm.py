@@ -2,9 +2,10 @@
 
     python benchmarks/storm.py --powersets 5 6 7 --random 9x30 10x40
 
-Each figure is CPU time in a new process, without start-up. Storm gets the model in two ways: as a
-PRISM program that it builds, and as a list of states that it only reads. Writing that list is not
-counted. The values must be equal as fractions. Needs `pip install ".[storm]"`.
+Each figure is CPU time in a new process, without start-up, and ours includes the kernel. Storm gets
+the model in two ways: as a PRISM program that it builds, and as a list of states that it only reads.
+Writing that list is not counted. The values must be equal as fractions.
+Needs `pip install ".[storm]"`.
 """
 
 import argparse
@@ -27,7 +28,8 @@ def ours(task):
 
     start = time.process_time()
     game = explore(base(Setting(task.m, task.n)), task, limits=Limits(10**7, 3600, 20_000))
-    values = [game.worst(quantity).low for quantity in (Probability("fail"), ExpectedExamples())]
+    kernel = game.kernel()
+    values = [kernel.worst(quantity).high for quantity in (Probability("fail"), ExpectedExamples())]
     return time.process_time() - start, game.states, values
 
 
