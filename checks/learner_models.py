@@ -20,6 +20,7 @@ from teachcert.reference import (
     Window,
     WorstCase,
 )
+from teachcert.reference.errors import none_swallowed, noted
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import Custom, LearnerModel
 from teachcert.reference.play import Classroom, ask
@@ -104,13 +105,25 @@ class Follower:
         lesson.follow(self.steps)
         if not (allowed := lesson.allowed()):
             return []
-        view = View(self.task, tuple(allowed), lesson.sent, list(self.steps), _Unseen())
-        return [Offer(ask(self.learner, view, cast(SeededChance, _Unseen()), self.model), self)]
+        view = _Blind(self.task, tuple(allowed), lesson.sent, list(self.steps), None)
+        with none_swallowed():
+            return [
+                Offer(ask(self.learner, view, cast(SeededChance, _NoChance()), self.model), self)
+            ]
 
 
-class _Unseen:
-    def __getattr__(self, name: str) -> NoReturn:
-        raise LearnerError(
+def _refuse(*_: object) -> NoReturn:
+    raise noted(
+        LearnerError(
             "only a learner that uses neither `chance` nor `view.teacher` can be checked exactly: "
             "sample this one with run, or write it as a model with lotteries"
         )
+    )
+
+
+class _Blind(View):
+    teacher = property(_refuse, lambda *_: None)
+
+
+class _NoChance:
+    __getattribute__ = _refuse

@@ -10,6 +10,7 @@ from teachcert.checks.claims.claim import FOR_EVERYONE, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.expressions import parse_number
 from teachcert.checks.claims.formulas import Formula, parse_claim
+from teachcert.checks.claims.own import guarded
 from teachcert.checks.learner_models import is_model_name, model_named, one_learner
 from teachcert.checks.loading import Program, is_file_reference
 from teachcert.checks.paper.catalog import Entry, entry_made_by, entry_named, entry_of
@@ -242,7 +243,9 @@ class Question:
         return Source("teacher", teacher)
 
     def _parsed(self, claim: str | Claim) -> Claim | Formula:
-        return parse_claim(claim, frozenset(self.parameters)) if isinstance(claim, str) else claim
+        if isinstance(claim, str):
+            return parse_claim(claim, frozenset(self.parameters))
+        return guarded(claim)
 
 
 def name_of(code: object) -> str:

@@ -6,18 +6,22 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gmpy2
 import msgspec
+import numpy as np
 
 from teachcert.checks.learner_models import is_model_name
+from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
+from teachcert.checks.question import name_of
 from teachcert.reference import InputError
-from teachcert.reference.arithmetic.numbers import exact_text, fraction, is_exact
+from teachcert.reference.arithmetic.numbers import exact_text, fraction
 from teachcert.reference.formats.files import read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.learners import LEARNERS
+from teachcert.reference.models import Custom, LearnerModel
 
 Value = TypeVar("Value")
 AnyPath = str | os.PathLike[str]
@@ -34,15 +38,27 @@ Parameter = bool | int | str | _Ratio
 
 
 def stored_parameter(name: str, value: object) -> Parameter:
-    if isinstance(value, bool | str) or (isinstance(value, int) and value.bit_length() < 10_000):
-        return value
-    if not is_exact(value):
+    if isinstance(value, np.integer):
+        value = int(value)
+    if type(value) in (bool, str) or (type(value) is int and value.bit_length() < 10_000):
+        return cast(Parameter, value)
+    if type(value) not in (int, Fraction, gmpy2.mpz, gmpy2.mpq):
         raise InputError(f"the parameter {name} cannot be stored: it is no exact number or text")
     return _Ratio(fraction(value))
 
 
 def parameter_from(stored: Parameter) -> Any:
     return stored.ratio if isinstance(stored, _Ratio) else stored
+
+
+def stored_name(code: object) -> str:
+    """Ours in lower case. That of a user's object is one that none of ours could have."""
+    if isinstance(code, str):
+        return code if is_file_reference(code) and not is_model_name(code) else code.lower()
+    if isinstance(code, LearnerModel) and not isinstance(code, Custom):
+        return str(code)
+    ours = {name: entry.maker for name, entry in TEACHERS.items()} | dict(LEARNERS)
+    return next((name for name in ours if ours[name] is code), f"<{name_of(code)}>")
 
 
 def named_again(stored: Any, path: AnyPath, **given: Any) -> dict[str, Any]:
@@ -57,7 +73,7 @@ def named_again(stored: Any, path: AnyPath, **given: Any) -> dict[str, Any]:
     }
     code = {role: given[role] or getattr(stored, role) for role in known}
     for role, name in code.items():
-        if not (given[role] or name is None or known[role](name.lower())):
+        if not (given[role] or name is None or (name == name.lower() and known[role](name))):
             option = role.replace("_", "-")
             raise InputError(
                 f"{path} was made with --{option} {' '.join(name[:200].split())}. A stored file "

@@ -6,14 +6,19 @@ from typing import Any
 from teachcert.checks.certificates.files import Asked
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import Question, name_of
-from teachcert.checks.stored import AnyPath, named_again, parameter_from, stored_parameter
+from teachcert.checks.question import Question
+from teachcert.checks.stored import (
+    AnyPath,
+    named_again,
+    parameter_from,
+    stored_name,
+    stored_parameter,
+)
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.rules.game import SymmetryUse
 from teachcert.reference import InputError
 from teachcert.reference.errors import LimitReached
-from teachcert.reference.models import Custom, LearnerModel
 
 
 class OnlyConditional(LimitReached):
@@ -25,9 +30,11 @@ def asked_of(question: Question, symmetry: SymmetryUse, without_target: bool) ->
         if named := claim.taken_names.intersection(DIMENSIONS):
             raise InputError(f"no certificate proves {min(named)}, so none can hold a claim on it")
     others = question.claims_of, question.like, question.model, question.learner
-    claims_of, like, model, learner = (None if code is None else _name(code) for code in others)
+    claims_of, like, model, learner = (
+        None if code is None else stored_name(code) for code in others
+    )
     return Asked(
-        _name(question.teacher),
+        stored_name(question.teacher),
         {name: stored_parameter(name, value) for name, value in question.parameters.items()},
         [claim for claim in question.claims if isinstance(claim, str)],
         claims_of,
@@ -47,7 +54,10 @@ def question_of(
     **code: Any,
 ) -> Question:
     """What the file asks, with the caller's code, parameters and further claims."""
-    made_for, given = asked.teacher.lower(), code["teacher"] and _name(code["teacher"]).lower()
+    made_for, given = (
+        asked.teacher.lower(),
+        code["teacher"] and stored_name(code["teacher"]).lower(),
+    )
     if given != made_for and {given, made_for} <= TEACHERS.keys():
         raise ProofRejected(f"it is about the teacher {made_for}, not {given}")
     own = [claims] if isinstance(claims, str) else claims
@@ -71,11 +81,3 @@ def require_accepted(conditions: Iterable[str | None], conditional: bool) -> Non
     """A file never chooses what is taken on trust."""
     if (condition := next(filter(None, conditions), None)) and not conditional:
         raise OnlyConditional(f"the proof holds only {condition}; --conditional accepts that")
-
-
-def _name(code: object) -> str:
-    """Of code that was given as an object, one that no code of ours could have."""
-    if isinstance(code, str) or (isinstance(code, LearnerModel) and not isinstance(code, Custom)):
-        return str(code)
-    ours = (name for name, entry in TEACHERS.items() if entry.maker is code)
-    return next(ours, f"<{name_of(code)}>")

@@ -46,6 +46,7 @@ from teachcert.exact.optimum import Optimum
 from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
 from teachcert.reference import Setting, Task
+from teachcert.reference.errors import noted
 from teachcert.reference.formats.frames import Row
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
@@ -143,7 +144,7 @@ class _Stated(Context):
     stated: Mapping[str, StoredOptimum] = field(default_factory=dict)
 
     def dimension(self, name: str) -> int:
-        raise ProofRejected(f"no certificate proves {name}")
+        raise noted(ProofRejected(f"no certificate proves {name}"))
 
     def solved(self, name: str, problem: Problem) -> Optimum:
         if name not in self.stated:

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from teachcert.checks.claims.context import Context
 from teachcert.exact.rules.quantities import Most, Peak, Probability, Quantity, ceiling_of
 from teachcert.exact.rules.worst import Worst
 from teachcert.reference.arithmetic.intervals import Interval, Real
-from teachcert.reference.arithmetic.numbers import Exact
+from teachcert.reference.arithmetic.numbers import Exact, is_exact
+from teachcert.reference.errors import InputError
+
+_QUANTITIES = get_args(Quantity)
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,17 @@ class Bound:
     strict: bool = False
     ceiling: Exact | None = None
     """What no teacher can exceed on this class, if that is less than the quantity's own range."""
+
+    def __post_init__(self) -> None:
+        if type(self.quantity) not in _QUANTITIES:
+            raise InputError(
+                f'a Bound is on a quantity such as Most("examples"), not {self.quantity!r}'
+            )
+        if not (is_exact(self.value) or isinstance(self.value, Interval)):
+            raise InputError(
+                f"a Bound needs an integer, a Fraction or an Interval, and {self.value!r} is none. "
+                "teachcert.reference.arithmetic.intervals has exact forms of exp, ln and sqrt."
+            )
 
     @property
     def interval(self) -> Interval:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.optimum import Optimum
 from teachcert.reference import Setting, Task
+from teachcert.reference.errors import noted
 from teachcert.reference.models import LearnerModel
 
 Problem = Literal["ts", "cs", "opt"] | Sequence[Collection[int]]
@@ -84,7 +85,11 @@ class Context:
         from teachcert.exact.dimensions.of_task import dimension_of
 
         if name not in self.dimensions:
-            self.dimensions[name] = dimension_of(self.task, name, max(1, self.budget.seconds_left))
+            seconds = max(1, self.budget.seconds_left)
+            try:
+                self.dimensions[name] = dimension_of(self.task, name, seconds)
+            except LimitReached as reached:
+                raise noted(reached) from None
         return self.dimensions[name]
 
     def solved(self, name: str, problem: Problem) -> Optimum:
@@ -109,13 +114,16 @@ class Context:
 
     def _optimum(self, name: str, problem: Problem) -> Optimum:
         if name not in self.optima:
-            self.optima[name] = self.solved(name, problem)
+            try:
+                self.optima[name] = self.solved(name, problem)
+            except BaseException as error:
+                noted(error)
+                raise
         return self.optima[name]
 
     @staticmethod
     def _size(name: str, optimum: Optimum) -> int:
         if not optimum.optimal:
-            raise LimitReached(
-                f"time ran out with {name} between {optimum.lower_bound} and {optimum.size}"
-            )
+            between = f"between {optimum.lower_bound} and {optimum.size}"
+            raise noted(LimitReached(f"time ran out with {name} {between}"))
         return optimum.size

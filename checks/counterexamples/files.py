@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from teachcert.checks.counterexamples.counterexample import Counterexample
-from teachcert.checks.question import name_of
 from teachcert.checks.stored import (
     AnyPath,
     Parameter,
     parameter_from,
     plain,
     read_document,
+    stored_name,
     stored_parameter,
     typed,
 )
@@ -104,7 +104,7 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
         raise InputError("a claim written in Python cannot be stored: give it as text")
     document = _Document(
         counterexample.claim,
-        question.teacher_name,
+        stored_name(question.teacher),
         {name: stored_parameter(name, value) for name, value in question.parameters.items()},
         [claim for claim in own if claim == counterexample.claim],
         _name(question.claims_of),
@@ -128,7 +128,7 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
 
 
 def _name(code: object) -> str | None:
-    return None if code is None else name_of(code)
+    return None if code is None else stored_name(code)
 
 
 def write_counterexample(counterexample: Counterexample, path: AnyPath) -> None:

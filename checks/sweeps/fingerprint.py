@@ -30,6 +30,7 @@ _COMPUTING = {
     *("typing", "warnings", "future"),
 }
 """Libraries whose answers depend on their arguments alone, but for the functions in `_READING`."""
+_NUMPY_COMPUTING = re.compile(r"numpy(\.(_core|dtypes|linalg|random|typing)\b.*)?")
 _READING = {
     "builtins": {"open", "input"},
     "numpy": {"load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "lib"},
@@ -141,7 +142,8 @@ def _leaf(value: Any) -> object:
 
 def _in_library(module: str, name: str) -> object:
     package = _package(module)
-    if package not in _COMPUTING or name in _READING.get(package, ()):
+    beyond = package == "numpy" and not _NUMPY_COMPUTING.fullmatch(module)
+    if package not in _COMPUTING or beyond or name in _READING.get(package, ()):
         raise _outside(f"{module}.{name}".rstrip("."))
     return module, name, getattr(sys.modules.get(package), "__version__", None)
 

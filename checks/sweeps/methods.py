@@ -159,6 +159,7 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         sweeper.model,
         None if assignment.N_is_set else assignment.least_N,
         sweeper.by_history,
+        sweeper.assignment.question.has_python_claims,
     )
 
 

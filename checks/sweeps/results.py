@@ -256,6 +256,22 @@ class Sweep(Tabular):
     """N defaults to the larger of this and n. None if N was set."""
     by_history: str | None = None
     """Why states could not be merged by value, if on some class they could not."""
+    python_claims: bool = False
+
+    @property
+    def sees_labels(self) -> bool:
+        """Whether only binary classes are covered."""
+        return self.model.sees_labels or self._claims_saw_classes
+
+    @property
+    def sees_order(self) -> bool:
+        """Whether only some orders of the hypotheses are covered."""
+        return self.model.sees_order or self._claims_saw_classes
+
+    @property
+    def _claims_saw_classes(self) -> bool:
+        """Bounding shows a claim only a few numbers."""
+        return self.python_claims and any(size.method != "bounding" for size in self.sizes)
 
     @property
     def condition(self) -> str | None:

@@ -34,7 +34,7 @@ METHODS: dict[str, str] = {
 
 
 def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[str, Any]) -> None:
-    binary = "binary " if swept.model.sees_labels else ""
+    binary = "binary " if swept.sees_labels else ""
     target = "without" if options["without_target"] else "with"
     say(
         f"Teacher {teacher}, against {learners_text(swept.model)}, "
@@ -249,9 +249,9 @@ def _conclusion(swept: Sweep, exception: str) -> str:
         below = f" Every class on up to {counted(proved, 'example')} is proved." if proved else ""
         where = "" if f"m = {last.m}" in str(swept.limit) else f"at m = {last.m}, "
         return (f": {where}{swept.limit}." if swept.limit else ".") + below
-    binary = "binary " if swept.model.sees_labels else ""
+    binary = "binary " if swept.sees_labels else ""
     scope = f"every {binary}class on up to {counted(last.m, 'example')}"
-    if swept.model.sees_order and 1 << last.m > MAX_PERMUTED:
+    if swept.sees_order and 1 << last.m > MAX_PERMUTED:
         scope += f", in every order of up to {MAX_PERMUTED} hypotheses and in two orders of more"
     if all(size.method == "enumeration" for size in swept.sizes):
         scope += f" ({swept.classes:,} checked)"

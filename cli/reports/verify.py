@@ -97,9 +97,9 @@ def _show_sweep(swept: VerifiedSweep) -> None:
     left_out = [LeftOut(t.name, t.reason) for t in swept.tallies.values() if t.left_out]
     _say_statements(tallies, left_out)
     say_if_little_was_asked(swept.verdicts)
-    binary = "binary " * swept.model.sees_labels
+    binary = "binary " * swept.sees_labels
     scope = f"every {binary}class on up to {counted(len(swept.sizes), 'example')}"
-    if swept.model.sees_order:
+    if swept.sees_order:
         scope += ", in the orders that a sweep tries"
     if swept.least_N is not None:
         N = "n" if swept.least_N == 1 else f"max(n, {swept.least_N})"

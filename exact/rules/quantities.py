@@ -3,16 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from teachcert.exact.rules.events import Event
-from teachcert.reference.arithmetic.numbers import Exact, short_text
+from teachcert.reference.arithmetic.numbers import Exact, is_exact, short_text
+from teachcert.reference.errors import InputError
 
 
 @dataclass(frozen=True)
 class _Quantity:
     opening: int | None = field(default=None, kw_only=True)
     """If given, only runs whose first hypothesis has this many errors count."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not _ALLOWED[name][0](value):
+                kind = type(self).__name__
+                raise InputError(f"{kind} needs {_ALLOWED[name][1]} as its {name}, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,15 @@ class Measure:
 
 
 Amount = str | Measure
+
+_ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "opening": (lambda x: x is None or (is_exact(x) and x >= 0), "a number of errors"),
+    "outcome": (lambda x: x in ("fail", "wrong", "endless"), '"fail", "wrong" or "endless"'),
+    "amount": (lambda x: isinstance(x, Amount), '"examples", "rounds" or a figure\'s name'),
+    "measure": (lambda x: isinstance(x, Measure), "a Measure"),
+    "above": (is_exact, "an integer or a Fraction"),
+    "or_equal": (lambda x: x in (True, False), "True or False"),
+}
 
 
 def amount_of(event: Event, amount: Amount) -> Exact:

@@ -376,7 +376,7 @@ def test_no_stored_file_loads_the_code_that_it_names(name, tmp_path, monkeypatch
     for key in "teacher", "claims_of", "like", "model", "learner":
         Path("bug.json").write_text(json.dumps(sample | {"teacher": "base", key: name}))
         said = refusal("replay", "bug.json")
-        assert ("number" if (key, name) == ("model", "window:Mine") else "never chooses") in said
+        assert "never chooses" in said
     for key in "teacher", "model":
         header = {"format": "teachcert-log", "version": 1, "teacher": "base", key: name}
         Path("log").write_text(json.dumps(header) + '\n{"offered": "target", "reply": "accept"}\n')
@@ -413,3 +413,18 @@ def test_the_manuals_table_of_who_survives_whom():
     head, _, *rows = (line[2:-2].split(" | ") for line in page.splitlines() if line[:1] == "|")
     listed = {name: row[1:] for row in rows for name in re.findall("`(.*?)`", row[0])}
     assert listed == {name: [cell(name, model[1:-1]) for model in head[1:]] for name in TEACHERS}
+
+
+def falls_back(view, chance):
+    try:
+        return view.allowed[chance.below(len(view.allowed))]
+    except Exception:
+        return view.allowed[0]
+
+
+@pytest.mark.parametrize(
+    "learner", [falls_back, lambda view, chance: view.allowed[-(type(view.teacher) is str)]]
+)
+def test_a_learner_cannot_hide_that_it_looked_at_chance_or_the_teacher(learner):
+    with pytest.raises(InputError, match="neither `chance` nor"):
+        check("base", EXAMPLES / "powerset_3.csv", target="empty", learner=learner)

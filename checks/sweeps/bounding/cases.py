@@ -14,6 +14,7 @@ from typing import Any, NoReturn, Self, cast
 from teachcert.checks.claims.context import Context
 from teachcert.checks.sweeps.assignment import Span
 from teachcert.reference import Setting
+from teachcert.reference.errors import noted
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _most_hypotheses(m: int, TS: int, most_errors: int) -> int:
 
 
 class LooksCloser(BaseException):
-    """A claim has read more of the class than a case tells. No `except` of its own may hide it."""
+    """A claim has read more of the class than a case tells."""
 
 
 class _Differs(BaseException):
@@ -101,11 +102,11 @@ class _StandIn:
     def _read(self, name: str) -> int:
         span: Span = getattr(self._case, name)
         if span[0] != span[1]:
-            raise _Differs(name)
+            raise noted(_Differs(name))
         return span[0]
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise LooksCloser
+        raise noted(LooksCloser())
 
 
 class _AnyTask(_StandIn):
@@ -118,7 +119,7 @@ class _AnyRivals(_StandIn):
         return self._read("n") - 1
 
     def _look(self, *_: object) -> NoReturn:
-        raise LooksCloser
+        raise noted(LooksCloser())
 
     __iter__ = __getitem__ = __eq__ = _look
 

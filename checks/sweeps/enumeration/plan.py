@@ -28,7 +28,8 @@ def enumerate_classes(sweeper: Sweeper, m: int) -> Size:
         without_target=sweeper.assignment.without_target,
         up_to_renaming=size.renaming != "unused",
     )
-    if any(model.sees_order for model in sweeper.models(m)):
+    python_claims = sweeper.assignment.question.has_python_claims
+    if python_claims or any(model.sees_order for model in sweeper.models(m)):
         every = [ordered for family in every for ordered in families.orders_of(family)]
     by_n = (list(alike) for _, alike in groupby(every, len))
     chunks = [chunk for alike in by_n for chunk in _chunks(alike, CLASSES_IN_A_PIECE)]

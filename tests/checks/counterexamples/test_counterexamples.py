@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from enum import IntEnum, StrEnum
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
@@ -144,6 +145,32 @@ def test_the_version_2_sample_replays_against_its_learner():
     sample = SAMPLE.with_name("counterexample-2.json")
     assert json.loads(sample.read_text())["learner"] == "first"
     assert cli_json("replay", sample, status=1)["reproduced"]
+
+
+@pytest.mark.parametrize("name", ["Base", "base"])
+def test_a_users_code_is_never_replayed_as_its_namesake_of_ours(name, tmp_path):
+    def hasty(setting):
+        return Hasty()
+
+    hasty.__name__, path = name, tmp_path / "bug.json"
+    write_counterexample(found_on(class_of("- 0"), hasty), path)
+    assert "never chooses code" in cli("replay", path).stderr
+    assert replay(path, hasty).reproduced
+    path.write_text(path.read_text().replace(f"<{name}>", "Base"))  # as 0.1.1 wrote it
+    assert "never chooses code" in cli("replay", path).stderr
+    assert replay(path, hasty).reproduced
+
+
+class Hasty:
+    def respond(self, wrong, chance):
+        return Accept()
+
+
+@pytest.mark.parametrize("value", [StrEnum("Mode", "quick").quick, IntEnum("Mode", "quick").quick])
+def test_a_parameter_that_would_come_back_as_another_is_not_stored(value, tmp_path):
+    found = found_on(class_of("- 0"), lambda setting, mode: Hasty(), parameters={"mode": value})
+    with pytest.raises(InputError, match="cannot be stored"):
+        write_counterexample(found, tmp_path / "bug.json")
 
 
 def test_a_counterexample_replays_from_standard_input():

@@ -51,6 +51,7 @@ IN_A_RUN = {
     "path": ("FILE = Path('limit.txt')", "int(FILE.read_text())"),
     "environment": ("", "int(os.environ['LIMIT'])"),
     "module": ("", "np.loadtxt('limit.txt')"),
+    "submodule": ("import numpy.lib.npyio as io", "int(io.DataSource().open('limit.txt').read())"),
     "numpy": ("from numpy import loadtxt as table", "table('limit.txt')"),
 }
 ASKED = {"claims": ["fail_probability <= 0"], "resume": "state.json"}
