@@ -60,7 +60,7 @@ class Question:
     """The files that are named, as they were when first read."""
 
     def __post_init__(self) -> None:
-        claims = [self.claims] if isinstance(self.claims, str) else list(self.claims)
+        claims = [self.claims] if isinstance(self.claims, str | Claim) else list(self.claims)
         object.__setattr__(self, "claims", claims)
         known = dict.fromkeys(["N", *(p for one in self._sources for p in _keywords(one.maker))])
         for name in self.parameters.keys() - {"N"}:
@@ -291,4 +291,6 @@ def _start(setting: Setting, keywords: Mapping[str, Any], maker: TeacherMaker) -
             f"{name_of(maker)}(setting) could not start:\n{own_traceback(error)}"
         ) from error
     check_teacher(teacher)
+    if hasattr(maker, "learner_model") and not hasattr(teacher, "learner_model"):
+        raise TeacherError(f"a function's learner_model is not read: give {name_of(maker)} --model")
     return teacher

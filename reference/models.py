@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
-from teachcert.reference.arithmetic.numbers import is_exact
+from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.errors import InputError
 from teachcert.reference.task import Task, shared_errors
 
@@ -190,6 +190,7 @@ class Smooth(Consistent):
     def __post_init__(self) -> None:
         if not is_exact(self.alpha) or self.alpha < 0:
             raise InputError(f"alpha must be an exact rational, at least 0, not {self.alpha!r}")
+        object.__setattr__(self, "alpha", fraction(self.alpha))
 
     def offers(self, mind: Narrowing) -> Sequence[Offer]:
         task, last = mind.task, mind.last
@@ -249,9 +250,10 @@ class Noisy(LearnerModel):
     def __post_init__(self) -> None:
         if not is_exact(self.eta) or not 0 <= self.eta <= 1:
             raise InputError(f"the noise must be an exact rational from 0 to 1, not {self.eta}")
+        object.__setattr__(self, "eta", fraction(self.eta))
 
     def __call__(self, task: Task) -> "_Slipping":
-        return _Slipping(Fraction(self.eta), WorstCase()(task))
+        return _Slipping(self.eta, WorstCase()(task))
 
     def __str__(self) -> str:
         return f"noisy({self.eta})"

@@ -34,6 +34,8 @@ class Bound:
                 f"a Bound needs an integer, a Fraction or an Interval, and {self.value!r} is none. "
                 "teachcert.reference.arithmetic.intervals has exact forms of exp, ln and sqrt."
             )
+        if isinstance(self.value, Interval) and self.value.low > self.value.high:
+            raise InputError("a Bound's Interval has its low end above its high end")
 
     @property
     def interval(self) -> Interval:
@@ -58,7 +60,7 @@ class Bound:
     def is_vacuous(self, m: int) -> bool:
         """Whether no teacher at all could violate it."""
         ceiling = ceiling_of(self.quantity, m) if self.ceiling is None else self.ceiling
-        return ceiling is not None and self.admits(ceiling)
+        return ceiling is not None and self.admits(Interval.of(ceiling).high)
 
 
 Precondition = Callable[[Context], str | None]
@@ -76,6 +78,7 @@ class Claim:
     preconditions: Sequence[Precondition] = ()
     taken_names: frozenset[str] = frozenset()
     """The names in a user's text that do not stand for a figure of that very name."""
+    is_users: bool = False
 
     def reason_to_leave_out(self, context: Context) -> str | None:
         return next(filter(None, (holds(context) for holds in self.preconditions)), None)

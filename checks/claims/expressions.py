@@ -100,9 +100,11 @@ def evaluate(node: ast.expr, leaf: Leaf) -> Interval:
         case ast.UnaryOp(op=sign, operand=operand):
             value = evaluate(operand, leaf) * (-1 if isinstance(sign, ast.USub) else 1)
         case ast.BinOp(left=left, op=op, right=right):
-            value = _OPERATORS[type(op)](evaluate(left, leaf), evaluate(right, leaf))
+            value = _applied(_OPERATORS[type(op)], evaluate(left, leaf), evaluate(right, leaf))
         case ast.Call(func=ast.Name(id=name), args=arguments) if name in _FUNCTIONS:
-            value = _FUNCTIONS[name](*(evaluate(argument, leaf) for argument in arguments))
+            value = _applied(
+                _FUNCTIONS[name], *(evaluate(argument, leaf) for argument in arguments)
+            )
         case ast.Compare():
             raise ValueError("a comparison stands where a number should")
         case _:
@@ -110,6 +112,22 @@ def evaluate(node: ast.expr, leaf: Leaf) -> Interval:
     if _bits(value) > 8 * MAX_BITS:
         raise OverflowError
     return value
+
+
+class MayHaveValue(ArithmeticError):
+    """An enclosure reaches outside a function's domain, though the number itself may not."""
+
+
+def _applied(function: Callable[..., Interval], *arguments: Interval) -> Interval:
+    try:
+        return function(*arguments)
+    except (ZeroDivisionError, ValueError) as error:
+        last = arguments[-1]
+        by_zero = isinstance(error, ZeroDivisionError) and last.low == last.high == 0
+        negative = len(arguments) == 1 and last.high < 0
+        if by_zero or negative or all(argument.exact for argument in arguments):
+            raise
+        raise MayHaveValue("it is too close to where it has no value to tell") from error
 
 
 def _is_plain(node: ast.expr) -> bool:

@@ -11,12 +11,13 @@ from operator import methodcaller
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.expressions import EXAMPLE, evaluate, is_tail, parse
+from teachcert.checks.claims.expressions import EXAMPLE, MayHaveValue, evaluate, is_tail, parse
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
+from teachcert.reference.errors import LimitReached
 
 SOURCE = "yours"
 CONSTANTS: dict[str, Callable[[Context], int]] = {
@@ -133,6 +134,8 @@ class Formula:
             if inexact:
                 raise Undecided from error
             cannot = f"cannot evaluate the claim {self.text!r}"
+            if isinstance(error, MayHaveValue):
+                raise LimitReached(f"{cannot}: {error}") from error
             if isinstance(error, OverflowError):  # it has a value, so it may not be left out
                 raise InputError(f"{cannot}: a number in it is too large") from error
             raise UndefinedClaim(f"{cannot}: {error}") from error

@@ -22,6 +22,7 @@ def guarded(claim: Claim) -> Claim:
         raise InputError(f"the claim {claim.name} needs a list of preconditions")
     return replace(
         claim,
+        is_users=True,
         bounds=partial(_bounds, claim),
         preconditions=[partial(_reason, claim, holds) for holds in claim.preconditions],
     )

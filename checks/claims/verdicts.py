@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Outcome = Literal["proved", "consistent", "violated", "unknown"]
 
+_NO_FIGURE = "the teacher reports no figure named"
 NOT_WITH_ZERO = ", and taking it as 0 does not prove the claim"
 
 
@@ -116,7 +117,7 @@ def judge_all(
 def unreported(quantities: Iterable[Quantity], reports: Callable[[str], bool]) -> str | None:
     """Names the first figure that they need and the teacher does not report."""
     missing = [name for name in map(figure_of, quantities) if name and not reports(name)]
-    return f"the teacher reports no figure named {missing[0]}" if missing else None
+    return f"{_NO_FIGURE} {missing[0]}" if missing else None
 
 
 def title_of(claim: Claim | Formula) -> tuple[str, str, str]:
@@ -130,8 +131,14 @@ def require_own_claims_judged(
     claims: Sequence[Claim | Formula], judged: Iterable[str], left_out: Iterable[LeftOut]
 ) -> None:
     """A user's claim that was left out everywhere is a mistake, and must not pass in silence."""
-    own = {name for name, _, source in map(title_of, claims) if source == SOURCE} - set(judged)
+    done = set(judged)
+    own = {name for name, _, source in map(title_of, claims) if source == SOURCE} - done
+    in_python = {
+        claim.name for claim in claims if isinstance(claim, Claim) and claim.is_users
+    } - done
     for name, reason in left_out:
+        if name in in_python and reason.startswith(_NO_FIGURE):  # and not by its own precondition
+            raise InputError(f"cannot judge {name!r}: {reason}.")
         if name in own:
             if name in reason:
                 raise InputError(reason)

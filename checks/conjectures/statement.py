@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from teachcert.checks.claims.expressions import evaluate, is_tail
+from teachcert.checks.claims.expressions import MayHaveValue, evaluate, is_tail
 from teachcert.checks.claims.formulas import (
     CONSTANTS,
     WORST_CASES,
@@ -56,14 +56,14 @@ class Relation:
         return frozenset(_names(self.tree))
 
     def truth(self, values: Mapping[str, int]) -> Truth:
-        if (sides := self._sides(values)) is None:
-            return "undefined"
+        if isinstance(sides := self._sides(values), str):
+            return sides
         holds = compare_all(sides, self.tree.ops)
         return "too close" if holds is None else "true" if holds else "false"
 
     def room(self, values: Mapping[str, int]) -> Fraction | None:
         """About how far it is from failing, and negative if it fails. It only guides a search."""
-        if (sides := self._sides(values)) is None:
+        if isinstance(sides := self._sides(values), str):
             return None
         rooms = []
         for (left, right), op in zip(pairwise(sides), self.tree.ops, strict=True):
@@ -74,7 +74,7 @@ class Relation:
                 rooms.append(gap if isinstance(op, ast.Lt | ast.LtE) else -gap)
         return min(rooms)
 
-    def _sides(self, values: Mapping[str, int]) -> list[Interval] | None:
+    def _sides(self, values: Mapping[str, int]) -> list[Interval] | Truth:
         def leaf(node: ast.expr) -> Interval:
             return Interval.of(values[ast.unparse(node)])
 
@@ -82,8 +82,10 @@ class Relation:
             return [evaluate(side, leaf) for side in (self.tree.left, *self.tree.comparators)]
         except OverflowError as error:  # it has a value, so it may not be left out
             raise InputError(f"cannot evaluate {self.text!r}: a number is too large") from error
+        except MayHaveValue:
+            return "too close"
         except (ArithmeticError, ValueError):
-            return None
+            return "undefined"
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,9 @@ class Oracle:
         return self.subject.key(teacher), NO_CHANGE
 
     def _figures(self, reply: Reply) -> FigureItems:
-        if (key := frozenset(reply.figures.items())) not in self._shared:
+        amounts = reply.figures.items()
+        key = frozenset([(name, int(a.numerator), int(a.denominator)) for name, a in amounts])
+        if key not in self._shared:
             self._shared[key] = _Figures(figures_of(reply))
         figures: FigureItems = self._shared[key]
         return figures

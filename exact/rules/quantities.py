@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from teachcert.exact.rules.events import Event
-from teachcert.reference.arithmetic.numbers import Exact, is_exact, short_text
+from teachcert.reference.arithmetic.numbers import Exact, fraction, is_exact, short_text
 from teachcert.reference.errors import InputError
 
 
@@ -44,6 +44,10 @@ class Tail(_Quantity):
     amount: "Amount"
     above: Exact
     or_equal: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "above", fraction(self.above))
 
     def exceeded_by(self, total: Exact) -> bool:
         return total >= self.above if self.or_equal else total > self.above

@@ -8,7 +8,8 @@ from typing import Any
 
 import gmpy2
 
-from teachcert.reference.arithmetic.numbers import Exact, fraction
+from teachcert.reference.arithmetic.numbers import Exact, fraction, is_exact
+from teachcert.reference.errors import InputError
 
 PRECISION = 256
 EXACT_BITS = 1 << 17
@@ -22,11 +23,18 @@ class Interval:
     low: Fraction
     high: Fraction
 
+    def __post_init__(self) -> None:
+        for name, end in ("low", self.low), ("high", self.high):
+            if type(end) is not Fraction or {type(end.numerator), type(end.denominator)} != {int}:
+                if not is_exact(end):
+                    raise InputError(f"an Interval needs integers or Fractions, not {end!r}")
+                object.__setattr__(self, name, fraction(end))  # NumPy's integers would overflow
+
     @staticmethod
     def of(value: "Real") -> "Interval":
         if isinstance(value, Interval):
             return value
-        return Interval(Fraction(value), Fraction(value))
+        return Interval(value, value)  # type: ignore[arg-type]
 
     @property
     def exact(self) -> bool:

@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial, partialmethod
 from math import inf, isfinite, isnan
 from numbers import Number
@@ -201,12 +201,9 @@ class Reals(np.ndarray[Any, Any]):
         return item if type(item) is Reals else _as_float(item, numpy=True)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if type(value) is Real:
-            value = _as_float(value, numpy=None)
-        _require_numbers(
-            self.loop, [value] if type(value) is Real else np.asarray(value, object).flat
-        )
-        super().__setitem__(key, value)
+        items = _boxed(self.loop, value) if type(value) is Real else value
+        stored = _as_stored(self.loop, np.array(items, object))
+        super().__setitem__(key, stored if stored.ndim else stored[()])
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -238,10 +235,18 @@ for _name, _method in vars(np.ndarray).items():
         setattr(Reals, _name, partialmethod(Reals._unsupported, _name=_name))
 
 
-def _require_numbers(loop: Loop, items: Iterable[Any]) -> None:
-    for item in items:
-        if type(item) is not Real and not (isinstance(item, Number | np.bool_) and item == item):
+def _as_stored(loop: Loop, array: Any) -> Any:
+    """The array, with each number in it made the float that NumPy would keep."""
+    items = array.flat
+    for place, item in enumerate(array.flat):
+        if type(item) is Real:
+            if item._numpy is not None:
+                items[place] = _as_float(item, numpy=None)
+        elif not (isinstance(item, Number | np.bool_) and item == item):
             loop.refuse(f"an array of continuous draws cannot hold {item!r}. Mask it with np.inf.")
+        else:
+            items[place] = float(item)  # type: ignore[arg-type]
+    return array
 
 
 def reals(loop: Loop, result: Any) -> Any:
@@ -249,7 +254,7 @@ def reals(loop: Loop, result: Any) -> Any:
     if type(result) is Real:
         return _as_float(result, numpy=True)
     if isinstance(result, np.ndarray) and result.dtype == object:
-        _require_numbers(loop, np.asarray(result).flat)
+        _as_stored(loop, np.asarray(result))
         result = result.view(Reals)
         result.loop = loop
     return result

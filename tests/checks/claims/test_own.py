@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
 
+import numpy as np
 import pytest
 from support import EXAMPLES, class_of, cli
 
 from teachcert.checks import Bound, Claim, check, run
 from teachcert.checks.sweeps import sweep
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail
-from teachcert.reference import Accept, Fail, InputError, Send
+from teachcert.reference import Accept, Fail, InputError, Noisy, Send
 
 
 def claims(bounds, *preconditions):
@@ -92,3 +93,67 @@ def test_a_sweep_says_that_such_a_claim_saw_only_binary_classes(tmp_path):
         "sweep", "--teacher", teacher, "--claims-of", f"{tmp_path}/mine.py:C", "--examples", 2
     )
     assert "proved for every binary class" in said.output
+
+
+@dataclass(frozen=True)
+class Risky:
+    """Its probability and its figure have denominators near 2^55."""
+
+    setting: object
+
+    def respond(self, wrong, chance):
+        if not wrong:
+            return Accept({"share": Fraction(1, np.int64(3))})
+        return Fail() if chance.coin(Fraction(0.1)) else Send(wrong, self, {"cost": Fraction(0.1)})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("bound", "verdict"),
+    [
+        (lambda: Bound(Probability("fail"), Fraction(1, np.int64(3000))), "violated"),
+        (lambda: Bound(Most("cost"), np.int64(300), ceiling=np.int64(4000)), "proved"),
+        (lambda: Bound(Tail("cost", np.int64(512)), 0), "proved"),
+        (lambda: Bound(Most("share"), Fraction(1, 4)), "violated"),
+    ],
+)
+def test_numpys_integers_do_not_overflow(bound, verdict):
+    (claim,) = claims(lambda c: bound())
+    assert check(Risky, class_of("- 0"), claims=claim).verdict == verdict
+
+
+@pytest.mark.parametrize("ask", [check, sweep])
+def test_a_figure_that_is_never_reported_is_a_mistake(ask):
+    misspelt = claims(lambda c: Bound(Most("max_examples"), 0))
+    with pytest.raises(InputError, match="no figure named max_examples"):
+        ask("base", 2 if ask is sweep else class_of("- 0"), claims=misspelt)
+
+
+@pytest.mark.parametrize(
+    ("bound", "left_out"),
+    [
+        ("1 + sqrt(ln(n)/ln(2) - 1)", False),
+        ("1/floor(ln(n)/ln(2))", False),
+        ("sqrt(ln(n) - 1)", True),
+        ("ln(n)/(n - 2)", True),
+    ],
+)
+def test_a_claim_is_left_out_only_if_it_certainly_has_no_value(bound, left_out):
+    def verdict():
+        return check("base", class_of("- 01"), claims=[f"max_examples <= {bound}"]).verdict
+
+    if left_out:
+        with pytest.raises(InputError, match="cannot evaluate"):
+            verdict()
+    else:
+        assert verdict() == "unknown"
+
+
+def test_a_model_on_a_function_is_not_ignored():
+    def start(setting):
+        return Half(setting)
+
+    start.learner_model = Noisy(Fraction(1, np.int64(3)))
+    with pytest.raises(InputError, match="learner_model is not read"):
+        check(start, class_of("- 0"))
+    assert check(Half, class_of("- 0"), model=start.learner_model).verdict == "proved"

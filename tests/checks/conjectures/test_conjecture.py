@@ -196,3 +196,8 @@ def test_too_many_counterexamples_are_refused(monkeypatch):
     monkeypatch.setattr(settling, "MAX_COUNTEREXAMPLES", 5)
     with pytest.raises(InputError, match="more than 5"):
         conjecture("n < 0", 3, list_all=True)
+
+
+def test_a_claim_that_may_have_a_value_is_not_left_out():
+    # It is false at n = 2, where the root is of exactly 0.
+    assert conjecture("RTD <= sqrt(ln(n)/ln(2) - 1) + 5*(2 - n)^2", 2).verdict == "unknown"

@@ -89,6 +89,9 @@ np.searchsorted([0.5], x := rng.random()), int((x < 0.2) | (x > 0.7)), int(2 + (
 (t := rng.random(2)).item(0) < 0.5, t[1] < 0.5, t.fill(1), t[0]
 (t := rng.random(1)).__setitem__(0, x := rng.random()), x < 0.5, t[0] < 0.2
 len({*map(id, rng.spawn(2))})
+(t := rng.random(2)).__setitem__(0, F(1, 10)), t >= 0.1
+(t := rng.random(2)).__setitem__(slice(2), [np.int8(100), np.float32(0.1)]), t + t > 0, t > 0.1
+np.where([True, False], rng.random(2), np.uint8(1)) - 2 > 0
 np.random.default_rng(rng).integers(2), rng.spawn(2)[1].integers(2)
 """
 
