@@ -27,17 +27,17 @@ from teachcert.exact.rules.repeats import require_no_carry_over, require_repeata
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
-from teachcert.reference.task import mask_of, members
+from teachcert.reference.task import members
 
 HIDDEN_STEPS = 4, 8, 16, 64, 256
 MAX_BITS = 1 << 9
 """Each phase of a wrapper doubles the length of its probabilities, so stop at this one."""
-AGAIN = "again", 0
+AGAIN = "again", 0, 0
 _DIFFERENCES = Most("differences")
 
 Belief = frozenset[tuple[State, Fraction]]
-Seen = tuple[str, int]
-"""A reply's kind, and the new examples sent as a bit set."""
+Seen = tuple[str, int, int]
+"""A reply's kind, the new examples sent as a bit set, and how many hypotheses it asks for next."""
 Replies = dict[Seen, tuple[Fraction, Belief]]
 
 
@@ -79,7 +79,7 @@ class _Pair:
         mine, theirs = ({seen: p for seen, (p, _) in law.items()} for law in laws)
         if mine != theirs:
             return Fail({"differences": 1})
-        kind, examples = seen = chance.pick(theirs)
+        kind, examples, _ = seen = chance.pick(theirs)
         if kind == "send":
             return Send(frozenset(members(examples)), self.after(laws, seen))
         return Again(self.after(laws, seen)) if kind == "again" else Accept()
@@ -102,7 +102,7 @@ class _Batched(_Pair):
 class _Comparison(Subject):
     """A pair as a teacher. Its states are ours, and hold only what the two oracles have given."""
 
-    is_ours = is_users = True
+    is_ours = is_users = is_made_by_us = True
 
     def __init__(self, game: Game, theirs: Subject, asker: str, budget: Budget) -> None:
         self.role, self.way, self.found = "teacher", Way.VALUE, {}
@@ -158,7 +158,7 @@ def conformance(game: Game, liked: Subject, name: str, budget: Budget) -> Verdic
     )
     for step in history:
         laws = pair.laws(tuple(task.errors[h] for h in step.offered))
-        pair = pair.after(laws, (step.reply, mask_of(step.examples)))
+        pair = pair.after(laws, step.tosses[0].answer)
     run = Run(task, tuple(replace(step, tosses=()) for step in history), "unfinished")
     return Verdict(*title, "violated", detail=_difference(pair, task, last.offered), run=run)
 
@@ -185,7 +185,8 @@ def _replies(
                 raise LimitReached("laws with an irrational probability cannot be compared")
             for branch, weight in zip(law.branches, law.weights, strict=True):
                 p = share * Fraction(int(weight), int(law.total))
-                joint[branch.reply, branch.examples & ~sent][branch.then] += p  # type: ignore[index]
+                asks = branch.then.batch_size if branch.then and branch.reply == "send" else 0
+                joint[branch.reply, branch.examples & ~sent, asks][branch.then] += p  # type: ignore[index]
         if AGAIN not in joint:
             break
     totals = {seen: sum(joint[seen].values(), Fraction(0)) for seen in sorted(joint)}
@@ -220,7 +221,9 @@ def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:
         seen: [law[seen][0] if seen in law else Fraction(0) for law in laws]
         for seen in laws[1] | laws[0]
     }
-    kind, examples = seen = max(chances, key=lambda seen: abs(chances[seen][0] - chances[seen][1]))
+    kind, examples, asks = seen = max(
+        chances, key=lambda seen: abs(chances[seen][0] - chances[seen][1])
+    )
     mine, theirs = chances[seen]
     digits = next((d for d in range(2, 60) if value_text(mine, d) != value_text(theirs, d)), 60)
     does = {"accept": "accepts", "fail": "returns FAIL", "again": "says Again"}.get(kind)
@@ -229,6 +232,8 @@ def _difference(pair: _Pair, task: Task, offered: tuple[int, ...]) -> str:
         return ", ".join(task.examples[e] for e in examples) or "nothing"
 
     sends = f"sends {named(members(examples))}"
+    if isinstance(pair, _Batched):
+        sends += f" and asks for a batch of {asks}"
     answers = ", ".join(f"{task.names[h]} (wrong on {named(task.errors[h])})" for h in offered)
     return (
         f"Offered {answers}, the teacher {does or sends} with probability "

@@ -30,8 +30,8 @@ from teachcert.exact.evidence import origins
 from teachcert.exact.evidence.bytecode import uses_of
 from teachcert.exact.evidence.caches import Cache
 from teachcert.exact.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
-from teachcert.exact.evidence.randomness import generator_state
-from teachcert.reference import Task
+from teachcert.exact.evidence.randomness import generator_state, loaded_without_chance
+from teachcert.reference import Task, TeacherError
 
 Look = Callable[[], Sequence[Any]]
 CACHE = type(functools.cache(abs))
@@ -69,7 +69,7 @@ _GENERATORS = random.Random, random.SystemRandom, np.random.Generator, np.random
 _ENVIRONMENT = io.TextIOWrapper, io.BufferedWriter, logging.Logger, PurePath, re.Pattern
 _STATELESS = {
     *(types.GetSetDescriptorType, types.MemberDescriptorType, types.MethodDescriptorType),
-    *(types.WrapperDescriptorType, types.ClassMethodDescriptorType, types.CodeType, np.ufunc),
+    *(types.WrapperDescriptorType, types.ClassMethodDescriptorType, types.CodeType),
     *(
         types.EllipsisType,
         types.NotImplementedType,
@@ -281,7 +281,10 @@ def _imported(function: Any, imports: Iterable[tuple[str, Any, int]]) -> Iterato
     load = function.__builtins__.get("__import__")
     for name, names, level in imports:
         try:
-            yield load(name, function.__globals__, None, names, level)
+            module = functools.partial(load, name, function.__globals__, None, names, level)
+            yield loaded_without_chance(module, afresh=False)
+        except TeacherError:
+            raise
         except Exception:  # it will fail in the same way when it runs
             continue
 

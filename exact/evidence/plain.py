@@ -1,10 +1,9 @@
 """Plain data: the closed list of types whose values may be merged, and what they really hold.
 
 A key is equal for two values only if no code can tell them apart. So it tells 1 from 1.0 and True,
-0.0 from -0.0, and equal sets that iterate differently, and it reads attributes that are no fields.
+0.0 from -0.0, and equal sets that are laid out differently, and it reads attributes that are no fields.
 """
 
-import sys
 from abc import ABC
 from collections.abc import Callable, Container
 from decimal import Decimal
@@ -18,6 +17,7 @@ import gmpy2
 import numpy as np
 
 from teachcert.exact.evidence.origins import is_library_class, is_our_class
+from teachcert.exact.evidence.set_layout import layout_of
 from teachcert.reference.weights import Weights
 
 Key = Any
@@ -103,8 +103,8 @@ class Reader:
             return self._items
         if kind is frozenset and not self._ordered:
             return lambda value: frozenset(map(self._read, value))
-        if kind is frozenset:  # its table's size bears on the order of sets that are made from it
-            return lambda value: (sys.getsizeof(value), *self._items(value))
+        if kind is frozenset:
+            return self._set
         if issubclass(kind, Weights) and is_our_class(kind):
             return lambda value: self.on_weights(value)
         own = [base for base in kind.__mro__ if base not in EMPTY_BASES]
@@ -130,6 +130,11 @@ class Reader:
     def _items(self, value: Any) -> tuple[Key, ...]:
         items = tuple.__iter__(value) if isinstance(value, tuple) else value
         return type(value), *map(self._read, items)
+
+    def _set(self, value: frozenset[Any]) -> Key:
+        if (layout := layout_of(value)) is None:
+            raise NotPlain("a frozenset whose layout cannot be read")
+        return layout, *self._items(value)
 
     def _fields(self, slots: tuple[Any, ...], value: Any) -> Key:
         found = attributes(value, slots)

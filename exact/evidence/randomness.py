@@ -109,7 +109,7 @@ def no_entropy(role: str) -> Iterator[None]:
         raise outside_randomness(role)
 
 
-def loaded_without_chance(load: Callable[[], ModuleType]) -> ModuleType:
+def loaded_without_chance(load: Callable[[], ModuleType], *, afresh: bool = True) -> ModuleType:
     """Refuse a file that draws with no seed as it is loaded: each load may be another teacher."""
     requests = 0
     unseeded: list[tuple[random.Random, object]] = []
@@ -124,13 +124,14 @@ def loaded_without_chance(load: Callable[[], ModuleType]) -> ModuleType:
     before = _global_state()
     with _profiled(watch):
         module = load()
-    if (after := _global_state()) != before:  # with a seed, a second load ends as the first did
+    after = _global_state() if afresh else before
+    if after != before:  # with a seed, a second load ends as the first did
         load()
     unused = {id(value) for value in vars(module).values() if _is_unseeded_and_unused(value)}
     used = any(_twister(generator) != state for generator, state in unseeded)
     if used or requests > len(unused) or _global_state() != after:
         raise TeacherError(
-            f"{module.__file__} asks the system for randomness as it is loaded, so a verdict would "
+            f"{getattr(module, '__file__', module.__name__)} asks the system for randomness as it is loaded, so a verdict would "
             "hold for this load alone. Use numpy.random.default_rng(SEED) (RandomState asks even "
             "with a seed), draw from `chance` or a procedure's rng, or move the draw under "
             '`if __name__ == "__main__":`.'

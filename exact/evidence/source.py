@@ -77,8 +77,9 @@ class Source:
         """The code as it was first loaded, or a refusal for that reason."""
         memory = self._memory
         assert memory is not None
-        if memory.generators:
-            raise outside_randomness(self.role, f", from `{memory.generators[0]}`")
+        hidden = self.unnamed(memory).generators if memory.unreadable else []
+        if generators := [*memory.generators, *hidden]:  # what is unreadable may lead to any
+            raise outside_randomness(self.role, f", from `{generators[0]}`")
         if self.loader is None:
             if memory.change():
                 _spoilt[self._identity()] = reason, memory.objects

@@ -78,6 +78,11 @@ class Subject:
         return not self.is_ours
 
     @property
+    def is_made_by_us(self) -> bool:
+        """Not only its classes are ours, but the values in its fields too."""
+        return self.is_ours and not self._outside.functions
+
+    @property
     def has_memory(self) -> bool:
         """Whether it keeps anything outside its states, or may."""
         return self.way is Way.RELOADED or self.sets_globals

@@ -73,6 +73,7 @@ class Oracle:
         self._lender = Lender(subject) if lends else None
         self._states: dict[Hashable, State] = {}
         self._shared: dict[Any, Any] = {}
+        self._unchecked = subject.is_made_by_us
         self.start, self.opening = self.state(first_state(subject, m))
 
     @staticmethod
@@ -136,7 +137,7 @@ class Oracle:
         if self._lender:
             self._lender.entries = entries
         try:
-            if self.subject.is_ours:  # their replies need no checking
+            if self._unchecked:  # our teachers' replies need no checking
                 reply: Reply = (
                     teacher.respond_to_batch(offer, chance)
                     if takes_batches(teacher)

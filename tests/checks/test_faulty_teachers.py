@@ -237,3 +237,14 @@ def test_a_teacher_may_not_switch_to_batches(hand_over):
 
     with pytest.raises(TeacherError, match="batch_size = 1"):
         check(Switches, class_of("0 1"))
+
+
+@pytest.mark.parametrize("W", ["Weights(0.125)", "(1, 1)"])
+def test_a_reference_teacher_with_a_users_faulty_field_is_bad_input(W, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from dataclasses import replace\nfrom teachcert.reference import Weights\n"
+        "from teachcert.reference.teachers.nonrealizable import nonrealizable\n"
+        f"def mine(setting): return replace(nonrealizable(setting), W={W})"
+    )
+    said = cli("check", "-", "--teacher", f"{tmp_path}/mine.py:mine", stdin="p hs 2 1\n1 2\n")
+    assert said.exit_code == 2

@@ -1,5 +1,6 @@
 """`like` accepts what a learner cannot tell from the reference, and nothing else."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -8,7 +9,7 @@ from checks.paper.broken import ForgetsWeights, RandShortPhases
 from checks.paper.ports import PORTS, BasePort, CoverAgnoPort, ThresholdPort
 from checks.paper.trials import TRIALS, checked
 
-from teachcert.reference import Again, GiveUp, procedure
+from teachcert.reference import Accept, Again, GiveUp, Send, procedure
 
 
 @pytest.mark.parametrize("name", PORTS)
@@ -102,8 +103,8 @@ def test_a_difference_is_told_at_a_shortest_history():
     assert like.run.rounds == 1
     assert like.detail.startswith("Offered h")
     like = checked(RandShortPhases.start, "- 0 1 2", like="rand").claim("like")
-    assert like.run.rounds == 2
-    assert like.detail == "The teacher asks for 4 hypotheses here, and the other for 2."
+    assert like.run.rounds == 1
+    assert "asks for a batch of 2 with probability 0, and the other with 1" in like.detail
 
 
 def test_one_reference_is_not_like_another():
@@ -165,3 +166,36 @@ def test_a_learner_that_reads_figures_does_not_hide_a_difference():
 
     result = checked(dislikes_x2, "- 0 2", like=sends_once, learner=learner)
     assert (result.fail_probability.low, result.claim("like").verdict) == (1, "violated")
+
+
+@dataclass(frozen=True)
+class Doubling:
+    """A coin doubles its batch."""
+
+    setting: object
+    batch_size: int = 1
+
+    grow, choose = Fraction(1, 2), staticmethod(max)
+
+    def respond_to_batch(self, batch, chance):
+        assert len(batch) == self.batch_size
+        if not (covered := Counter(e for wrong in batch for e in sorted(wrong))):
+            return Accept()
+        size = self.batch_size * (1 + chance.coin(self.grow))
+        example = self.choose(sorted(covered), key=covered.get)
+        return Send(frozenset({example}), replace(self, batch_size=size))
+
+
+class LeastCovered(Doubling):
+    choose = staticmethod(min)
+
+
+class Seldom(Doubling):
+    grow = Fraction(1, 100)
+
+
+@pytest.mark.parametrize(
+    ("teacher", "verdict"), [(Doubling, "proved"), (LeastCovered, "violated"), (Seldom, "violated")]
+)
+def test_a_batch_size_that_a_coin_sets_is_part_of_the_reply(teacher, verdict):
+    assert checked(teacher, "- 0 1 12", like=Doubling).claim("like").verdict == verdict

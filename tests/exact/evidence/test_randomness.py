@@ -122,3 +122,26 @@ def test_a_draw_with_no_seed_while_the_file_loads_is_refused(value, write):
 def test_a_seed_or_an_unused_generator_is_no_randomness(top, write):
     mine = write(f"{HEAD}{top}\ndraw = lambda: X{TEACHER}")
     assert check(mine, ALL_OF_THREE, claims=NEVER_FAILS).verdict == "proved"
+
+
+@pytest.mark.parametrize("seed", ["", "0"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "draw = np.vectorize(lambda: G.random())",
+        "stream = (G.random() for _ in iter(int, 1))\ndraw = lambda: next(stream)",
+        "each = np.frompyfunc(lambda _: G.random(), 1, 1)\ndraw = lambda: each(0)",
+    ],
+)
+def test_a_generator_behind_what_cannot_be_read_is_refused(draw, seed, write):
+    mine = write(f"{HEAD}G = np.random.default_rng({seed})\n{draw}{PROCEDURE}")
+    with pytest.raises(InputError, match=r"randomness outside.*`G`"):
+        check(mine, ALL_OF_THREE, claims=NEVER_FAILS)
+
+
+@pytest.mark.parametrize("value", ["np.random.default_rng().random()", "np.random.rand()"])
+def test_a_draw_in_a_module_that_a_function_imports_is_refused(value, write):
+    write(f"X = {value}", "helper.py")
+    mine = write(f"{HEAD}def draw():\n    from helper import X\n    return X\n{TEACHER}")
+    with pytest.raises(InputError, match=r"helper\.py asks the system"):
+        check(mine, ALL_OF_THREE)
