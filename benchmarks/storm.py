@@ -3,8 +3,8 @@
     python benchmarks/storm.py --powersets 5 6 7 --random 9x30 10x40
 
 Each figure is CPU time in a new process, without start-up, and ours includes the kernel. Storm gets
-the model in two ways: as a PRISM program that it builds, and as a list of states that it only reads.
-Writing that list is not counted. The values must be equal as fractions.
+the model in two ways: as a PRISM program that it builds, and as a list of states that it only
+reads. Writing that list is not counted. The values must be equal as fractions.
 Needs `pip install ".[storm]"`.
 """
 

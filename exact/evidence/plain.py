@@ -1,7 +1,8 @@
 """Plain data: the closed list of types whose values may be merged, and what they really hold.
 
 A key is equal for two values only if no code can tell them apart. So it tells 1 from 1.0 and True,
-0.0 from -0.0, and equal sets that are laid out differently, and it reads attributes that are no fields.
+0.0 from -0.0, and equal sets that are laid out differently, and it reads attributes that are
+no fields.
 """
 
 from abc import ABC

@@ -130,10 +130,11 @@ def loaded_without_chance(load: Callable[[], ModuleType], *, afresh: bool = True
     unused = {id(value) for value in vars(module).values() if _is_unseeded_and_unused(value)}
     used = any(_twister(generator) != state for generator, state in unseeded)
     if used or requests > len(unused) or _global_state() != after:
+        name = getattr(module, "__file__", module.__name__)
         raise TeacherError(
-            f"{getattr(module, '__file__', module.__name__)} asks the system for randomness as it is loaded, so a verdict would "
-            "hold for this load alone. Use numpy.random.default_rng(SEED) (RandomState asks even "
-            "with a seed), draw from `chance` or a procedure's rng, or move the draw under "
+            f"{name} asks the system for randomness as it is loaded, so a verdict would hold for "
+            "this load alone. Use numpy.random.default_rng(SEED) (RandomState asks even with a "
+            "seed), draw from `chance` or a procedure's rng, or move the draw under "
             '`if __name__ == "__main__":`.'
         )
     return module
