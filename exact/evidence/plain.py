@@ -32,10 +32,11 @@ class NotPlain(Exception):
     """Says what was found instead, as in "a list"."""
 
 
-def _float(value: float) -> Key:
-    if value != value:
+def _number(value: Any, digits: Key) -> Key:
+    """Tuples compare by identity first, so one NaN held twice is unlike two."""
+    if value.is_nan() if type(value) is Decimal else value != value:
         raise NotPlain("a NaN, which equals nothing")
-    return float, value.hex()
+    return type(value), digits
 
 
 def _with_type(value: Any) -> Key:
@@ -45,12 +46,12 @@ def _with_type(value: Any) -> Key:
 ATOMS: dict[type, Callable[[Any], Key]] = {
     **dict.fromkeys([int, str, bytes, NoneType], lambda value: value),
     **dict.fromkeys([bool, gmpy2.mpq, gmpy2.mpz, object], _with_type),
-    **dict.fromkeys([Decimal, range, complex], lambda value: (type(value), repr(value))),
+    **dict.fromkeys([Decimal, range, complex], lambda value: _number(value, repr(value))),
     **{
-        np.dtype(code).type: lambda value: (type(value), value.tobytes())
+        np.dtype(code).type: lambda value: _number(value, value.tobytes())
         for code in "?efdFD" + np.typecodes["AllInteger"]
     },
-    float: _float,
+    float: lambda value: _number(value, value.hex()),
     Fraction: lambda value: (Fraction, *map(_with_type, value.as_integer_ratio())),
 }
 """Immutable, and with no object inside."""
@@ -89,7 +90,7 @@ class Reader:
         if kind not in self._readers:
             self.kinds.add(kind)
             read = self._reader(kind)
-            by_identity = self._by_identity or _equal_only_to_itself(kind)
+            by_identity = self._by_identity or _may_show_identity(kind)
             self._readers[kind] = partial(self._identified, read) if by_identity else read
         return self._readers[kind](value)
 
@@ -169,5 +170,9 @@ def attributes(value: Any, slots: tuple[Any, ...]) -> dict[str, Any]:
     return found
 
 
-def _equal_only_to_itself(kind: Any) -> bool:
-    return is_frozen_dataclass(kind) and kind.__eq__ is object.__eq__
+def _may_show_identity(kind: Any) -> bool:
+    """An == that is not generated may go by identity, or be false of a value and itself."""
+    code = getattr(kind.__eq__, "__code__", None)
+    generated = code is not None and code.co_qualname.startswith("__create_fn__")
+    is_users_tuple = code is not None and issubclass(kind, tuple)
+    return (is_frozen_dataclass(kind) or is_users_tuple) and not generated

@@ -291,3 +291,40 @@ def test_samples_with_no_accepted_run_leave_that_unknown(p, verdict, status, wri
     command = "run", *ON_THREE[1:], "--teacher", write(GIVES_UP), "--set", f"p={p}"
     claims = cli_json(*command, status=status)["results"][0]["claims"]
     assert {claim["name"]: claim["verdict"] for claim in claims}["succeeds"] == verdict
+
+
+@dataclass(frozen=True)
+class NeverEqual:
+    def __eq__(self, other):
+        return False
+
+    __hash__ = object.__hash__
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: float("nan"),
+        lambda: np.float64("nan"),
+        lambda: np.float32("nan"),
+        lambda: complex("nan"),
+        lambda: np.complex128("nan"),
+        lambda: Decimal("nan"),
+        NeverEqual,
+    ],
+)
+def test_a_value_that_is_unequal_to_itself_is_not_merged_with_its_copy(make):
+    @dataclass(frozen=True)
+    class Drift:
+        setting: object
+        pair: tuple = ((), ())
+
+        def respond(self, wrong, chance):
+            if self.pair[0] != self.pair[1]:
+                return Fail()
+            one = (make(),)
+            pair = one, one if chance.coin(Fraction(1, 2)) else (make(),)
+            return lowest(wrong, replace(self, pair=pair))
+
+    # Each of three rounds makes two copies with probability 1/2.
+    assert never_fails(Drift).fail_probability.low == Fraction(7, 8)
