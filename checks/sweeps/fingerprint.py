@@ -10,11 +10,12 @@ import sys
 import types
 from collections import deque, namedtuple
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from decimal import Decimal, getcontext
 from hashlib import sha256
 from itertools import count, islice
 from typing import Any
 
+import gmpy2
 import numpy as np
 
 from teachcert.exact.evidence import origins
@@ -62,9 +63,19 @@ def fingerprint(code: Mapping[str, Any], parameters: Mapping[str, Any]) -> str:
         raise NoFingerprint(f"your code can reach {unread[0]}, which cannot be compared")
     _require_no_reading(reach)
     try:
-        return sha256(repr([sys.version, *reach.described()]).encode()).hexdigest()[:32]
+        return sha256(repr([sys.version, _settings(), *reach.described()]).encode()).hexdigest()[
+            :32
+        ]
     except (NotPlain, ValueError) as error:  # a NaN, or an integer that is too long to print
         raise NoFingerprint("your code holds a number that cannot be compared") from error
+
+
+def _settings() -> object:
+    """What a file can set in those libraries as it is loaded."""
+    context = getcontext()
+    decimals = context.prec, context.rounding, context.Emin, context.Emax, dict(context.traps)
+    gmp = gmpy2.get_context()
+    return decimals, gmp.precision, gmp.round, np.geterr(), np.get_printoptions()
 
 
 def _require_no_reading(memory: Memory) -> None:

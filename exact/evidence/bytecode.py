@@ -45,7 +45,7 @@ def uses_of(code: CodeType) -> Uses:
     steps = [s for part in parts for s in dis.get_instructions(part) if s.opname != "EXTENDED_ARG"]
     names = frozenset(step.argval for step in steps if step.opname in _BY_NAME)
     constants = tuple(constant for part in parts for constant in part.co_consts)
-    words = frozenset(word for part in parts for word in part.co_names)
+    words = frozenset(word for part in parts for word in _words(part))
     stored = (step.argval for step in steps if step.opname == "STORE_ATTR")
     imports = tuple(
         (step.argval, steps[i - 1].argval, steps[i - 2].argval)
@@ -66,6 +66,14 @@ def uses_of(code: CodeType) -> Uses:
         min(words & _ANY_MODULE | names & _RUNS_TEXT, default=None),
         (compares and not generated) or not _IDENTITY.isdisjoint(words),
     )
+
+
+def _words(code: CodeType) -> set[str]:
+    """A class body names `__annotations__` only to fill in its own."""
+    steps = list(dis.get_instructions(code))
+    uses = [step.opname for step in steps if step.argval == "__annotations__"]
+    own = set(uses) == {"LOAD_NAME"} and any(s.opname == "SETUP_ANNOTATIONS" for s in steps)
+    return set(code.co_names) - ({"__annotations__"} if own else set())
 
 
 def _is_singleton(step: dis.Instruction) -> bool:

@@ -25,7 +25,10 @@ def is_library_path(path: str) -> bool:
 def is_library_namespace(namespace: dict[str, Any]) -> bool:
     """Whether these are the globals of a library's module. Ours count as a library."""
     name, spec = namespace.get("__name__"), namespace.get("__spec__")
-    if name == "collections.abc":  # as `_collections_abc` calls itself
+    if name in (
+        "collections.abc",
+        "decimal",
+    ):  # as `_collections_abc` and `_decimal` call themselves
         name = getattr(spec, "name", name)
     if not isinstance(name, str) or getattr(sys.modules.get(name), "__dict__", 0) is not namespace:
         return False

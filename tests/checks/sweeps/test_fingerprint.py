@@ -1,5 +1,6 @@
 """What a resume file holds is believed only of the very same code, data and parameters."""
 
+import decimal
 import os
 import subprocess
 import sys
@@ -44,6 +45,7 @@ AT_IMPORT = {
     "namedtuple": (f"LIMIT = namedtuple('Limit', 'most')({READ})", "LIMIT.most"),
     "builtin": (f"pick = math.ceil if {READ} == 3 else math.floor", "pick(2.5)"),
     "ufunc": (f"pick = np.ceil if {READ} == 3 else np.floor", "pick(2.5)"),
+    "setting": (f"import decimal\ndecimal.getcontext().prec = {READ}", "decimal.getcontext().prec"),
     "pattern": (f"LIMIT = re.compile(str({READ}))", "int(LIMIT.pattern)"),
 }
 IN_A_RUN = {
@@ -67,7 +69,8 @@ def set_limit(tmp_path, monkeypatch):
         monkeypatch.setenv("LIMIT", str(limit))
 
     set_limit(3)
-    return set_limit
+    with decimal.localcontext():
+        yield set_limit
 
 
 def write(start, quits_at):

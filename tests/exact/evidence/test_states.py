@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Decimal, getcontext
 from fractions import Fraction
 from functools import cached_property
 
@@ -328,3 +328,20 @@ def test_a_value_that_is_unequal_to_itself_is_not_merged_with_its_copy(make):
 
     # Each of three rounds makes two copies with probability 1/2.
     assert never_fails(Drift).fail_probability.low == Fraction(7, 8)
+
+
+def test_a_factory_may_define_its_class_and_read_decimals_precision():
+    def make(setting):
+        @dataclass(frozen=True)
+        class Tired:
+            left: int
+
+            def respond(self, wrong, chance):
+                if wrong and not self.left:
+                    return Fail()
+                return lowest(wrong, replace(self, left=self.left - 1))
+
+        return Tired(min(2, getcontext().prec))
+
+    result = never_fails(make)
+    assert (result.fail_probability.low, result.by_history) == (1, None)
