@@ -55,7 +55,7 @@ def uses_of(code: CodeType) -> Uses:
     compares = any(
         step.opname == "IS_OP" and not _is_singleton(steps[i - 1]) for i, step in enumerate(steps)
     )
-    generated = code.co_qualname.startswith("__create_fn__")  # a dataclass's: it compares classes
+    generated = is_generated(code)  # it uses `is` only to compare classes
     return Uses(
         names,
         words,
@@ -66,6 +66,11 @@ def uses_of(code: CodeType) -> Uses:
         min(words & _ANY_MODULE | names & _RUNS_TEXT, default=None),
         (compares and not generated) or not _IDENTITY.isdisjoint(words),
     )
+
+
+def is_generated(code: CodeType) -> bool:
+    """Whether `dataclass` wrote it."""
+    return code.co_qualname.startswith("__create_fn__")
 
 
 def _words(code: CodeType) -> set[str]:

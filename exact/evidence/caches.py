@@ -9,6 +9,7 @@ import gc
 from collections.abc import Container
 from typing import Any
 
+from teachcert.exact.evidence.bytecode import is_generated
 from teachcert.exact.evidence.plain import Key, NotPlain, Reader
 
 
@@ -63,7 +64,7 @@ def _compares_all(kind: type) -> bool:
     code = getattr(kind.__eq__, "__code__", None)
     if code is None or kind.__eq__.__module__ in ("fractions", "teachcert.reference.weights"):
         return True
-    generated = code.co_qualname.startswith("__create_fn__")
+    generated = is_generated(code)
     owner: Any = next(base for base in kind.__mro__ if "__eq__" in vars(base))
     compared = {f.name for f in dataclasses.fields(owner) if f.compare} if generated else None
     return generated and compared == {f.name for f in dataclasses.fields(kind)}

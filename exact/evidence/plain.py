@@ -17,6 +17,7 @@ from typing import Any, Generic, Protocol
 import gmpy2
 import numpy as np
 
+from teachcert.exact.evidence.bytecode import is_generated
 from teachcert.exact.evidence.origins import is_library_class, is_our_class
 from teachcert.exact.evidence.set_layout import layout_of
 from teachcert.reference.weights import Weights
@@ -173,6 +174,6 @@ def attributes(value: Any, slots: tuple[Any, ...]) -> dict[str, Any]:
 def _may_show_identity(kind: Any) -> bool:
     """An == that is not generated may go by identity, or be false of a value and itself."""
     code = getattr(kind.__eq__, "__code__", None)
-    generated = code is not None and code.co_qualname.startswith("__create_fn__")
+    generated = code is not None and is_generated(code)
     is_users_tuple = code is not None and issubclass(kind, tuple)
     return (is_frozen_dataclass(kind) or is_users_tuple) and not generated
