@@ -171,16 +171,15 @@ for _use, _names in _REFUSED.items():
     for _name in _names.split():
         setattr(Real, f"__{_name}__", partialmethod(Real.refuse, use=_use))
 
-_UFUNCS = {
-    *(np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal),
-    *(np.add, np.subtract, np.multiply, np.true_divide, np.negative, np.positive),
-}
+_COMPARING = np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal
+_UFUNCS = {*_COMPARING, np.add, np.subtract, np.multiply, np.true_divide, np.negative, np.positive}
 _FUNCTIONS = {
     *(np.where, np.take, np.delete, np.append, np.concatenate, np.stack, np.copy, np.flip),
     *(np.reshape, np.ravel, np.transpose, np.shape, np.size, np.ndim, np.searchsorted),
     *(np.sort, np.argsort, np.argmin, np.argmax),
 }
 """They only move elements about or compare them, so they treat objects as they treat floats."""
+_JOINING = {np.where, np.append, np.concatenate, np.stack}
 _LIKE = {np.zeros_like, np.ones_like, np.full_like, np.empty_like}
 
 
@@ -202,7 +201,7 @@ class Reals(np.ndarray[Any, Any]):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         items = _boxed(self.loop, value) if type(value) is Real else value
-        stored = _as_stored(self.loop, np.array(items, object))
+        stored = _as_stored(self.loop, np.array(items, object), not self.loop.made_objects)
         super().__setitem__(key, stored if stored.ndim else stored[()])
 
     def fill(self, value: Any) -> None:
@@ -225,6 +224,7 @@ class Reals(np.ndarray[Any, Any]):
             return function(np.empty(self.shape), *arguments[1:], **options)
         if function not in _FUNCTIONS:
             self.loop.refuse(f"a continuous draw is used in `{function.__name__}`. {ALLOWED}.")
+        self.loop.made_objects |= function in _JOINING and not all(map(_is_floats, arguments))
         result = super().__array_function__(function, (np.ndarray,), arguments, options)
         return reals(self.loop, result)
 
@@ -235,8 +235,11 @@ for _name, _method in vars(np.ndarray).items():
         setattr(Reals, _name, partialmethod(Reals._unsupported, _name=_name))
 
 
-def _as_stored(loop: Loop, array: Any) -> Any:
-    """The array, with each number in it made the float that NumPy would keep."""
+def _as_stored(loop: Loop, array: Any, surely_floats: bool = False) -> Any:
+    """The array, with each number in it made the float that NumPy would keep.
+
+    An array of floats rounds a Fraction, and one that a Fraction has gone into keeps it exact.
+    """
     items = array.flat
     for place, item in enumerate(array.flat):
         if type(item) is Real:
@@ -244,6 +247,8 @@ def _as_stored(loop: Loop, array: Any) -> Any:
                 items[place] = _as_float(item, numpy=None)
         elif not (isinstance(item, Number | np.bool_) and item == item):
             loop.refuse(f"an array of continuous draws cannot hold {item!r}. Mask it with np.inf.")
+        elif not (surely_floats or isinstance(item, int | float | np.generic)):
+            loop.refuse(f"an array of continuous draws may round {item!r} or not: write float(…).")
         else:
             items[place] = float(item)  # type: ignore[arg-type]
     return array
@@ -258,6 +263,13 @@ def reals(loop: Loop, result: Any) -> Any:
         result = result.view(Reals)
         result.loop = loop
     return result
+
+
+def _is_floats(value: Any) -> bool:
+    """Whether it can join an array of floats and leave it one."""
+    if isinstance(value, list | tuple):
+        return all(map(_is_floats, value))
+    return type(value) in (Real, Reals) or np.asarray(value).dtype != object
 
 
 def _is_array(value: object) -> bool:
@@ -283,6 +295,7 @@ def _applied(loop: Loop, ufunc: Any, method: str, inputs: Any, options: Any) -> 
     if any(type(array) is not Reals for array in out):
         loop.refuse(f"a continuous draw is put into an array of floats. {ALLOWED}.")
     plain = [np.asarray(_boxed(loop, x) if type(x) is Real else x) for x in inputs]
+    loop.made_objects |= ufunc not in _COMPARING and not all(map(_is_floats, inputs))
     loop.outcomes, loop.elementwise = 1, True
     try:
         result = getattr(ufunc, method)(*plain, **({"out": np.asarray(out[0])} if out else {}))

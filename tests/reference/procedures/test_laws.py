@@ -387,6 +387,10 @@ np.searchsorted([0.5], x := rng.random()), (x > 0.5) + (x > 0.7)
 (t := rng.random(2)).put(0, np.nan), t.argmax()
 np.argmax(np.where([True, False], rng.random(2), np.nan))
 np.argmax(np.array([rng.random(), np.nan]))
+np.where([True, False], rng.random(2), F(1, 10)) == F(1, 10)
+np.append(rng.random(1), F(1, 10)) == F(1, 10)
+(t := rng.random(2) * F(1, 2)).__setitem__(0, F(1, 10)), t == F(1, 10)
+(t := np.append(rng.random(1), np.ones(1, object))).__setitem__(0, F(1, 10)), t == F(1, 10)
 np.argmax(rng.random(2) + np.array([0, np.nan]))
 """,
         """
