@@ -21,7 +21,7 @@ from types import CodeType
 import pytest
 
 HERE = Path(__file__).parent
-MODULES = "teachcert.exact.kernel", "teachcert.exact.rules.graph", "teachcert.exact.rules.worst"
+MODULES = "teachcert.exact.kernel", "teachcert.exact.rules.graph", "teachcert.exact.terms.worst"
 NOT_CHECKS = "__repr__", "__reduce__", "strategy"
 
 OPERATORS = {

@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.findings import ClassOrPath, Report, as_class, reported
-from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.sampled.evidence import DEFAULT_LEVEL, checked_level, refuse_unjudgeable
@@ -23,6 +22,7 @@ from teachcert.exact.optima import SetReport, describe_set
 from teachcert.reference import InputError, Setting, Task
 from teachcert.reference.formats.log import Header, Log, LoggedRun, read_log
 from teachcert.reference.formats.names import quoted
+from teachcert.usercode.loading import is_file_reference
 
 
 @dataclass(frozen=True)

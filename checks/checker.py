@@ -22,22 +22,22 @@ from teachcert.checks.findings import (
 )
 from teachcert.checks.question import Question, name_of
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import StartOver, Subject, Way, until_settled
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.oracle import Oracle
-from teachcert.exact.rules.quantities import (
+from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.terms.game import Game, SymmetryUse
+from teachcert.exact.terms.quantities import (
     ExpectedExamples,
     Most,
     Probability,
     Quantity,
     ceiling_of,
 )
-from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import Setting, Task
 from teachcert.reference.models import LearnerModel
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import StartOver, Subject, Way, until_settled
 
 if TYPE_CHECKING:  # `verify` uses this module too, and loads no explorer
     from teachcert.exact.explorer import Exploration

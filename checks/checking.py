@@ -24,7 +24,7 @@ from teachcert.checks.parallel import in_order
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, Limits
-from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import Task, WorstCase
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker

@@ -13,7 +13,6 @@ from teachcert.checks.claims.verdicts import Outcome, overall
 from teachcert.checks.findings import ClassOrPath, Result, as_class
 from teachcert.checks.frames import NO_FIGURE, examples_claim
 from teachcert.checks.learner_models import model_named
-from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import AnyModel, Question, takes
 from teachcert.checks.sampled.running import Sample, run
@@ -23,6 +22,7 @@ from teachcert.reference.formats.frames import Figure, Row, Tabular
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.replies import takes_batches
+from teachcert.usercode.loading import is_file_reference
 
 QUICK = Limits(states=2_000, seconds=5)
 

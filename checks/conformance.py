@@ -19,15 +19,15 @@ from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.judging import Values, judge_bounds, require_confirmed, value_text
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.subject import Subject, Way
-from teachcert.exact.rules.game import Game
 from teachcert.exact.rules.oracle import Errors, Oracle, Prompt, State
-from teachcert.exact.rules.quantities import Most
 from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.terms.game import Game
+from teachcert.exact.terms.quantities import Most
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
 from teachcert.reference.task import members
+from teachcert.usercode.evidence.subject import Subject, Way
 
 HIDDEN_STEPS = 4, 8, 16, 64, 256
 MAX_BITS = 1 << 9

@@ -20,7 +20,7 @@ from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
 from teachcert.checks.question import Question
 from teachcert.exact.optimum import Optimum
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import HypothesisClass, read_class
 from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.models import LearnerModel

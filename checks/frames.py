@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from teachcert.checks.claims.claim import Bound
 from teachcert.checks.claims.verdicts import LeftOut, Verdict
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Tail
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Tail
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.frames import Figure, Row
 
 NO_FIGURE = Figure.of(None)

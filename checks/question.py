@@ -12,11 +12,8 @@ from teachcert.checks.claims.expressions import parse_number
 from teachcert.checks.claims.formulas import Formula, parse_claim
 from teachcert.checks.claims.own import guarded
 from teachcert.checks.learner_models import is_model_name, model_named, one_learner
-from teachcert.checks.loading import Program, is_file_reference
 from teachcert.checks.paper.catalog import Entry, entry_made_by, entry_named, entry_of
 from teachcert.exact.budget import Budget
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import (
     Consistent,
     HypothesisClass,
@@ -32,6 +29,9 @@ from teachcert.reference.play import model_of
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
 from teachcert.reference.replies import check_teacher, own_traceback
 from teachcert.reference.teachers.parameters import whole
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject
+from teachcert.usercode.loading import Program, is_file_reference
 
 MAX_N_BITS = 4096
 

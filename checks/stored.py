@@ -13,7 +13,6 @@ import msgspec
 import numpy as np
 
 from teachcert.checks.learner_models import is_model_name
-from teachcert.checks.loading import is_file_reference
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import name_of
 from teachcert.reference import InputError
@@ -22,6 +21,7 @@ from teachcert.reference.formats.files import read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.learners import LEARNERS
 from teachcert.reference.models import Custom, LearnerModel
+from teachcert.usercode.loading import is_file_reference
 
 Value = TypeVar("Value")
 AnyPath = str | os.PathLike[str]

@@ -23,6 +23,8 @@ class Limits:
     """For all targets together."""
     megabytes: int = 3_500
     """How far the process may grow."""
+    branches: float = 20_000
+    """Of a game with more, the kernel confirms a part. With `math.inf` it takes all."""
 
 
 class Budget:

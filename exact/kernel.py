@@ -18,11 +18,11 @@ from typing import Any, NamedTuple, Protocol
 from gmpy2 import mpz
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.rules.game import Game
 from teachcert.exact.rules.graph import END, START, Goal, Graph, Move, goal_of
 from teachcert.exact.rules.graph import with_wrong_answers_capped as capped
-from teachcert.exact.rules.quantities import Cut, Most, Quantity, Tail
-from teachcert.exact.rules.worst import Value, Worst, rounded_up, with_cut_runs
+from teachcert.exact.terms.game import Game
+from teachcert.exact.terms.quantities import Cut, Most, Quantity, Tail
+from teachcert.exact.terms.worst import Value, Worst, rounded_up, with_cut_runs
 
 
 class ProofRejected(RuntimeError):

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.history import History, not_repeatable
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import Subject, Way, until_settled
 from teachcert.reference import InputError, TeacherError
 from teachcert.reference.pruning import Ask, Brief, Keep
 from teachcert.reference.replies import own_traceback
+from teachcert.usercode.evidence.history import History, not_repeatable
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject, Way, until_settled
 
 Matrix = NDArray[np.integer[Any]]
 

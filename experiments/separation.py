@@ -20,13 +20,13 @@ from matplotlib.ticker import MaxNLocator
 from teachcert.checks.paper.lower_bound import closed_forms, taught
 from teachcert.checks.plots import check_format
 from teachcert.checks.question import Question
-from teachcert.exact.evidence.history import first_state
 from teachcert.exact.optima import smallest_cover
 from teachcert.reference import InputError, Ordered, SeededChance, Smooth, Uniform, View, clg, play
 from teachcert.reference.formats.output import replacing
 from teachcert.reference.learners import Learner, first, uniform
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.tree import Tree
+from teachcert.usercode.evidence.history import first_state
 
 TWO_SETS = Tree.of([[0], [1]], sets=2)
 COVER_SECONDS = 60

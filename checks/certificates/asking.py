@@ -16,7 +16,7 @@ from teachcert.checks.stored import (
 )
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import InputError
 from teachcert.reference.errors import LimitReached
 

@@ -17,8 +17,8 @@ from teachcert.exact.certificate import (
     read_certificate,
 )
 from teachcert.exact.kernel import Fact, Numbers, Proof, ProofRejected
-from teachcert.exact.rules.game import SymmetryUse
-from teachcert.exact.rules.quantities import Peak, Tail
+from teachcert.exact.terms.game import SymmetryUse
+from teachcert.exact.terms.quantities import Peak, Tail
 from teachcert.reference import InputError, Task
 from teachcert.reference.arithmetic.numbers import exact_text
 from teachcert.reference.formats.output import write_text

@@ -21,12 +21,12 @@ from teachcert.checks.conformance import comparison
 from teachcert.checks.findings import Result
 from teachcert.checks.question import Question
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.evidence.subject import Subject
 from teachcert.exact.explorer.exploration import Exploration, explored
 from teachcert.exact.explorer.shortening import shortened
 from teachcert.exact.kernel import Fact, Numbers, ProofRejected
 from teachcert.exact.optimum import Optimum
 from teachcert.reference import InputError
+from teachcert.usercode.evidence.subject import Subject
 
 
 class Grounds(NamedTuple):

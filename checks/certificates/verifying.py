@@ -39,17 +39,17 @@ from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.checks.stored import AnyPath
 from teachcert.exact import verify as optima
 from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import StartOver, Subject, Way
 from teachcert.exact.kernel import Kernel, Proof, ProofRejected
 from teachcert.exact.optimum import Optimum
-from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.terms.game import Game, SymmetryUse
 from teachcert.reference import Setting, Task
 from teachcert.reference.errors import noted
 from teachcert.reference.formats.frames import Row
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import StartOver, Subject, Way
 
 MAX_EPSILON = Fraction(1, 10**13)
 """`check` cuts off no more. With a large ε, a certificate would be true of any teacher."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import get_args
 
 from teachcert.checks.claims.context import Context
-from teachcert.exact.rules.quantities import Most, Peak, Probability, Quantity, ceiling_of
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import Most, Peak, Probability, Quantity, ceiling_of
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference.arithmetic.intervals import Interval, Real
 from teachcert.reference.arithmetic.numbers import Exact, is_exact
 from teachcert.reference.errors import InputError

@@ -13,7 +13,7 @@ from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.expressions import EXAMPLE, MayHaveValue, evaluate, is_tail, parse
 from teachcert.exact.dimension_names import DIMENSIONS
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import fraction, is_exact

@@ -13,8 +13,8 @@ from teachcert.checks.claims.formulas import Formula, between, refuse_hidden_fig
 from teachcert.checks.claims.vacuity import is_vacuous
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, Verdict, judge_all, title_of
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.quantities import Most, Quantity
-from teachcert.exact.rules.worst import Value, Worst
+from teachcert.exact.terms.quantities import Most, Quantity
+from teachcert.exact.terms.worst import Value, Worst
 from teachcert.reference.arithmetic.numbers import short_text
 
 TOO_CLOSE = "the value and the bound agree to more digits than were computed"

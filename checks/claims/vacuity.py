@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula, Undecided, UndefinedClaim, compare
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Quantity, Tail, ceiling_of
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Quantity, Tail, ceiling_of
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import Exact
 

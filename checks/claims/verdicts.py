@@ -10,8 +10,8 @@ from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import KNOWN_NAMES, SOURCE, Formula, UndefinedClaim
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.rules.quantities import Quantity, figure_of
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import Quantity, figure_of
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import InputError, Run
 from teachcert.reference.arithmetic.numbers import short_text
 

@@ -7,8 +7,8 @@ from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.question import Question
 from teachcert.exact.explorer import Most, Probability
-from teachcert.exact.rules.events import events_of
-from teachcert.exact.rules.quantities import amount_of
+from teachcert.exact.terms.events import events_of
+from teachcert.exact.terms.quantities import amount_of
 from teachcert.reference import Task
 
 MAX_TOLD = 16

@@ -12,12 +12,12 @@ from teachcert.checks.findings import Result
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath, named_again
 from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.evidence.history import first_state
-from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import InputError, Run
 from teachcert.reference.chance.scripted import replayed
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
+from teachcert.usercode.evidence.history import first_state
+from teachcert.usercode.evidence.subject import Subject
 
 
 @dataclass(frozen=True)

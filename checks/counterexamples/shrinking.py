@@ -24,9 +24,9 @@ from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy, Tail
 from teachcert.exact.explorer.graph import Graph, shortest_path
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.rules.game import SymmetryUse
 from teachcert.exact.rules.graph import with_total
-from teachcert.exact.rules.quantities import amount_of
+from teachcert.exact.terms.game import SymmetryUse
+from teachcert.exact.terms.quantities import amount_of
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step
 

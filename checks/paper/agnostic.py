@@ -7,7 +7,7 @@ from typing import NamedTuple
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, consistent_learner, errors_within, never_fails
-from teachcert.exact.rules.quantities import Tail
+from teachcert.exact.terms.quantities import Tail
 from teachcert.reference.teachers.agno import phase_reaching
 from teachcert.reference.teachers.err import bucket_of, first_guess
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import never_fails, target_in_class
-from teachcert.exact.rules.events import Event
-from teachcert.exact.rules.quantities import Measure, Tail
+from teachcert.exact.terms.events import Event
+from teachcert.exact.terms.quantities import Measure, Tail
 from teachcert.reference import Uniform, clg
 from teachcert.reference.arithmetic.intervals import ln
 

@@ -2,7 +2,7 @@
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
-from teachcert.exact.rules.quantities import Probability
+from teachcert.exact.terms.quantities import Probability
 from teachcert.reference import Consistent, clg
 from teachcert.reference.models import is_within
 

@@ -12,8 +12,6 @@ from teachcert.checks.compare import questions_for
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.history import first_state
-from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.exact.explorer import ExpectedExamples, Limits, Most, Probability, Worst, explore
 from teachcert.exact.game import GameValue, solve_game
 from teachcert.exact.optima import Optimum, smallest_cover, teaching_size
@@ -21,6 +19,8 @@ from teachcert.reference import Ordered, Run, SeededChance, Task, play
 from teachcert.reference.learners import first
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
 from teachcert.reference.tree import Tree
+from teachcert.usercode.evidence.history import first_state
+from teachcert.usercode.evidence.subject import Subject, until_settled
 
 MAX_GAME_SIZE = 20_000_000
 """Hypotheses and errors, in all the leaves' classes together."""

@@ -5,7 +5,7 @@ from fractions import Fraction
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, large_enough_N, never_fails
-from teachcert.exact.rules.quantities import Measure, Most, Peak, Probability, Tail
+from teachcert.exact.terms.quantities import Measure, Most, Peak, Probability, Tail
 from teachcert.reference import WorstCase, clg
 from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within

@@ -23,7 +23,7 @@ from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L
 from teachcert.checks.paper.nonrealizable import LEMMA_7
-from teachcert.exact.rules.quantities import Most, Probability
+from teachcert.exact.terms.quantities import Most, Probability
 from teachcert.reference.arithmetic.intervals import exp
 
 SOURCE = "not in the paper; see erratum E6"

@@ -8,8 +8,8 @@ from math import floor
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, never_fails, target_in_class
-from teachcert.exact.rules.events import Event
-from teachcert.exact.rules.quantities import Measure, Most, Peak, Probability, Tail
+from teachcert.exact.terms.events import Event
+from teachcert.exact.terms.quantities import Measure, Most, Peak, Probability, Tail
 from teachcert.reference import Smooth
 from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within

@@ -13,7 +13,7 @@ from fractions import Fraction
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.common import L, consistent_learner, errors_within
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability
 from teachcert.reference.arithmetic.intervals import exp, ln, power
 
 

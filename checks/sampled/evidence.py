@@ -10,8 +10,8 @@ from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula, refuse_hidden_figures
 from teachcert.checks.claims.verdicts import LeftOut, Verdict, judge_all, title_of
 from teachcert.checks.sampled.statistics import critical_count, detectable_rate, mean_is_refuted
-from teachcert.exact.rules.events import Event, events_of
-from teachcert.exact.rules.quantities import (
+from teachcert.exact.terms.events import Event, events_of
+from teachcert.exact.terms.quantities import (
     Cut,
     ExpectedExamples,
     Most,
@@ -21,7 +21,7 @@ from teachcert.exact.rules.quantities import (
     Tail,
     amount_of,
 )
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import InputError, Run
 from teachcert.reference.arithmetic.intervals import exp, ln
 from teachcert.reference.arithmetic.numbers import short_text

@@ -9,9 +9,6 @@ from functools import partial
 from teachcert.checks.parallel import in_order
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.evidence.history import first_state, not_repeatable, reply_text, step_text
-from teachcert.exact.evidence.randomness import no_entropy
-from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.reference import (
     LearnerError,
     Run,
@@ -22,6 +19,9 @@ from teachcert.reference.learners import Learner
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.play import play
 from teachcert.reference.runs import Ending, Step
+from teachcert.usercode.evidence.history import first_state, not_repeatable, reply_text, step_text
+from teachcert.usercode.evidence.randomness import no_entropy
+from teachcert.usercode.evidence.subject import Subject, until_settled
 
 PIECES = 16
 """Each takes a copy of the class to its worker, so there are few."""

@@ -18,8 +18,8 @@ from teachcert.checks.sweeps.fingerprint import NoFingerprint, fingerprint
 from teachcert.checks.sweeps.results import Tallies, Tally
 from teachcert.checks.sweeps.unread import never_reads_N
 from teachcert.exact.budget import Budget, Limits
-from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import InputError, Setting
+from teachcert.usercode.evidence.subject import Subject
 
 FEW_N = 4
 """So few values of N are quicker explored than shown to be alike."""

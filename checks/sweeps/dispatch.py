@@ -16,7 +16,7 @@ from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
 from teachcert.exact.rules.declared import declares_symmetry
-from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import Setting
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.replies import takes_batches

@@ -18,10 +18,10 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from teachcert.exact.evidence import origins
-from teachcert.exact.evidence.bytecode import uses_of
-from teachcert.exact.evidence.memory import Memory
-from teachcert.exact.evidence.plain import ATOMS, NotPlain
+from teachcert.usercode.evidence import origins
+from teachcert.usercode.evidence.bytecode import uses_of
+from teachcert.usercode.evidence.memory import Memory
+from teachcert.usercode.evidence.plain import ATOMS, NotPlain
 
 _CONTAINERS = tuple, list, dict, set, frozenset
 _COMPUTING = {

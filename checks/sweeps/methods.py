@@ -21,7 +21,7 @@ from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
 from teachcert.exact.budget import Limits
 from teachcert.exact.dimension_names import DIMENSIONS
-from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import InputError
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker

@@ -16,12 +16,12 @@ from typing import Any
 
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.evidence.subject import StartOver
 from teachcert.exact.rules.declared import renamed_state
 from teachcert.exact.rules.oracle import Oracle, Prompt, State
 from teachcert.exact.rules.twins import renamed_mask
 from teachcert.reference import InputError
 from teachcert.reference.task import members
+from teachcert.usercode.evidence.subject import StartOver
 
 
 @dataclass

@@ -10,7 +10,7 @@ from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.claims.summary import Standing, claims_summary
 from teachcert.checks.claims.verdicts import Outcome, Verdict
 from teachcert.checks.findings import IF_SYMMETRIC
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 from teachcert.reference.models import LearnerModel
 

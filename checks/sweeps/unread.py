@@ -10,10 +10,10 @@ from typing import Any
 from teachcert.checks.question import Question
 from teachcert.checks.sweeps.families import task_of
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.subject import StartOver
-from teachcert.exact.rules.game import Game
+from teachcert.exact.terms.game import Game
 from teachcert.reference import InputError, Setting
 from teachcert.reference.models import LearnerModel
+from teachcert.usercode.evidence.subject import StartOver
 
 MAX_POSITIONS = 20_000
 

@@ -32,12 +32,12 @@ def command(
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.exact.budget import Budget
-    from teachcert.exact.evidence.subject import until_settled
     from teachcert.exact.explorer.drn import drn_lines
     from teachcert.exact.explorer.exploration import explored
     from teachcert.reference import read_class
     from teachcert.reference.arithmetic.numbers import short_text
     from teachcert.reference.formats.output import replacing
+    from teachcert.usercode.evidence.subject import until_settled
 
     require_writable([output], [path, source_file(rest["teacher"])])
     cls = read_class(path, transpose=transpose)

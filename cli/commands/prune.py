@@ -44,16 +44,16 @@ def command(
       teachcert prune examples/thresholds_8.csv --sent-by agno
     """
     from teachcert.checks.claims.verdicts import overall
-    from teachcert.checks.loading import Program
     from teachcert.checks.pruning import check_pruning, examples_sent
     from teachcert.cli import terminal
     from teachcert.cli.questions import limits_from
     from teachcert.cli.reports import prune as prune_report
     from teachcert.exact.budget import Budget
-    from teachcert.exact.evidence.source import Source
     from teachcert.exact.optima import teaching_size
     from teachcert.reference import read_class
     from teachcert.reference.pruning import Prune
+    from teachcert.usercode.evidence.source import Source
+    from teachcert.usercode.loading import Program
 
     if examples is not None and sent_by:
         raise click.UsageError("give either --examples or --sent-by")

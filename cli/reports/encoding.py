@@ -5,7 +5,7 @@ from typing import Any
 
 from teachcert.checks import Result, Sample, Verdict
 from teachcert.checks.findings import Findings
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import Run
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import exact_text

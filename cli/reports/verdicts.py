@@ -15,8 +15,8 @@ from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.optimum import Optimum
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.models import Custom, LearnerModel
 

@@ -3,8 +3,8 @@
 from teachcert.exact.budget import Limits
 from teachcert.exact.explorer.exploration import Exploration, explore
 from teachcert.exact.explorer.strategy import Strategy
-from teachcert.exact.rules.quantities import ExpectedExamples, Most, Peak, Probability, Tail
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import ExpectedExamples, Most, Peak, Probability, Tail
+from teachcert.exact.terms.worst import Worst
 
 __all__ = [
     "ExpectedExamples",

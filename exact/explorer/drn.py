@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from teachcert.exact.explorer.exploration import Exploration
 from teachcert.exact.rules.graph import END
-from teachcert.exact.rules.quantities import Probability
+from teachcert.exact.terms.quantities import Probability
 
 QUERIES = 'Pmax=? [F "fail"]', 'Rmax=? [F ("end" | "unexplored")]'
 """For P(FAIL) and the mean of examples. A run that was cut off never ends, so it must count too."""

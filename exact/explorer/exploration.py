@@ -10,8 +10,6 @@ from math import inf, log2
 from typing import Any
 
 from teachcert.exact.budget import Budget, LimitReached, Limits
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import Subject, until_settled
 from teachcert.exact.explorer.graph import Graph
 from teachcert.exact.explorer.maxima import Maximum, Witness, maximum
 from teachcert.exact.explorer.ranks import ranks_of_a_witness, ranks_to_an_end
@@ -20,17 +18,19 @@ from teachcert.exact.explorer.strategy import Strategy
 from teachcert.exact.explorer.symmetry import try_symmetry
 from teachcert.exact.kernel import Fact, Kernel, Numbers, first_value
 from teachcert.exact.rules.arena import Arena
-from teachcert.exact.rules.events import Event
-from teachcert.exact.rules.game import Game, SymmetryUse
 from teachcert.exact.rules.graph import END, Goal, goal_of, with_wrong_answers_capped
-from teachcert.exact.rules.quantities import Cut, ExpectedExamples, Most, Quantity, Tail
 from teachcert.exact.rules.repeats import require_repeatable
-from teachcert.exact.rules.worst import Value, Worst, rounded_up, with_cut_runs
+from teachcert.exact.terms.events import Event
+from teachcert.exact.terms.game import Game, SymmetryUse
+from teachcert.exact.terms.quantities import Cut, ExpectedExamples, Most, Quantity, Tail
+from teachcert.exact.terms.worst import Value, Worst, rounded_up, with_cut_runs
 from teachcert.reference import Task
 from teachcert.reference.models import LearnerModel, as_model
 from teachcert.reference.play import model_of
 from teachcert.reference.protocol import AnyTeacher
 from teachcert.reference.replies import check_teacher
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject, until_settled
 
 DEFAULT_WIDTH = Fraction(1, 10**13)
 CLOSING_STATES = 5_000

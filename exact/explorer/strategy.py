@@ -11,7 +11,6 @@ from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from teachcert.exact.evidence.subject import StartOver
 from teachcert.exact.explorer.graph import Edge
 from teachcert.exact.explorer.maxima import Witness
 from teachcert.exact.rules.arena import Arena
@@ -24,6 +23,7 @@ from teachcert.exact.rules.twins import inverse, renamed_mask
 from teachcert.reference import InputError, Run, SeededChance, TeacherError, View
 from teachcert.reference.runs import Ending, Step
 from teachcert.reference.task import members
+from teachcert.usercode.evidence.subject import StartOver
 
 MAX_SITUATIONS = 50_000
 

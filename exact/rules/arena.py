@@ -15,16 +15,16 @@ from typing import Any, NamedTuple
 from weakref import proxy
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.evidence.subject import Way
-from teachcert.exact.rules.events import EXHAUSTED, Event, Offered, numbers_of
 from teachcert.exact.rules.graph import END, Move
 from teachcert.exact.rules.minds import Minds, Ticket
 from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, ReplyLaw, State
 from teachcert.exact.rules.sides import Route, Side, Sides
 from teachcert.exact.rules.table import ROW, ROW_BITS, Codes, Edit, applied, rows_of
 from teachcert.exact.rules.twins import Pairs, Renamed, inverse, sorting
+from teachcert.exact.terms.events import EXHAUSTED, Event, Offered, numbers_of
 from teachcert.reference.runs import Step
 from teachcert.reference.task import mask_of, members
+from teachcert.usercode.evidence.subject import Way
 
 Position = tuple[State, Side, int]
 

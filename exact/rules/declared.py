@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from teachcert.exact.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
 from teachcert.exact.rules.arena import Arena, Position
 from teachcert.exact.rules.oracle import Oracle, State
 from teachcert.exact.rules.sides import Route, Side
 from teachcert.exact.rules.twins import Pairs
 from teachcert.reference import TeacherError, Weights
 from teachcert.reference.replies import check_teacher, own_traceback
+from teachcert.usercode.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
 
 
 def declares_symmetry(teacher: object) -> bool:

@@ -7,8 +7,8 @@ from math import lcm
 from typing import Literal, NamedTuple, TypeVar
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.rules.events import Event
-from teachcert.exact.rules.quantities import (
+from teachcert.exact.terms.events import Event
+from teachcert.exact.terms.quantities import (
     Cut,
     ExpectedExamples,
     Most,

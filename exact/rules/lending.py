@@ -8,9 +8,9 @@ touches anything else, the teacher is explored whole.
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from teachcert.exact.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
-from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.reference.weights import Weights
+from teachcert.usercode.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
+from teachcert.usercode.evidence.subject import Subject, Way
 
 MAX_COLUMNS = 4
 

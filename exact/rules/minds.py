@@ -8,15 +8,15 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, lcm, prod
 from typing import Any, NamedTuple
 
-from teachcert.exact.evidence.history import History, not_repeatable
-from teachcert.exact.evidence.source import Source
-from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.reference import Task
 from teachcert.reference.answers import Choice, choices_of, first_mind, no_batches, told
 from teachcert.reference.errors import LimitReached
 from teachcert.reference.models import Custom, LearnerModel, Offer
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
+from teachcert.usercode.evidence.history import History, not_repeatable
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject, Way
 
 MAX_BATCHES = 1 << 20
 

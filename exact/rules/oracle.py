@@ -6,8 +6,6 @@ from functools import partial
 from math import lcm
 from typing import Any, NamedTuple
 
-from teachcert.exact.evidence.history import calls_apart, first_state
-from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.exact.rules.branching import Branching
 from teachcert.exact.rules.draws import MAX_OUTCOMES, Groups
 from teachcert.exact.rules.lending import Change, Entries, Lender
@@ -17,6 +15,8 @@ from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import batch_size, checked_reply, takes_batches
 from teachcert.reference.runs import FigureItems, ReplyKind, Toss, figures_of, kind_of
 from teachcert.reference.task import mask_of
+from teachcert.usercode.evidence.history import calls_apart, first_state
+from teachcert.usercode.evidence.subject import Subject, Way
 
 MAX_LENT = 256
 """On more examples, a table of all their entries would cost more than it saves."""

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import islice, zip_longest
 
-from teachcert.exact.evidence.history import not_repeatable, reply_text, step_text
-from teachcert.exact.evidence.subject import Way
 from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, ReplyLaw
 from teachcert.reference import TeacherError
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
+from teachcert.usercode.evidence.history import not_repeatable, reply_text, step_text
+from teachcert.usercode.evidence.subject import Way
 
 REPEATED_BRANCHES = 300
 """The kernel asks everything again, so these only serve to name the cause early."""

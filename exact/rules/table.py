@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from teachcert.exact.evidence.subject import Subject, Way
 from teachcert.exact.rules.lending import MAX_COLUMNS, Change
+from teachcert.usercode.evidence.subject import Subject, Way
 
 ENTRY_BITS = 12
 ROW_BITS = MAX_COLUMNS * ENTRY_BITS

@@ -12,10 +12,10 @@ from typing import Any, overload
 import numpy as np
 
 from teachcert.reference.errors import InputError, TeacherError
-from teachcert.reference.procedures.discrete import exact
 from teachcert.reference.procedures.loop import Loop, is_users
-from teachcert.reference.procedures.samples import ORDER_BLIND, Selection
 from teachcert.reference.protocol import Accept, Chance, Fail, Reply, Send, Setting, TeacherMaker
+from teachcert.usercode.draws.discrete import exact
+from teachcert.usercode.draws.samples import ORDER_BLIND, Selection
 
 Function = Callable[..., object]
 
@@ -117,8 +117,8 @@ def procedure(function: Function | None = None, /, *, rng: type | None = None) -
 
 
 def _stand_in(rng: type | None) -> type:
-    from teachcert.reference.procedures.numpy_rng import NumPyGenerator
-    from teachcert.reference.procedures.python_rng import PythonRandom
+    from teachcert.usercode.draws.numpy_rng import NumPyGenerator
+    from teachcert.usercode.draws.python_rng import PythonRandom
 
     if rng not in (None, np.random.Generator, random.Random):
         raise TeacherError(f"rng is numpy.random.Generator or random.Random, not {rng!r}")

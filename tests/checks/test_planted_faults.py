@@ -10,8 +10,8 @@ from teachcert.checks.sweeps import sweep
 from teachcert.checks.testing import assert_proved
 from teachcert.exact.explorer import exploration
 from teachcert.exact.kernel import Numbers
-from teachcert.exact.rules.game import Game
 from teachcert.exact.rules.graph import END
+from teachcert.exact.terms.game import Game
 
 TEACHERS = ROOT / "tests" / "checks" / "hidden_violations.py"
 CLASS = class_of("- 0 1")

@@ -14,7 +14,7 @@ from support import task_of
 from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.explorer import explore
 from teachcert.exact.kernel import Kernel, Numbers, ProofRejected
-from teachcert.exact.rules.quantities import (
+from teachcert.exact.terms.quantities import (
     Cut,
     ExpectedExamples,
     Measure,
@@ -23,7 +23,7 @@ from teachcert.exact.rules.quantities import (
     Probability,
     Tail,
 )
-from teachcert.exact.rules.worst import Worst, rounded_up
+from teachcert.exact.terms.worst import Worst, rounded_up
 from teachcert.reference import Accept, Again, Fail, Send, Uniform
 from teachcert.reference.arithmetic.intervals import Interval
 

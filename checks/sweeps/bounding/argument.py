@@ -29,8 +29,8 @@ from teachcert.checks.claims.judging import judge
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.sweeps.families import Family
 from teachcert.exact.kernel import Kernel
-from teachcert.exact.rules.quantities import Quantity
-from teachcert.exact.rules.worst import Worst
+from teachcert.exact.terms.quantities import Quantity
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.task import mask_of
 

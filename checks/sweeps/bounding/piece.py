@@ -24,13 +24,13 @@ from teachcert.checks.sweeps.bounding.cases import Case, LooksCloser, by_case
 from teachcert.checks.sweeps.families import MAX_LISTED, Family, small_families, small_TS, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.evidence.subject import Subject
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.game import SymmetryUse
-from teachcert.exact.rules.quantities import Most, Probability, Quantity
 from teachcert.exact.rules.repeats import require_no_carry_over
+from teachcert.exact.terms.game import SymmetryUse
+from teachcert.exact.terms.quantities import Most, Probability, Quantity
 from teachcert.reference import InputError, Setting
 from teachcert.reference.play import without_run
+from teachcert.usercode.evidence.subject import Subject
 
 if TYPE_CHECKING:
     from teachcert.exact.explorer import Exploration

@@ -13,7 +13,7 @@ from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, Family, task_of
 from teachcert.checks.sweeps.results import Extremes, Tallies, greater
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.game import SymmetryUse
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import InputError, Task
 
 _kept = threading.local()

@@ -10,7 +10,7 @@ from support import task_of
 from teachcert.checks import Question
 from teachcert.exact.budget import Budget
 from teachcert.exact.explorer import Tail
-from teachcert.exact.rules.events import Event, Offered
+from teachcert.exact.terms.events import Event, Offered
 from teachcert.reference import HypothesisClass, InputError, Setting
 from teachcert.reference.teachers.err import bucket_of
 from teachcert.reference.teachers.threshold import threshold

@@ -7,7 +7,7 @@ import pytest
 from support import task_of
 
 from teachcert.exact.explorer import ExpectedExamples, Most, Peak, explore
-from teachcert.exact.rules.quantities import Measure
+from teachcert.exact.terms.quantities import Measure
 from teachcert.reference import Accept, Again, Fail, Offer, Send
 
 

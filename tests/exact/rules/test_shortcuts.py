@@ -18,10 +18,10 @@ from support import with_rows
 
 from teachcert.checks import check
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.exact.evidence.subject import Way
 from teachcert.exact.explorer import explore
 from teachcert.reference import Accept, Again, Fail, Marks, Send, Setting, Weights
 from teachcert.reference.chance.scripted import replayed
+from teachcert.usercode.evidence.subject import Way
 
 # Small parameters, so that coins stay in doubt.
 FINITE = {

@@ -26,12 +26,12 @@ from typing import Any, Protocol, get_args, get_origin
 
 import numpy as np
 
-from teachcert.exact.evidence import origins
-from teachcert.exact.evidence.bytecode import uses_of
-from teachcert.exact.evidence.caches import Cache
-from teachcert.exact.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
-from teachcert.exact.evidence.randomness import generator_state, loaded_without_chance
 from teachcert.reference import Task, TeacherError
+from teachcert.usercode.evidence import origins
+from teachcert.usercode.evidence.bytecode import uses_of
+from teachcert.usercode.evidence.caches import Cache
+from teachcert.usercode.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
+from teachcert.usercode.evidence.randomness import generator_state, loaded_without_chance
 
 Look = Callable[[], Sequence[Any]]
 CACHE = type(functools.cache(abs))

@@ -7,12 +7,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from teachcert.exact.evidence.subject import Subject
 from teachcert.reference import Again, Chance, Send, TeacherError
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.protocol import Item, Rational, Reply
 from teachcert.reference.replies import batch_size, checked_reply, takes_batches
 from teachcert.reference.runs import Step
+from teachcert.usercode.evidence.subject import Subject
 
 
 class History:

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import ceil, inf
 from typing import TYPE_CHECKING
 
-from teachcert.exact.rules.quantities import Most, Peak, Quantity, ceiling_of
+from teachcert.exact.terms.quantities import Most, Peak, Quantity, ceiling_of
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.numbers import short_text
 

@@ -13,8 +13,8 @@ from gmpy2 import mpq
 
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.procedures.loop import Loop
-from teachcert.reference.procedures.truths import Truth
-from teachcert.reference.procedures.variables import Variable
+from teachcert.usercode.draws.truths import Truth
+from teachcert.usercode.draws.variables import Variable
 
 ALLOWED = "It can be stored, shifted, scaled and compared with numbers, and nothing else"
 

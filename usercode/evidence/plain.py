@@ -17,10 +17,10 @@ from typing import Any, Generic, Protocol
 import gmpy2
 import numpy as np
 
-from teachcert.exact.evidence.bytecode import is_generated
-from teachcert.exact.evidence.origins import is_library_class, is_our_class
-from teachcert.exact.evidence.set_layout import layout_of
 from teachcert.reference.weights import Weights
+from teachcert.usercode.evidence.bytecode import is_generated
+from teachcert.usercode.evidence.origins import is_library_class, is_our_class
+from teachcert.usercode.evidence.set_layout import layout_of
 
 Key = Any
 """Hashable."""

@@ -17,10 +17,10 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from teachcert.exact.evidence.origins import is_library_module, is_library_path
-from teachcert.exact.evidence.randomness import loaded_without_chance
 from teachcert.reference import InputError
 from teachcert.reference.replies import own_traceback
+from teachcert.usercode.evidence.origins import is_library_module, is_library_path
+from teachcert.usercode.evidence.randomness import loaded_without_chance
 
 _importing = threading.RLock()
 _shared: set[str] = {"__main__", "teachcert"}

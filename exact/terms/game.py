@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.evidence.subject import Subject
 from teachcert.exact.rules import twins
 from teachcert.exact.rules.arena import Arena
 from teachcert.exact.rules.declared import Declared, declares_symmetry
@@ -15,6 +14,7 @@ from teachcert.exact.rules.oracle import Oracle
 from teachcert.reference import InputError, Task
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.replies import takes_batches
+from teachcert.usercode.evidence.subject import Subject
 
 SymmetryUse = Literal["auto", "on", "off"]
 

@@ -13,7 +13,7 @@ from reference.procedures.enumerating import branches, law, real, result
 
 from teachcert.reference import SeededChance, TeacherError
 from teachcert.reference.arithmetic.intervals import Interval, exp
-from teachcert.reference.procedures import discrete
+from teachcert.usercode.draws import discrete
 
 P = [0.5, 0.125, 0.375]
 NAMES = {"np": np, "P": P, "inf": inf, "F": Fraction, "copy": copy, "random": random}

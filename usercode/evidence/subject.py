@@ -6,19 +6,19 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from enum import IntEnum
 from typing import Any, NoReturn, TypeVar
 
-from teachcert.exact.evidence.memory import Memory
-from teachcert.exact.evidence.origins import is_our_class
-from teachcert.exact.evidence.plain import ATOMS, NotPlain, Reader
-from teachcert.exact.evidence.randomness import (
+from teachcert.reference import InputError
+from teachcert.reference.procedures.teacher import Procedure
+from teachcert.usercode.evidence.memory import Memory
+from teachcert.usercode.evidence.origins import is_our_class
+from teachcert.usercode.evidence.plain import ATOMS, NotPlain, Reader
+from teachcert.usercode.evidence.randomness import (
     cannot_draw,
     global_generators_untouched,
     no_entropy,
     outside_randomness,
     require_no_system_source,
 )
-from teachcert.exact.evidence.source import Source
-from teachcert.reference import InputError
-from teachcert.reference.procedures.teacher import Procedure
+from teachcert.usercode.evidence.source import Source
 
 Value = TypeVar("Value")
 

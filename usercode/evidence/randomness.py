@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from teachcert.exact.evidence.origins import (
+from teachcert.reference import InputError, TeacherError
+from teachcert.usercode.evidence.origins import (
     is_library_class,
     is_library_module,
     is_library_name,
     is_library_namespace,
 )
-from teachcert.reference import InputError, TeacherError
 
 _SYSTEMS = os.urandom, getattr(os, "getrandom", None)
 _ONLY_COMPUTE = {

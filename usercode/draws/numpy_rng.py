@@ -16,13 +16,13 @@ import numpy as np
 from gmpy2 import mpq
 
 from teachcert.reference.arithmetic.numbers import fraction
-from teachcert.reference.procedures import discrete
-from teachcert.reference.procedures.callers import receiver_of_result
-from teachcert.reference.procedures.continuous import Real, Reals, reals
-from teachcert.reference.procedures.discrete import exact, whole_weights
 from teachcert.reference.procedures.loop import Loop
-from teachcert.reference.procedures.samples import MAX_ITEMS, Draws, Selection, made
-from teachcert.reference.procedures.variables import Variable
+from teachcert.usercode.draws import discrete
+from teachcert.usercode.draws.callers import receiver_of_result
+from teachcert.usercode.draws.continuous import Real, Reals, reals
+from teachcert.usercode.draws.discrete import exact, whole_weights
+from teachcert.usercode.draws.samples import MAX_ITEMS, Draws, Selection, made
+from teachcert.usercode.draws.variables import Variable
 
 _REAL = np.random.default_rng(0)
 

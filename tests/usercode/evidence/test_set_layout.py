@@ -8,8 +8,8 @@ from random import Random
 from support import class_of
 
 from teachcert.checks import check
-from teachcert.exact.evidence.plain import Reader
 from teachcert.reference import Accept, Send
+from teachcert.usercode.evidence.plain import Reader
 
 ITEMS = [0, 3, 8, 11, 33, 39, 71, *((a, b) for a in range(3) for b in range(3))]
 OPERATIONS = operator.or_, operator.or_, operator.sub, operator.xor, operator.and_

@@ -18,9 +18,9 @@ import numpy as np
 from gmpy2 import mpq, mpz
 from numpy.typing import NDArray
 
-from teachcert.reference.procedures.callers import receiver_of, receiver_of_result
-from teachcert.reference.procedures.discrete import pick
 from teachcert.reference.procedures.loop import Loop
+from teachcert.usercode.draws.callers import receiver_of, receiver_of_result
+from teachcert.usercode.draws.discrete import pick
 
 # Drawing the order after the set takes time exponential in the items, so wider samples do not wait.
 MAX_ITEMS = 12

@@ -9,8 +9,8 @@ from gmpy2 import mpq
 
 from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import fraction
-from teachcert.reference.procedures.discrete import coin
 from teachcert.reference.procedures.loop import Loop
+from teachcert.usercode.draws.discrete import coin
 
 BITS = 120
 STRIDE = 4096

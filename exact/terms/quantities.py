@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from teachcert.exact.rules.events import Event
+from teachcert.exact.terms.events import Event
 from teachcert.reference.arithmetic.numbers import Exact, fraction, is_exact, short_text
 from teachcert.reference.errors import InputError
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NoReturn, Protocol
 
-from teachcert.exact.evidence.memory import Memory
-from teachcert.exact.evidence.origins import replaced_part_of_ours
-from teachcert.exact.evidence.randomness import outside_randomness, unobserved
 from teachcert.reference import LearnerError, TeacherError
+from teachcert.usercode.evidence.memory import Memory
+from teachcert.usercode.evidence.origins import replaced_part_of_ours
+from teachcert.usercode.evidence.randomness import outside_randomness, unobserved
 
 _spoilt: dict[frozenset[int], tuple[str, object]] = {}
 """Code that has changed its memory in this process. A later check would find it settled."""

@@ -1,0 +1,1 @@
+"""Exact worst cases and certified optima for machine teaching."""
