@@ -9,7 +9,7 @@ from math import comb, inf, prod
 
 import numpy as np
 import pytest
-from reference.procedures.enumerating import branches, law, real, result
+from usercode.procedures.enumerating import branches, law, real, result
 
 from teachcert.reference import SeededChance, TeacherError
 from teachcert.reference.arithmetic.intervals import Interval, exp

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from reference.procedures.enumerating import Enumerating
+from usercode.procedures.enumerating import Enumerating
 
 from teachcert.reference import (
     Accept,
