@@ -162,11 +162,28 @@ def planted(
         for h in range(ts, hypotheses)
     ]
     order = stream.order(hypotheses).tolist()
-    cls = _error_sets((np.sort(sets[h]) for h in order), m)
+    cls = _error_sets((np.sort(sets[h]).tolist() for h in order), m)
     examples = ", ".join(cls.examples[e] for e in sorted(teaching_set))
     rivals = ", ".join(cls.names[at] for at, h in enumerate(order) if h < ts)
     note = f"TS = {ts}: the examples {{{examples}}} meet every set, and {{{rivals}}} are disjoint."
     return replace(cls, notes=[note])
+
+
+def chain(m: int) -> ErrorSets:
+    """Rivals that are wrong on the first m examples, the first ⌊m/2⌋, and so on down to one."""
+    _positive(m=m)
+    sizes = [m >> halvings for halvings in range(m.bit_length())]
+    _check_error_sets(m, len(sizes), sum(sizes))
+    examples = tuple(range(m))
+    return _error_sets((examples[:size] for size in sizes), m)
+
+
+def sunflower(rivals: int, petal: int) -> ErrorSets:
+    """Each rival is wrong on the first example, and on `petal` examples of its own."""
+    _positive(rivals=rivals, petal=petal)
+    m = 1 + rivals * petal
+    _check_error_sets(m, rivals, rivals * (1 + petal))
+    return _error_sets(((0, *range(start, start + petal)) for start in range(1, m, petal)), m)
 
 
 def appendix_f_errors(
@@ -212,7 +229,7 @@ def appendix_f(
     """The class of `appendix_f_errors` and the target."""
     errors = appendix_f_errors(m, alpha, beta, group=group, seed=seed)
     _check_error_sets(m, len(APPENDIX_F_PERCENTS) * group, group * sum(_appendix_f_sizes(m)))
-    return _error_sets(errors, m)
+    return _error_sets((wrong.tolist() for wrong in errors), m)
 
 
 def _appendix_f_sizes(m: int) -> list[int]:
@@ -240,9 +257,9 @@ def _check_error_sets(m: int, hypotheses: int, errors: int) -> None:
     limits.ERRORS.check(errors)
 
 
-def _error_sets(sets: Iterable[Numbers], m: int) -> ErrorSets:
+def _error_sets(sets: Iterable[Sequence[int]], m: int) -> ErrorSets:
     """With the names that they would have in an `.hgr` file."""
-    errors = [tuple(wrong.tolist()) for wrong in sets]
+    errors = [tuple(wrong) for wrong in sets]
     return ErrorSets([*numbered("h", len(errors)), TARGET], numbered("", m), (*errors, ()))
 
 

@@ -167,6 +167,20 @@ _family(
     "A comment in the file names both.",
 )
 _family(
+    "chain 1024 --output chain.hgr",
+    "Nested error sets that halve in size, as .hgr.",
+    _m,
+    details="The rivals are wrong on the first M examples, the first M/2 rounded down, and so on "
+    "down to one. TS is 1.",
+)
+_family(
+    "sunflower 6 1000 --output sunflower.hgr",
+    "Error sets that share one example, as .hgr.",
+    _size("rivals"),
+    _size("petal"),
+    details="Each rival is wrong on the first example, and on PETAL examples of its own. TS is 1.",
+)
+_family(
     "appendix-f 500 --alpha 0.1 --beta 0.5 --output f.hgr",
     "A class of the paper's pruning experiment, as .hgr.",
     _m,

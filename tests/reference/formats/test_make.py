@@ -110,6 +110,14 @@ def test_the_planted_comment_is_a_proof():
     assert not any(sets[a] & sets[b] for a, b in combinations(rivals, 2))
 
 
+def test_chain_and_sunflower():
+    assert make("chain 5") == "p hs 5 3\n1 2 3 4 5\n1 2\n1\n"
+    assert make("chain 1") == "p hs 1 1\n1\n"
+    assert make("sunflower 3 2") == "p hs 7 3\n1 2 3\n1 4 5\n1 6 7\n"
+    for cls, m, n in [(families.chain(65536), 65536, 18), (families.sunflower(31, 33), 1024, 32)]:
+        assert (cls.task().m, cls.task().n) == (m, n)
+
+
 def test_appendix_f_counts():
     errors = list(families.appendix_f_errors(100, 0.1, 0.25, group=20))
     assert all((np.diff(wrong) > 0).all() and 0 <= wrong[0] <= wrong[-1] < 100 for wrong in errors)
@@ -167,6 +175,8 @@ def test_output_follows_the_extension(name, tmp_path):
             for name in ("subsets", "rectangles", "random", "conjunctions")
         ),
         "boolean-thresholds 6",
+        f"chain {10**30}",
+        f"sunflower 2 {10**30}",
         "appendix-f 75000",
         "appendix-f 10",
         "appendix-f 100 --beta 0.5",
