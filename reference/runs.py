@@ -15,6 +15,9 @@ Ending = Literal["accept", "fail", "exhausted", "loop", "unfinished"]
 
 FigureItems = tuple[tuple[str, Fraction], ...]
 
+SEED_DIGITS = {f"seed digit {digit}": digit for digit in "0123456789abcdef"}
+"""The items of the picks that seed a procedure's real generator, and the digit that each means."""
+
 
 class Toss(NamedTuple):
     """One call to `chance`, and its answer."""
@@ -78,6 +81,11 @@ class Run:
         return frozenset(e for step in self.steps for e in step.examples)
 
     @property
+    def seed(self) -> int | None:
+        """Of the real generator, if a procedure played this run on one."""
+        return _seed(self.steps[0]) if self.steps else None
+
+    @property
     def rounds(self) -> int:
         """How many times the learner was asked."""
         return self._round_of(len(self.steps) - 1) if self.steps else 0
@@ -125,6 +133,8 @@ class Run:
                 told = _some(sorted(map(repr, items)))
             return f"{'picks' if toss.method == 'pick' else 'draws'} {told or 'nothing'}"
 
+        if (seed := _seed(step)) is not None:
+            return f"Its generator has the seed {seed}. "
         return f"Chance: {_some([one(toss) for toss in step.tosses])}. " if step.tosses else ""
 
     def _reply(self, step: Step) -> str:
@@ -139,6 +149,11 @@ class Run:
 
     def _examples(self, examples: tuple[int, ...]) -> str:
         return _some([self.task.examples[e] for e in examples])
+
+
+def _seed(step: Step) -> int | None:
+    digits = [type(toss.answer) is str and SEED_DIGITS.get(toss.answer) for toss in step.tosses]
+    return int("".join(map(str, digits)), 16) if digits and all(digits) else None
 
 
 def _some(words: list[str], most: int = 12) -> str:

@@ -1,1 +1,1 @@
-"""Teachers written as a loop with mutable state, and the generators that stand in for theirs."""
+"""Teachers written as a loop with mutable state, which run on a real generator."""

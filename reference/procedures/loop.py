@@ -10,11 +10,15 @@ import threading
 import weakref
 from collections.abc import Callable
 from contextvars import copy_context
+from fractions import Fraction
+from math import isfinite
 from types import FrameType
 from typing import Any, NoReturn
 
+import numpy as np
 from greenlet import GreenletExit, getcurrent, greenlet
 
+from teachcert.reference.arithmetic.numbers import fraction, is_exact
 from teachcert.reference.errors import LimitReached, TeacherError
 from teachcert.reference.protocol import Chance, Reply
 
@@ -161,6 +165,17 @@ def escape(error: BaseException) -> None:
     if isinstance(running := getcurrent(), Loop):
         running._exits = PATIENCE
         running.stop(error)
+
+
+def exact(loop: Loop, number: Any, what: str) -> Fraction:
+    """A number of the user's at its exact value."""
+    if issubclass(type(number), np.generic | np.ndarray) and number.ndim == 0:
+        number = number.item()
+    if is_exact(number):
+        return fraction(number)
+    if not (isinstance(number, float) and isfinite(number)):
+        loop.refuse(f"{what} is {number!r}, which is no finite float, integer or Fraction")
+    return Fraction(number)
 
 
 def is_users(frame: FrameType) -> bool:

@@ -12,12 +12,18 @@ from typing import Any, overload
 import numpy as np
 
 from teachcert.reference.errors import InputError, TeacherError
-from teachcert.reference.procedures.loop import Loop, is_users
+from teachcert.reference.procedures.loop import Loop, exact, is_users
 from teachcert.reference.protocol import Accept, Chance, Fail, Reply, Send, Setting, TeacherMaker
-from teachcert.usercode.draws.discrete import exact
-from teachcert.usercode.draws.samples import ORDER_BLIND, Selection
+from teachcert.reference.runs import SEED_DIGITS
 
 Function = Callable[..., object]
+
+GENERATORS: dict[type, Callable[[int], Any]] = {
+    np.random.Generator: np.random.default_rng,
+    np.random.RandomState: lambda seed: np.random.RandomState(divmod(seed, 1 << 32)),
+    random.Random: random.Random,
+}
+"""Those that a procedure may ask for, and how each is made from a seed of 64 bits."""
 
 
 class GiveUp(Exception):
@@ -38,10 +44,9 @@ class Learner:
 
     def send(self, examples: Iterable[int]) -> None:
         """Send examples with their true labels, and let the learner answer."""
-        items = examples._for(Learner.send) if type(examples) is Selection else examples
-        if not np.iterable(items):
-            self._loop.refuse(f"learner.send takes a list of examples, and {items!r} is no list")
-        sent = frozenset([self._example(e) for e in items])
+        if not np.iterable(examples):
+            self._loop.refuse(f"learner.send takes a list of examples, and {examples!r} is no list")
+        sent = frozenset([self._example(e) for e in examples])
         self._loop.suspend(Send(sent, None, self._reported()))
 
     def report(self, **figures: Any) -> None:
@@ -67,19 +72,44 @@ class Learner:
         return int(e)
 
 
-ORDER_BLIND.append(Learner.send)
+Equip = Callable[[Loop, type, int], tuple[Learner, Any]]
+"""Gives a loop its `learner` and its `rng`, from the kind of generator and the number m."""
+
+
+def seeded(loop: Loop, kind: type, m: int) -> tuple[Learner, Any]:
+    """A real generator. Its seed comes from `chance`, so a transcript is enough to repeat a run."""
+    law = dict.fromkeys(SEED_DIGITS, Fraction(1, 16))
+    digits = "".join(SEED_DIGITS[loop.toss("pick", law)] for _ in range(16))
+    return Learner(loop, m), GENERATORS[kind](int(digits, 16))
 
 
 class Procedure:
-    """One run of a procedure. Each `respond` takes it up where the last one left it."""
+    """One run of a procedure. Each `respond` takes it up where the last one left it.
+
+    It gets a real generator, unless the first `chance` has a way of its own to `equip` it.
+    """
 
     def __init__(self, function: Function, rng: type, setting: Setting, parameters: Any) -> None:
-        self.function = function
-        self._loop = Loop(partial(_body, function, rng, setting, parameters), owner=self)
+        self.function, self.rng, self.setting, self.parameters = function, rng, setting, parameters
+        self._loop: Loop | None = None
+
+    def body(self, equip: Equip) -> Callable[[Loop], Reply]:
+        """What a loop runs. It does not keep this object alive."""
+        return partial(_body, self.function, self.rng, self.setting, self.parameters, equip)
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Reply:
+        if self._loop is None:
+            self._loop = Loop(self.body(_equip_of(chance)), owner=self)
         reply = self._loop.resume(wrong, chance)
         return Send(reply.examples, self, reply.figures) if isinstance(reply, Send) else reply
+
+
+def _equip_of(chance: Chance) -> Equip:
+    if hasattr(chance, "branch") or type(chance).__name__ == "_Script":
+        from teachcert.usercode.draws.equipment import stand_ins
+
+        return getattr(chance, "equip", stand_ins)
+    return getattr(chance, "equip", seeded)
 
 
 class Maker:
@@ -105,24 +135,19 @@ class Maker:
 def procedure(function: Function, /, *, rng: type = ...) -> TeacherMaker: ...
 @overload
 def procedure(*, rng: type = ...) -> Callable[[Function], TeacherMaker]: ...
-def procedure(function: Function | None = None, /, *, rng: type | None = None) -> Any:
+def procedure(function: Function | None = None, /, *, rng: type = np.random.Generator) -> Any:
     """Make a teacher of `function(setting, learner, rng, **parameters)`.
 
     Returning accepts the learner's present hypothesis, and `GiveUp` is FAIL. The function's `rng`
-    has the law of a `numpy.random.Generator`, or with `@procedure(rng=random.Random)` of that.
+    is a `numpy.random.Generator`, unless `rng=random.Random` or `rng=np.random.RandomState`.
     """
     if function is None:
         return partial(procedure, rng=rng)
-    return Maker(function, _stand_in(rng))
-
-
-def _stand_in(rng: type | None) -> type:
-    from teachcert.usercode.draws.numpy_rng import NumPyGenerator
-    from teachcert.usercode.draws.python_rng import PythonRandom
-
-    if rng not in (None, np.random.Generator, random.Random):
-        raise TeacherError(f"rng is numpy.random.Generator or random.Random, not {rng!r}")
-    return PythonRandom if rng is random.Random else NumPyGenerator
+    if not isinstance(rng, type) or rng not in GENERATORS:
+        raise TeacherError(
+            f"rng is numpy.random.Generator, numpy.random.RandomState or random.Random, not {rng!r}"
+        )
+    return Maker(function, rng)
 
 
 def _makers_signature(function: Function) -> inspect.Signature:
@@ -137,10 +162,12 @@ def _makers_signature(function: Function) -> inspect.Signature:
     return inspect.Signature([given[0].replace(name="setting"), *keywords])
 
 
-def _body(function: Function, rng: type, setting: Setting, parameters: Any, loop: Loop) -> Reply:
-    learner = Learner(loop, setting.m)
+def _body(
+    function: Function, kind: type, setting: Setting, parameters: Any, equip: Equip, loop: Loop
+) -> Reply:
+    learner, rng = equip(loop, kind, setting.m)
     try:
-        result = function(setting, learner, rng(loop), **parameters)
+        result = function(setting, learner, rng, **parameters)
     except GiveUp:
         return Fail(learner._reported())
     except (InputError, MemoryError):

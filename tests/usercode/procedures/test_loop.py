@@ -2,6 +2,8 @@
 
 import gc
 import inspect
+import math
+import random
 import signal
 import threading
 import weakref
@@ -18,10 +20,14 @@ from teachcert.reference import (
     SeededChance,
     Send,
     Setting,
+    Task,
     TeacherError,
     procedure,
 )
+from teachcert.reference.chance.scripted import replayed
 from teachcert.reference.errors import LimitReached
+from teachcert.reference.learners import first
+from teachcert.reference.play import play
 from teachcert.reference.procedures.loop import escape
 
 SETTING = Setting(3, 4)
@@ -66,7 +72,22 @@ def test_the_maker_looks_like_the_function_without_learner_and_rng():
     with pytest.raises(TeacherError, match="setting, learner and rng"):
         procedure(lambda learner, rng: None)
     with pytest.raises(TeacherError, match=r"random\.Random"):
-        procedure(teach, rng=np.random.RandomState)
+        procedure(teach, rng=np.random.PCG64)
+
+
+@pytest.mark.parametrize("kind", [np.random.Generator, np.random.RandomState, random.Random])
+def test_a_played_run_has_a_real_generator_which_its_transcript_repeats(kind):
+    @procedure(rng=kind)
+    def teach(setting, learner, rng):
+        assert type(rng) is kind
+        learner.report(size=math.tanh(rng.random()))
+
+    task = Task("t", "abc", ["h"], ((0, 2),))
+    runs = [play(teach(SETTING), task, first, seed) for seed in (1, 1, 2)]
+    assert runs[0] == runs[1]
+    assert runs[0].total("size") != runs[2].total("size")
+    assert next(replayed(teach(SETTING), task, runs[2].steps))[0] == runs[2].steps[0]
+    assert f"the seed {runs[2].seed}." in runs[2].story()[1]
 
 
 def test_a_draw_takes_its_coins_from_the_reply_in_which_it_is_compared():
@@ -180,7 +201,7 @@ def test_a_draw_in_another_thread_is_refused():
         thread.join()
 
     with pytest.raises(TeacherError, match="thread"):
-        first_reply(teach)
+        first_reply(teach, Enumerating([]))
 
 
 def test_an_abandoned_procedure_is_freed_and_reaches_no_other_run():
