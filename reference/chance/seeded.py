@@ -1,14 +1,20 @@
 """A seeded `Chance` that samples from the exact law, alike on every machine."""
 
+import random
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import accumulate
-from random import Random
+from threading import RLock
+
+import numpy as np
 
 from teachcert.reference.arithmetic.numbers import is_exact
 from teachcert.reference.chance.laws import coin_law, draws_law, pick_law
 from teachcert.reference.protocol import Item, Rational
+
+_global_generators = RLock()
 
 
 class SeededChance:
@@ -16,7 +22,7 @@ class SeededChance:
 
     def __init__(self, seed: int | str) -> None:
         # Python keeps the bits of a seed the same across versions, but not `randrange`.
-        self._bits = Random(str(seed)).getrandbits
+        self._bits = random.Random(str(seed)).getrandbits
 
     def below(self, bound: int) -> int:
         """A uniform integer from 0 to bound − 1."""
@@ -58,6 +64,20 @@ class SeededChance:
             if uniform < low or uniform >= high:
                 return uniform < low
             uniform, bits = uniform << bits | self._bits(bits), 2 * bits
+
+
+@contextmanager
+def seeded_globals(seed: int | str) -> Iterator[None]:
+    """Seed `random` and `np.random` for one block, in one thread at a time, and put them back."""
+    with _global_generators:
+        python, numpy = random.getstate(), np.random.get_state(legacy=False)
+        random.seed(f"globals {seed}")
+        np.random.seed([random.getrandbits(32) for _ in range(4)])
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
 
 
 @lru_cache(maxsize=256)
