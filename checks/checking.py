@@ -23,7 +23,7 @@ from teachcert.checks.findings import (
 from teachcert.checks.parallel import in_order
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
-from teachcert.exact.budget import Budget, Limits
+from teachcert.exact.budget import Budget, Confirm, Limits
 from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import Task, WorstCase
 from teachcert.reference.learners import Learner
@@ -44,6 +44,7 @@ def check(
     learner: str | Learner | None = None,
     limits: Limits | None = None,
     symmetry: SymmetryUse = "auto",
+    confirm: Confirm = "auto",
     certificate: AnyPath | None = None,
     executor: Executor | None = None,
     progress: Callable[[str], None] | None = None,
@@ -57,7 +58,8 @@ def check(
     question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
     cls = as_class(cls)
     asked = None if certificate is None else asked_of(question, symmetry, without_target)
-    checker, budget = Checker(question, symmetry, asked is not None), Budget(limits)
+    checker = Checker(question, symmetry, asked is not None)
+    budget = Budget((limits or Limits()).confirming(confirm))
     names = cls.targets if target is None else [target]
     results: list[Result] = []
     by_shape: dict[Hashable, Result] = {}

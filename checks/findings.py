@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Generic, TypeVar
+from math import inf
+from typing import Any, Generic, Literal, TypeVar
 
 from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.claims.context import Context
@@ -23,6 +24,7 @@ from teachcert.exact.optimum import Optimum
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference import HypothesisClass, read_class
 from teachcert.reference.formats.frames import Row, Tabular
+from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.models import LearnerModel
 
 IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
@@ -49,6 +51,14 @@ class Findings(Tabular):
         """TS, or TS_k. None if it was not found in time."""
         optimum = next(iter(self.optima.values()), None)
         return optimum.size if optimum and optimum.optimal else None
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether there is no rival: every hypothesis is a best one, so nothing is to be taught."""
+        return self.ts == 0
+
+    def record(self) -> Record:
+        return fields_of(self, "ts", "vacuous") | {"model": str(self.model)}
 
     def claim(self, name: str) -> Verdict:
         return {verdict.name: verdict for verdict in self.claims}[name]
@@ -91,11 +101,20 @@ class Result(Findings):
     """Why states could not be merged by value, if they could not."""
     proof: ClassProof | None = field(default=None, repr=False, compare=False)
     """If it is proved and a certificate was asked for."""
+    confirmed: Literal["whole", "part", "none"] = "none"
+    """How much of the game the kernel checked."""
+    reductions: tuple[str, ...] = ()
+    """What made the game smaller, such as "forgetting", "symmetry" and "blocks"."""
 
     @property
     def condition(self) -> str | None:
         """What "proved" is conditional on."""
         return None if self.symmetry_tests is None else IF_SYMMETRIC
+
+    def record(self) -> Record:
+        most = {"max_examples": self.max_examples.low, "max_rounds": self.max_rounds.low}
+        counts = {name: None if self.limit or n == inf else int(n) for name, n in most.items()}
+        return super().record() | counts | {"condition": self.condition}
 
     def columns(self) -> Row:
         names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
@@ -137,7 +156,14 @@ def reported(question: Question, results: Sequence[Found], best: Outcome) -> Rep
         (c.name for r in results for c in r.claims if c.name not in dict(r.left_out)),
         (claim for result in results for claim in result.left_out),
     )
+    results = [_as_vacuous(result) if result.vacuous else result for result in results]
     return Report(overall((result.verdict for result in results), best), results)
+
+
+def _as_vacuous(result: Found) -> Found:  # type: ignore[misc]
+    held = ("proved", "consistent")
+    claims = [replace(c, vacuous=True) if c.verdict in held else c for c in result.claims]
+    return replace(result, claims=claims)
 
 
 def constants(context: Context) -> dict[str, Any]:

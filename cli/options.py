@@ -146,6 +146,16 @@ symmetry = click.option(
     help="auto uses a symmetry only where it is established. on takes the word of your teacher's "
     "`renamed`, and makes the verdict conditional.",
 )
+confirm = click.option(
+    "--confirm",
+    type=click.Choice(["auto", "whole"]),
+    default="auto",
+    show_default=True,
+    help="auto has the kernel check all of a small game, and a part of a large one.",
+)
+fresh = click.option(
+    "--fresh", is_flag=True, help="Ask only about the first lesson after the code is loaded."
+)
 workers = together(
     click.option(
         "--jobs",

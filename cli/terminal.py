@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from typing import Any
+from typing import Any, NoReturn
 
 from rich import box
 from rich.console import Console
@@ -13,7 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from teachcert.cli.failures import is_closed_pipe
+from teachcert.cli.status import status_of
 from teachcert.reference import HypothesisClass, InputError
+from teachcert.reference.formats.frames import Row, cell_text
+from teachcert.reference.formats.records import plain
 
 VERDICT_STYLES = {
     "proved": "green",
@@ -75,10 +78,40 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
             console.print(line)
 
 
-def show_json(value: dict[str, Any]) -> None:
+def show_rows(rows: Sequence[Row]) -> None:
+    """Print the rows of a result, under their own keys."""
+    show_table(list(rows[0]), (list(map(cell_text, row.values())) for row in rows))
+
+
+def show_json(value: object) -> None:
     """Print the one object that `--json` promises."""
     with printing():
-        print(json.dumps(value, indent=2))
+        print(json.dumps(plain(value), indent=2))
+
+
+def finish(
+    found: Any,
+    show: Callable[[], object],
+    as_json: bool,
+    *,
+    read: tuple[str, HypothesisClass] | None = None,
+    csv: str | None = None,
+    exit_status: int | None = None,
+    **keys: object,
+) -> NoReturn:
+    """End a command: write its table, `show` it or print its JSON, and exit by its verdict.
+
+    `read` is the path of the class and the class. `keys` are added to the JSON.
+    """
+    if csv is not None:
+        found.to_csv(csv)
+    if as_json:
+        show_json(({"class": read[1]} if read else {}) | plain(found) | keys)
+    else:
+        if read:
+            say_what_was_read(*read)
+        show()
+    sys.exit(status_of(found.verdict) if exit_status is None else exit_status)
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -123,13 +156,7 @@ def say_what_was_read(path: str, cls: HypothesisClass) -> None:
 
 def what_was_read(cls: HypothesisClass) -> dict[str, Any]:
     """The same for JSON, where it goes under the key `class`."""
-    return {
-        "hypotheses": len(cls.names),
-        "examples": len(cls.examples),
-        "labels": list(cls.labels),
-        "duplicates": cls.duplicates,
-        "notes": list(cls.notes),
-    }
+    return cls.record()
 
 
 def prints_aside() -> AbstractContextManager[object]:

@@ -6,13 +6,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from math import inf
+from typing import Literal
 
+from teachcert.reference.errors import InputError
 from teachcert.reference.errors import LimitReached as LimitReached
 from teachcert.reference.procedures.loop import escape
 
 LOOK_EVERY = 0.25
 """Seconds between looks at the memory in use, and between reports of progress."""
 RING_EVERY = 0.5
+
+Confirm = Literal["auto", "whole"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,12 @@ class Limits:
     """How far the process may grow."""
     branches: float = 20_000
     """Of a game with more, the kernel confirms a part. With `math.inf` it takes all."""
+
+    def confirming(self, confirm: Confirm) -> "Limits":
+        """With "whole", the kernel checks all of a game, however large."""
+        if confirm not in ("auto", "whole"):
+            raise InputError(f'confirm is "auto" or "whole", not {confirm!r}')
+        return replace(self, branches=inf) if confirm == "whole" else self
 
 
 class Budget:

@@ -17,6 +17,9 @@ class Optimum:
     proofs: Any = field(default=None, repr=False, compare=False)
     """What the verifier accepted, for `teachcert.exact.certificate` to write."""
 
+    def record(self) -> dict[str, int]:
+        return {"size": self.size, "lower_bound": self.lower_bound, "certified": self.certified}
+
     @property
     def size(self) -> int:
         return len(self.examples)

@@ -104,6 +104,11 @@ class HypothesisClass(ABC):
     def shape_from(self, target: str) -> Hashable:
         """A cheap key, equal for two targets only if their tasks differ just in names and order."""
 
+    def record(self) -> dict[str, Any]:
+        """What was read, which JSON has under the key `class`."""
+        sizes = {"hypotheses": len(self.names), "examples": len(self.examples)}
+        return sizes | {name: getattr(self, name) for name in ("labels", "duplicates", "notes")}
+
     def _row_of(self, target: str | None) -> int:
         if target is None:
             if len(self.targets) > 1:

@@ -14,6 +14,7 @@ from teachcert.exact.terms.quantities import Quantity, figure_of
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference import InputError, Run
 from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.reference.formats.records import Record, fields_of
 
 if TYPE_CHECKING:
     from teachcert.exact.explorer import Strategy
@@ -50,6 +51,11 @@ class Verdict:
         found = f", {self.bound.quantity} = {self.worst!r}" if self.bound and self.worst else ""
         limit = f", bound {short_text(self.bound.interval.low)}" if self.bound else ""
         return f"<Verdict on {self.name}: {self.verdict}{', vacuous' * self.vacuous}{found}{limit}>"
+
+    def record(self) -> Record:
+        bound = self.bound
+        told = {"quantity": bound and str(bound.quantity), "bound": bound and bound.interval}
+        return fields_of(self, "slack") | told
 
     @property
     def slack(self) -> Fraction | float | None:

@@ -1,10 +1,9 @@
-import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import status_of
 
 
 @click.command()
@@ -15,6 +14,7 @@ from teachcert.cli.status import status_of
 @options.like
 @options.limits
 @options.symmetry
+@options.confirm
 @options.workers
 @click.option("--no-shrink", is_flag=True, help="Keep a counterexample on the whole class.")
 @options.certificate
@@ -56,7 +56,6 @@ def command(
     from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.cli.reports.check import show_check
-    from teachcert.cli.reports.encoding import result_json
     from teachcert.cli.reports.learner import learner_json, say_learner, worst_learner
     from teachcert.reference import read_class
     from teachcert.reference.formats.output import write_text
@@ -78,8 +77,6 @@ def command(
                 progress("shrinking the counterexample")
                 small = shrunk(found, min(SECONDS, limits.seconds), rest["symmetry"])
         exports.write(small)
-        if csv is not None:
-            report.to_csv(csv)
         learner = None if worst is None else worst_learner(report, worst)
         if learner and learner.worst.strategy.situations and graph:
             write_text(graph, strategy_dot(learner.worst.strategy, learner.title))
@@ -96,17 +93,6 @@ def command(
         if learner and graph:
             terminal.say(f"Wrote {graph}.")
 
-    if as_json:
-        terminal.show_json(
-            {
-                "class": terminal.what_was_read(cls),
-                "verdict": report.verdict,
-                "results": list(map(result_json, report.results)),
-                **summary_json(small),
-                **({"worst_learner": learner_json(learner)} if learner else {}),
-            }
-        )
-    else:
-        terminal.say_what_was_read(path, cls)
-        show_check(question.teacher_name, report, say_more)
-    sys.exit(status_of(report.verdict))
+    keys = summary_json(small) | ({"worst_learner": learner_json(learner)} if learner else {})
+    show = partial(show_check, question.teacher_name, report, say_more)
+    terminal.finish(report, show, as_json, read=(path, cls), csv=csv, **keys)

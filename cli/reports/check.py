@@ -13,6 +13,7 @@ from teachcert.cli.reports.verdicts import (
     is_cut,
     learners_text,
     say_constants,
+    say_how_confirmed,
     say_how_explored,
     say_if_little_was_asked,
     say_symbols,
@@ -31,8 +32,8 @@ def show_check(
     results = report.results
     say(f"Teacher {teacher}, against {learners_text(results[0].model)} and every coin.")
     say_how_explored((result.by_history for result in results), teacher.lower() in TEACHERS)
-    alike = _alike(results)
     say_constants(results)
+    say_how_confirmed(results)
     say()
     _show_worst_cases(results)
     say()
@@ -40,19 +41,11 @@ def show_check(
     if report.verdict == "proved":
         say_if_little_was_asked(claim.name for result in results for claim in result.claims)
     say_symbols(results, "FAIL states", E="the mean, over the coins")
-    say_violations(result for result, _ in alike)
+    say_violations(results)
     say_more()
     exception = exception_text(epsilon_of(results)) + condition_text(r.condition for r in results)
     claims = claims_summary(standings(results))
     say_verdict(report.verdict, _conclusion(report, exception), exception, claims)
-
-
-def _alike(results: Sequence[Result]) -> list[tuple[Result, int]]:
-    """One result for each set of targets that share an exploration, with their number."""
-    groups: dict[object, list[Result]] = {}
-    for result in results:
-        groups.setdefault(id(result.claims) if result.states else None, []).append(result)
-    return [(group[0], len(group)) for group in groups.values()]
 
 
 def _show_worst_cases(results: Sequence[Result]) -> None:
@@ -90,6 +83,8 @@ def _show_worst_cases(results: Sequence[Result]) -> None:
 def _conclusion(report: Report[Result], exception: str) -> str:
     results = report.results
     targets = f"all {len(results):,} targets" if len(results) > 1 else f"target {results[0].target}"
+    if report.verdict == "proved" and all(result.vacuous for result in results):
+        return f" for {targets}, but vacuous: there is no rival to rule out."
     if report.verdict == "proved":
         return f" for {targets}{exception}."
     count = sum(result.verdict == report.verdict for result in results)

@@ -153,7 +153,9 @@ def show_claims(results: Sequence[Findings], value_title: str) -> None:
         say(f"  {joined(names)} {'is' if len(names) == 1 else 'are'} {reason}.")
     for detail, names in details.items():
         say(f"For {'every claim' if len(names) == len(shown) else joined(names)}: {detail}.")
-    if any(row[-1] for row in rows):
+    if any(result.vacuous for result in results):
+        say("Where no hypothesis is worse than the best, nothing is taught: all is vacuous there.")
+    elif any(row[-1] for row in rows):
         say("A vacuous claim is one that no teacher could violate here, so it is no evidence.")
 
 
@@ -238,6 +240,18 @@ def say_how_explored(reasons: Iterable[str | None], ours: bool = False) -> None:
         )
     elif not ours:
         say("Explored by value: the states are plain data, and nothing outside them changed.")
+
+
+def say_how_confirmed(results: Sequence[Result]) -> None:
+    """What made the games smaller, and how much of them the kernel checked."""
+    if reductions := dict.fromkeys(name for result in results for name in result.reductions):
+        say(f"The game was made smaller by {joined(reductions)}.")
+    extents = {result.confirmed for result in results}
+    if "part" in extents:
+        say("The kernel confirmed a part of the game. --confirm whole has it check all.")
+    elif "whole" in extents:
+        where = ", wherever a claim is proved" * ("none" in extents)
+        say(f"The kernel confirmed the whole game{where}.")
 
 
 def learners_text(model: LearnerModel) -> str:

@@ -1,4 +1,4 @@
-"""Results as a table: a DataFrame, a CSV file, or what a notebook shows."""
+"""Results as a table: a DataFrame, a CSV file, or what a notebook or a terminal shows."""
 
 import csv
 import os
@@ -13,6 +13,7 @@ from teachcert.reference.arithmetic.numbers import exact_text, short_text
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats.cells import guard_cell
 from teachcert.reference.formats.output import opener, replacing
+from teachcert.reference.formats.records import Record, fields_of, plain
 
 MOST_ROWS_SHOWN = 60
 LONGEST_REPR = 400
@@ -54,6 +55,14 @@ class Tabular(ABC):
     def summary(self) -> str:
         """One line."""
 
+    def record(self) -> Record:
+        """The keys of its JSON, with their values as they are."""
+        return fields_of(self)
+
+    def to_dict(self) -> Record:
+        """As `--json` prints it."""
+        return dict(plain(self))
+
     def to_frame(self, exact: bool = True) -> Any:
         """A pandas DataFrame. With `exact`, each column of floats has a twin of exact text."""
         try:
@@ -78,15 +87,15 @@ class Tabular(ABC):
         )
         for row in rows:
             figures = {name: cell for name, cell in row.items() if isinstance(cell, Figure)}
-            plain = {name: _plain(cell.shown, counts[name]) for name, cell in figures.items()}
+            shown = {name: _shown(cell.shown, counts[name]) for name, cell in figures.items()}
             texts = {f"{name}_exact": cell.exact for name, cell in figures.items() if exact}
-            records.append({**row, **plain, **texts})
+            records.append({**row, **shown, **texts})
         return records
 
     def _repr_html_(self) -> str:
         rows = self.rows()
         lines = [_html_row("th", rows[0])] if rows else []
-        lines += (_html_row("td", map(_text, row.values())) for row in rows[:MOST_ROWS_SHOWN])
+        lines += (_html_row("td", map(cell_text, row.values())) for row in rows[:MOST_ROWS_SHOWN])
         more = len(rows) - MOST_ROWS_SHOWN
         rest = f"<p>to_frame() has {more:,} more rows.</p>" if more > 0 else ""
         # The class keeps Jupyter from reading a user's dollar signs as mathematics.
@@ -118,7 +127,7 @@ def _is_count(cell: str | int | Figure | None) -> bool:
     return shown is None or (-(2**63) < shown < 2**63 and shown % 1 == 0)
 
 
-def _plain(value: Number | None, count: bool) -> int | float | None:
+def _shown(value: Number | None, count: bool) -> int | float | None:
     if value is None or count:
         return None if value is None else int(value)
     try:
@@ -131,7 +140,8 @@ def _exact(value: Number) -> str:
     return str(value) if isinstance(value, float) else exact_text(value).removesuffix("/1")
 
 
-def _text(cell: str | int | Figure | None) -> str:
+def cell_text(cell: object) -> str:
+    """For people. A figure that is not known exactly is given as a range."""
     if not isinstance(cell, Figure):
         return "" if cell is None else str(cell)
     if cell.low is None or cell.high is None:
