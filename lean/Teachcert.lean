@@ -3,5 +3,4 @@ import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
 import Teachcert.Teachers.Learners
 import Teachcert.Teachers.Printing
-import Teachcert.Teachers.ResidualFailure
-import Teachcert.Teachers.Smooth
+import Teachcert.Teachers.Proper

@@ -5,15 +5,17 @@ from fractions import Fraction
 
 import pytest
 from checks.paper.broken import BROKEN
-from checks.paper.ports import AgnoPort, BasePort, ClosePort
+from checks.paper.ports import AgnoPort, BasePort, CloseAgnoPort, ClosePort, ErrPort, ThresholdPort
 from lean.laws import difference, read_table
 from lean.project import lean
 
 from teachcert.reference import Setting
 from teachcert.reference.teachers.agno import agno
 from teachcert.reference.teachers.base import base
-from teachcert.reference.teachers.close import close
+from teachcert.reference.teachers.close import close, close_agno
+from teachcert.reference.teachers.err import err
 from teachcert.reference.teachers.residual import residual
+from teachcert.reference.teachers.threshold import threshold
 
 
 def printed(commands):
@@ -44,6 +46,33 @@ def test_agno(built):
     found = tables(*(f"printAgno {m} {omega} {N0} {last}" for m, omega, N0, last in cases))
     for (m, omega, N0, _), table in zip(cases, found, strict=True):
         assert difference(agno(Setting(m, 1), N0=N0, omega=omega), table) is None, (m, omega, N0)
+
+
+def test_threshold(built):
+    cases = [(1, 1, 2), (3, 3, 2), (3, 1, 3), (3, 5, 7), (4, 4, 3)]
+    teachers = [threshold(Setting(m, N), omega=omega) for m, omega, N in cases]
+    pairs = list(zip(cases, teachers, strict=True))
+    found = tables(*(f"printThreshold {m} {omega} ({one.q})" for (m, omega, _), one in pairs))
+    for (case, teacher), table in zip(pairs, found, strict=True):
+        assert difference(teacher, table) is None, case
+
+
+def test_err(built):
+    # Four errors open a third bucket. One round shows that, where all of them would take long.
+    four = (
+        "printReplies (err 4) 4 (fun s => (buckets 4).map (s · |>.1)) fun s S _ =>"
+        " S = [] ∧ errRestarts 4 (s · |>.1) ≤ 1"
+    )
+    found = tables("printErr 1 2", "printErr 2 2", "printErr 3 1", four)
+    for m, table in enumerate(found, 1):
+        assert difference(err(Setting(m, 1)), table) is None, m
+
+
+def test_close_agno(built):
+    cases = [(2, 0, 1, 2, 2), (3, 1, 5, 4, 1), (3, 1, 3, 1, 1)]
+    found = tables(*("printCloseAgno " + " ".join(map(str, case)) for case in cases))
+    for (m, a, b, N0, _), table in zip(cases, found, strict=True):
+        assert difference(close_agno(Setting(m, 1), Fraction(a, b), N0), table) is None, (m, a, N0)
 
 
 def close_difference(teacher, found, **options):
@@ -95,6 +124,7 @@ def test_the_default_numbers_of_draws(built):
         "closeDraws 0 1": close,
         "closeDraws 2 7": lambda setting: close(setting, alpha=Fraction(2, 7)),
         "(4 * 2 ^ phaseReaching ·)": lambda setting: agno(setting, N0=setting.N),
+        "phaseDraws 2 7 ∘ phaseReaching": lambda s: close_agno(s, Fraction(2, 7), N0=s.N),
     }
     lines = printed(f"IO.println ({sizes}.map ({name}))" for name in makers)
     for maker, line in zip(makers.values(), lines, strict=True):
@@ -125,12 +155,21 @@ def test_the_tie_breaks_for_each_broken_base(built):
     assert [kind for kind in variants(BasePort) if not differs(kind)] == []
 
 
-def test_the_tie_breaks_for_each_broken_agno(built):
-    (table,) = tables("printAgno 2 2 4 2")
-    assert difference(AgnoPort.start(Setting(2, 2)), table) is None
-    assert len(variants(AgnoPort)) >= 4
-    for kind in variants(AgnoPort):
-        assert difference(kind.start(Setting(2, 2)), table, doublings=False), kind
+@pytest.mark.parametrize(
+    ("port", "m", "command", "broken"),
+    [
+        (AgnoPort, 2, "printAgno 2 2 4 2", 4),
+        (ErrPort, 2, "printErr 2 1", 4),
+        (CloseAgnoPort, 3, "printCloseAgno 3 0 1 4 2", 3),
+        (ThresholdPort, 2, "printThreshold 2 2 (1 / 2)", 3),  # (1/2)² = δ/N
+    ],
+)
+def test_the_tie_breaks_for_each_broken_teacher(built, port, m, command, broken):
+    (table,) = tables(command)
+    assert difference(port.start(Setting(m, 2)), table) is None
+    assert len(variants(port)) >= broken
+    for kind in variants(port):
+        assert difference(kind.start(Setting(m, 2)), table, doublings=False), kind
 
 
 def test_the_tie_breaks_for_each_broken_close(built):

@@ -6,8 +6,6 @@ namespace Teachcert.Teachers
 
 variable {α β σ : Type} {law : Law α} {P Q : α → Prop}
 
-def Law.mean (law : Law α) (f : α → Rat) : Rat := sum law.outcomes fun x => x.1 * f x.2
-
 theorem probability_eq_mean [DecidablePred P] :
     law.probability P = law.mean fun a => if P a then 1 else 0 :=
   sum_congr (by grind)
@@ -106,6 +104,19 @@ theorem Law.IsProper.mean_le (h : law.IsProper) {f g : α → Rat}
   · simp [zero]
   · exact Rat.mul_le_mul_of_nonneg_left (le x hx zero) (h.1 x hx)
 
+theorem Law.IsProper.mean_le_const (h : law.IsProper) {f : α → Rat} {c : Rat}
+    (le : law.Always fun a => f a ≤ c) : law.mean f ≤ c :=
+  h.mean_const c ▸ h.mean_le le
+
+/-- P is likely if it always holds outside an unlikely event Q. -/
+theorem Law.IsProper.probability_ge [DecidablePred P] [DecidablePred Q] (h : law.IsProper)
+    (outside : law.Always fun a => ¬ Q a → P a) {x : Rat} (rare : law.probability Q ≤ x) :
+    1 - x ≤ law.probability P := by
+  have := h.mean_le (f := fun _ => 1)
+    (g := fun a => (if P a then 1 else 0) + if Q a then 1 else 0) (outside.imp (by grind))
+  rw [mean_add, h.mean_const, ← probability_eq_mean, ← probability_eq_mean] at this
+  grind
+
 theorem proper_certain (a : α) : (certain a).IsProper :=
   proper_iff.2 ⟨by simp [certain]; decide, by simp⟩
 
@@ -174,16 +185,32 @@ theorem play_length (t : Nat) :
     · exact always_certain (by simp)
     · exact always_true.map fun reply _ => by cases reply <;> simp_all [Run.after]
 
-/-- An event is no likelier than the first value of a potential whose mean never grows. -/
-theorem play_potential (proper : teacher.IsProper) {I : Run σ → Prop}
-    (invariant : ∀ t, (play teacher learner t).Always I) (Φ : Run σ → Rat)
-    (event : Run σ → Prop) [DecidablePred event]
-    (covers : ∀ run, (if event run then 1 else 0) ≤ Φ run)
+theorem play_answers (answers : NeverStops learner) (t : Nat) :
+    (play teacher learner t).Always (·.status ≠ .learnerStopped) := by
+  induction t with
+  | zero => exact always_certain (by simp)
+  | succ t ih =>
+    refine ih.bind fun run h => ?_
+    unfold round
+    repeat' split
+    · exact always_certain h
+    · exact absurd ‹_› (answers _)
+    · exact always_true.map fun reply _ => by cases reply <;> simp_all [Run.after]
+
+/-- Nothing else is left to a run that has ended, if only the target is accepted. -/
+theorem won_of_ended {run : Run σ} (right : ∀ B, run.status = .accepted B → B = [])
+    (ended : run.status ≠ .running) (safe : run.status ≠ .failed)
+    (answered : run.status ≠ .learnerStopped) : run.Won := by
+  cases status : run.status <;> simp_all [Run.Won]
+
+/-- The mean of a potential that no round raises on average is at most its first value. -/
+theorem play_mean (proper : teacher.IsProper) {I : Run σ → Prop}
+    (invariant : ∀ t, (play teacher learner t).Always I) (Φ f : Run σ → Rat)
+    (covers : ∀ run, f run ≤ Φ run)
     (stop : ∀ run, run.status = .running → Φ { run with status := .learnerStopped } ≤ Φ run)
     (step : ∀ run B, I run → Offers learner run B → ((teacher.respond run.state B).mean fun reply =>
       Φ (run.after B (teacher.doublings run.state B) reply)) ≤ Φ run) (t : Nat) :
-    (play teacher learner t).probability event ≤ Φ { state := teacher.start } := by
-  rw [probability_eq_mean]
+    (play teacher learner t).mean f ≤ Φ { state := teacher.start } := by
   refine Rat.le_trans ((proper_play proper t).mean_le fun x _ _ => covers x.2) ?_
   induction t with
   | zero => simp [play]
@@ -195,5 +222,17 @@ theorem play_potential (proper : teacher.IsProper) {I : Run σ → Prop}
     · simp
     · simpa using stop run (by grind)
     · simpa using step run _ h ⟨by grind, ‹_›⟩
+
+/-- The same for the probability of an event. -/
+theorem play_potential (proper : teacher.IsProper) {I : Run σ → Prop}
+    (invariant : ∀ t, (play teacher learner t).Always I) (Φ : Run σ → Rat)
+    (event : Run σ → Prop) [DecidablePred event]
+    (covers : ∀ run, (if event run then 1 else 0) ≤ Φ run)
+    (stop : ∀ run, run.status = .running → Φ { run with status := .learnerStopped } ≤ Φ run)
+    (step : ∀ run B, I run → Offers learner run B → ((teacher.respond run.state B).mean fun reply =>
+      Φ (run.after B (teacher.doublings run.state B) reply)) ≤ Φ run) (t : Nat) :
+    (play teacher learner t).probability event ≤ Φ { state := teacher.start } := by
+  rw [probability_eq_mean]
+  exact play_mean proper invariant Φ _ covers stop step t
 
 end Teachcert.Teachers

@@ -47,6 +47,21 @@ def printAgno (m ω N₀ last : Nat) : IO Unit :=
   printReplies (agno ω N₀) m (fun (i, w) => i :: (List.range m).map w)
     fun (i, _) S B => i ≤ last ∧ common B S = 0 ∧ B.length < 2 * ω
 
+def printThreshold (m ω : Nat) (p : Rat) : IO Unit :=
+  printReplies (threshold ω p) m (List.range m).map fun _ S B => common B S = 0
+
+/-- Up to so many restarts in all. -/
+def printErr (m restarts : Nat) : IO Unit :=
+  printReplies (err m) m
+    (fun s => (buckets m).flatMap fun i => (s i).1 :: (List.range m).map (s i).2)
+    fun s S B => errRestarts m (fun i => (s i).1) ≤ restarts ∧ common B S = 0
+
+/-- Up to the given phase. -/
+def printCloseAgno (m a b N₀ last : Nat) : IO Unit :=
+  printReplies (closeAgno a b N₀) m
+    (fun s => s.phase :: s.opening.getD 0 :: (List.range m).map s.w)
+    fun s S B => s.phase ≤ last ∧ common B S = 0
+
 /-- Every offer in which κ does not fall, as it cannot for a worst-case learner. -/
 def printResidual (m r : Nat) (told : Option Nat) : IO Unit :=
   printReplies (residual m r told) m (fun s => s.κ :: (List.range m).map s.w)

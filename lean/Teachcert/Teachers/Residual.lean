@@ -1,4 +1,4 @@
-import Teachcert.Teachers.Agno
+import Teachcert.Teachers.Base
 
 /-! The `residual` teacher: it accepts rightly and soon, and its counts. -/
 
@@ -7,12 +7,7 @@ namespace Teachcert.Teachers
 variable {H : List Examples} {learner : Learner} {B : Examples} {s : Residual} {told : Option Nat}
   {m r k : Nat}
 
-theorem proper_residual (hm : 0 < m) : (residual m r told).IsProper :=
-  fun _ _ => (proper_base hm _ _).map _
-
-theorem Statement.games_are_proper.proof : Statement.games_are_proper := fun _ _ _ _ _ t hω =>
-  ⟨proper_play (proper_base hω) t, proper_play (proper_agno hω) t,
-    proper_play (proper_residual hω) t⟩
+theorem proper_residual : (residual m r told).IsProper := fun _ _ => (proper_base _ _).map _
 
 theorem unsent_nodup (h : B.Nodup) : (s.unsent told B).Nodup := by
   unfold Residual.unsent; split
