@@ -5,8 +5,8 @@ from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Se
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
-from itertools import repeat, tee
+from functools import cache, partial
+from itertools import chain, islice, takewhile, tee
 from typing import Any
 
 from teachcert.checks.certificates.asking import asked_of
@@ -14,10 +14,8 @@ from teachcert.checks.certificates.files import write_check
 from teachcert.checks.checker import Checker, unfinished
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.findings import (
-    ClassOrPath,
     Report,
     Result,
-    as_class,
     reported,
 )
 from teachcert.checks.parallel import in_order
@@ -26,8 +24,12 @@ from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, Confirm, Limits
 from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import Task, WorstCase
+from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
+
+SECONDS_FOR_SHAPES = 0.25
+"""After a limit, how long to go on looking for targets that share a result already found."""
 
 
 def check(
@@ -63,34 +65,42 @@ def check(
     names = cls.targets if target is None else [target]
     results: list[Result] = []
     by_shape: dict[Hashable, Result] = {}
-    stopped: Result | None = None
+    untried: Result | None = None
     task_for = partial(cls.task, without_target=without_target)
     first = checker.game(task_for(names[0]), budget)[1]
     numbers: dict[Hashable, int] = {}  # a shape can be as large as the class
-    shapes = {
-        name: numbers.setdefault(question.shape_of(cls, name, first.model), len(numbers))
-        for name in names
-    }
-    distinct = {shape: name for name, shape in reversed(shapes.items())}
-    tasks = (task_for(name) for name in names if distinct[shapes[name]] == name)
-    executor = executor if len(distinct) > 1 else None
+    shaping_ends = time.monotonic() + budget.seconds_left + SECONDS_FOR_SHAPES
+
+    @cache
+    def shape(name: str) -> Hashable:
+        """It costs a pass over the class, so it is found only when it is needed."""
+        if time.monotonic() > shaping_ends:
+            return name
+        return numbers.setdefault(question.shape_of(cls, name, first.model), len(numbers))
+
+    firsts: dict[Hashable, str] = {}
+    in_time = takewhile(lambda _: budget.seconds_left, names)
+    tasks = (task_for(name) for name in in_time if firsts.setdefault(shape(name), name) == name)
     with closing(_from_workers(executor, checker, tasks, budget)) as ahead:
         for number, name in enumerate(names, 1):
-            twin = by_shape.get(shapes[name])
-            if twin and twin.verdict != "violated":  # a violation is told in its target's names
-                results.append(replace(twin, target=name))
-            elif stopped:
-                results.append(_not_tried(question, stopped, name))
+            alike = by_shape.get(shape(name))
+            if alike and alike.verdict != "violated":  # a violation is told in its target's names
+                results.append(replace(alike, target=name))
+            elif untried:
+                results.append(replace(untried, target=name))
             else:
                 if progress:
                     budget.progress = partial(_tell, progress, f"target {number}/{len(names)}")
                 try:
-                    result = None if twin else next(ahead)
+                    result = None if alike else next(ahead, None)
                 except BrokenExecutor as lost:
                     result = unfinished(question, first.model, first.m, name, str(lost))
                 results.append(result := result or checker.check(task_for(name), budget))
-                by_shape[shapes[name]] = result
-                stopped = result if result.limit else None
+                by_shape[shape(name)] = result
+                if result.limit:
+                    why = f"not tried, because {name} had reached a limit"
+                    untried = unfinished(question, first.model, first.m, name, why)
+                    shaping_ends = time.monotonic() + SECONDS_FOR_SHAPES
     report = reported(question, results, "proved")
     if certificate is not None and asked and report.verdict == "proved":
         proves = dict.fromkeys(claim.name for result in results for claim in result.claims)
@@ -102,18 +112,12 @@ def _from_workers(
     executor: Executor | None, checker: Checker, tasks: Iterator[Task], budget: Budget
 ) -> Generator[Result | None, None, None]:
     """The result for each task, or None where it is to be found here, with its learners."""
-    if executor is None:
-        yield from repeat(None)
-    tasks, copies = tee(tasks)
+    if executor is None or len(first_two := list(islice(tasks, 2))) < 2:
+        return
+    tasks, copies = tee(chain(first_two, tasks))
     deadline = time.time() + budget.seconds_left  # by the clock that other machines have too
-    work = partial(
-        _check_one,
-        checker.question,
-        checker.symmetry,
-        bool(checker.verifier),
-        budget.limits,
-        deadline,
-    )
+    asked = checker.question, checker.symmetry, bool(checker.verifier)
+    work = partial(_check_one, *asked, budget.limits, deadline)
     with closing(in_order(executor, work, tasks)) as results:
         for task, result in zip(copies, results, strict=True):
             yield result and replace(result, model=checker.game(task, budget)[1].model)
@@ -135,8 +139,3 @@ def _check_one(
 
 def _tell(progress: Callable[[str], None], target: str, doing: str) -> None:
     progress(f"{target}: {doing}")
-
-
-def _not_tried(question: Question, stopped: Result, target: str) -> Result:
-    limit = f"not tried, because {stopped.target} had reached a limit"
-    return unfinished(question, stopped.model, stopped.constants["m"], target, limit)

@@ -1,13 +1,11 @@
 """What `check` and `run` find, for one target and for all."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
 from typing import Any, Generic, Literal, TypeVar
 
-from teachcert.checks.certificates.files import ClassProof
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
@@ -22,14 +20,13 @@ from teachcert.checks.paper.catalog import constants_of
 from teachcert.checks.question import Question
 from teachcert.exact.optimum import Optimum
 from teachcert.exact.terms.worst import Worst
-from teachcert.reference import HypothesisClass, read_class
+from teachcert.reference.formats.files import ClassOrPath as ClassOrPath
+from teachcert.reference.formats.files import as_class as as_class
 from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.models import LearnerModel
 
 IF_SYMMETRIC = "if the teacher is as symmetric as it declares"
-
-ClassOrPath = HypothesisClass | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ class Result(Findings):
     """If the teacher's symmetry was taken on its word, at how many states it was tried."""
     by_history: str | None = None
     """Why states could not be merged by value, if they could not."""
-    proof: ClassProof | None = field(default=None, repr=False, compare=False)
+    proof: Any = field(default=None, repr=False, compare=False)
     """If it is proved and a certificate was asked for."""
     confirmed: Literal["whole", "part", "none"] = "none"
     """How much of the game the kernel checked."""
@@ -144,10 +141,6 @@ class Report(Tabular, Generic[Found]):
         claims = claims_summary(standings(self.results))
         headline = max((r._headline for r in self.results if r.verdict == self.verdict), key=len)
         return f"{headline} for {count:,} of {len(self.results):,} targets. {claims}"
-
-
-def as_class(cls: ClassOrPath) -> HypothesisClass:
-    return cls if isinstance(cls, HypothesisClass) else read_class(cls)
 
 
 def reported(question: Question, results: Sequence[Found], best: Outcome) -> Report[Found]:

@@ -10,6 +10,7 @@ import click
 
 from teachcert.cli import commands
 from teachcert.cli.failures import failures_reported
+from teachcert.cli.supervisor import supervised
 
 
 class Commands(click.Group):
@@ -24,6 +25,10 @@ class Commands(click.Group):
         module = importlib.import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """With no arguments it is the installed command, whose process is ours."""
+        return self.main(*args, **kwargs) if args or kwargs else supervised(self.main)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal has ≤ and ω
@@ -50,6 +55,6 @@ def main() -> None:
 
     \b
     Exit status: 0 nothing violated, 1 a claim violated or a certificate rejected,
-    2 bad input, 3 undecided because a limit was reached or a worker lost,
+    2 bad input, 3 undecided because a limit was reached or a process lost,
     4 an internal error.
     """

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import Any, NoReturn
 
+import msgspec
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -86,7 +87,7 @@ def show_rows(rows: Sequence[Row]) -> None:
 def show_json(value: object) -> None:
     """Print the one object that `--json` promises."""
     with printing():
-        print(json.dumps(plain(value), indent=2))
+        print(msgspec.json.format(json.dumps(plain(value))))  # json's own indenting is slow
 
 
 def finish(

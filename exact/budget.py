@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal
 
+from teachcert.exact.deadline import ending_after
 from teachcert.reference.errors import InputError
 from teachcert.reference.errors import LimitReached as LimitReached
 from teachcert.reference.procedures.loop import escape
@@ -16,6 +17,8 @@ from teachcert.reference.procedures.loop import escape
 LOOK_EVERY = 0.25
 """Seconds between looks at the memory in use, and between reports of progress."""
 RING_EVERY = 0.5
+GRACE = 5
+"""Seconds that one call into C may last beyond the deadline, and a tenth of the limit more."""
 
 Confirm = Literal["auto", "whole"]
 
@@ -94,7 +97,8 @@ class Budget:
         previous = signal.signal(signal.SIGALRM, self._ring)
         try:
             signal.setitimer(signal.ITIMER_REAL, RING_EVERY, RING_EVERY)
-            yield
+            with ending_after(self.seconds_left + GRACE + self.limits.seconds / 10):
+                yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, previous)

@@ -13,7 +13,7 @@ from teachcert.exact import verify
 from teachcert.exact.optimum import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
-from teachcert.reference.formats.files import read_bytes
+from teachcert.reference.formats.files import ClassOrPath, as_class, read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.formats.output import write_text
 
@@ -70,9 +70,9 @@ def write_certificate(path: str | os.PathLike[str], statements: Iterable[dict[st
     write_text(path, text)
 
 
-def verify_certificate(cls: HypothesisClass, path: str | os.PathLike[str]) -> Iterator[Statement]:
+def verify_certificate(cls: ClassOrPath, path: str | os.PathLike[str]) -> Iterator[Statement]:
     """Yield each statement of the file once it is checked, or raise `Rejected` with the reason."""
-    for statement in verify.verify(_labels(cls), _load(path)):
+    for statement in verify.verify(_labels(as_class(cls)), _load(path)):
         yield Statement(**statement)
 
 

@@ -11,6 +11,7 @@ from teachcert.exact import optima
 from teachcert.exact.certificate import statement_of
 from teachcert.exact.optima import Certify, Optimum, SetReport
 from teachcert.reference import HypothesisClass, Task
+from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.formats.frames import Row, Tabular
 
 _LEAST_SHARE = 0.05  # seconds; most targets need less, and fewer would give none a useful bound
@@ -84,9 +85,10 @@ class SolvedClass(Tabular):
 
 
 def solve_class(
-    cls: HypothesisClass,
+    cls: ClassOrPath,
     targets: Sequence[str] | None = None,
     *,
+    target: str | None = None,
     without_target: bool = False,
     engine: str = "auto",
     time_limit: float | None = None,
@@ -95,8 +97,9 @@ def solve_class(
     most_sets: int = 0,
     progress: Callable[[str], None] = lambda text: None,
 ) -> SolvedClass:
-    """`solve_target` for each of `targets`, by default all, with one time limit between them."""
-    started, names = monotonic(), cls.targets if targets is None else targets
+    """The optima for one `target`, for several or for all, with one time limit between them."""
+    started, cls = monotonic(), as_class(cls)
+    names = [target] if target is not None else cls.targets if targets is None else targets
     results: dict[str, Solved] = {}
     finished: dict[str, list[dict[str, Any]]] = {}  # with their statements
 
@@ -135,6 +138,9 @@ def solve_class(
         [statement for name in names for statement in finished.get(name, ())],
         cls,
     )
+
+
+solve = solve_class
 
 
 def solve_target(

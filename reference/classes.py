@@ -185,13 +185,15 @@ class Table(HypothesisClass):
         if len(self.labels) > 2:
             return target
         rows = self._packed ^ self._packed[self._row_of(target)]
-        width = rows.shape[1]  # integers sort far faster than strings do
-        kind = f"u{width}" if width in (1, 2, 4, 8) else f"S{width}"
+        kind = f"{'u' if rows.shape[1] <= 8 else 'S'}{rows.shape[1]}"
         return np.sort(rows.view(kind), axis=None).tobytes()
 
     @cached_property
     def _packed(self) -> NDArray[np.uint8]:
-        return np.ascontiguousarray(np.packbits(self.codes != 0, axis=1))
+        """Up to 64 examples, a row is padded to an integer, which sorts far faster than text."""
+        packed = np.packbits(self.codes != 0, axis=1)
+        padding = next((size - packed.shape[1] for size in (2, 4, 8) if size >= packed.shape[1]), 0)
+        return np.ascontiguousarray(np.pad(packed, [(0, 0), (0, padding)]))
 
 
 @dataclass(frozen=True, eq=False)

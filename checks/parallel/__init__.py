@@ -14,9 +14,10 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from teachcert.checks.parallel.scheduler import cluster
+from teachcert.checks.parallel.scheduler import PERHAPS, cluster
+from teachcert.exact import deadline
 from teachcert.reference import InputError
 
 Item = TypeVar("Item")
@@ -73,11 +74,28 @@ def in_order(
                 if keep and future.done():
                     keep(item, future.result())
         if isinstance(error, BrokenProcessPool):
-            raise BrokenExecutor("a worker died, perhaps for lack of memory") from error
+            raise BrokenExecutor(f"a worker died, {PERHAPS}") from error
         raise
     finally:
         for _, future in waiting:
             future.cancel()
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *args: Any, **kwargs: Any) -> Any:
+        """It may start a worker, which must not meet Ctrl-C before it has learnt to ignore it."""
+        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+            return super().submit(*args, **kwargs)
+        heard: list[int] = []
+        handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # the worker inherits it
+        try:
+            return super().submit(*args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            signal.signal(signal.SIGINT, handler)
+            if heard:
+                signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager
@@ -85,7 +103,7 @@ def _processes(jobs: int) -> Iterator[Executor]:
     if sys.platform == "win32":
         jobs = min(jobs, MOST_JOBS_ON_WINDOWS)
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
+    pool = _Pool(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
     try:
         yield pool
     finally:
@@ -98,6 +116,7 @@ def _processes(jobs: int) -> Iterator[Executor]:
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # what a teacher prints must not spoil the JSON
+    deadline.enforce(os.open(os.devnull, os.O_WRONLY))
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

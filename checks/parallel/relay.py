@@ -5,11 +5,11 @@ That keeps Dask's use of `random` away from teachers, on whom it would be blamed
 
 import os
 import pickle
-import signal
-import sys
 import threading
 from importlib.metadata import version
-from subprocess import PIPE, Popen
+
+from teachcert.exact import deadline
+from teachcert.exact.child import Channel, Child
 
 _thread = threading.local()
 
@@ -19,26 +19,17 @@ def relay(release: str, work: bytes) -> bytes:
     if release != (here := version("teachcert")):
         raise ImportError(f"it has {here}")
     child = getattr(_thread, "child", None)
-    if child is None or child.poll() is not None:
-        code = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _serve; _serve()"
-        child = _thread.child = Popen([sys.executable, "-c", code], stdin=PIPE, stdout=PIPE)
-    assert child.stdin and child.stdout
-    pickle.dump(work, child.stdin)
-    child.stdin.flush()
-    answer: bytes = pickle.load(child.stdout)
-    return answer
+    if child is None or child.process.poll() is not None:
+        child = _thread.child = Child(_serve)
+    child.send(work)
+    return bytes(child.receive())
 
 
-def _serve() -> None:
-    """Do the work that comes on standard input, until the worker is gone."""
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a teacher prints must not mix with the answers
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    while requests.peek(1):
-        work = pickle.load(requests)
+def _serve(worker: Channel) -> None:
+    deadline.enforce(os.open(os.devnull, os.O_WRONLY))
+    while work := worker.receive():
         try:
             answer = pickle.dumps((pickle.loads(work)(), None))
         except Exception as error:
             answer = pickle.dumps((None, error))
-        pickle.dump(answer, answers)
-        answers.flush()
+        worker.send(answer)

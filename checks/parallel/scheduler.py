@@ -20,6 +20,7 @@ SECONDS_TO_CONNECT = 10
 SECONDS_TO_RECOVER = 30
 """How long a cluster may be without workers, or its scheduler silent."""
 SECONDS_BETWEEN_LOOKS = 1.0
+PERHAPS = "perhaps for lack of memory, by a crash, or in one call that outlasted the time limit"
 
 
 @contextmanager
@@ -107,7 +108,7 @@ class _Cluster(Executor):
             raise InputError(f"a Dask worker needs teachcert {self._release}: {error}") from error
         except Exception as error:
             if isinstance(error, KilledWorker | EOFError | BrokenPipeError):
-                self._lost = "a Dask worker died, perhaps for lack of memory"
+                self._lost = f"a Dask worker died, {PERHAPS}"
             else:
                 ours = isinstance(error, BrokenExecutor)
                 self._lost = str(error) if ours else f"{self._name} was lost"

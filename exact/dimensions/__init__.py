@@ -12,7 +12,7 @@ from teachcert.exact.dimension_names import DIMENSIONS, dimensions_named
 from teachcert.exact.dimensions.distinct import Distinct
 from teachcert.exact.dimensions.nonclashing import clashes, smallest_assignment
 from teachcert.exact.dimensions.shattering import largest_shattered
-from teachcert.reference import HypothesisClass
+from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.task import mask_of
 
 _GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
@@ -66,7 +66,7 @@ class Dimensions:
 
 
 def dimensions(
-    cls: HypothesisClass,
+    cls: ClassOrPath,
     *,
     only: str | Iterable[str] = tuple(DIMENSIONS),
     time_limit: float | None = None,
@@ -79,7 +79,7 @@ def dimensions(
     """
     deadline = inf if time_limit is None else monotonic() + time_limit
     needed = {step for name in dimensions_named(only) for step in _STEPS[name]}
-    distinct = Distinct(cls)
+    distinct = Distinct(cls := as_class(cls))
 
     def start(step: str, share: float) -> Effort:
         progress(step)

@@ -51,6 +51,9 @@ def _first_column_is_names(frame: Any) -> bool:
 
 
 def _matrix(array: Any) -> NDArray[Any]:
+    if hasattr(array, "toarray"):  # SciPy's sparse matrices
+        limits.check_table(*array.shape)
+        array = array.toarray()
     if isinstance(array, list | tuple) and all(hasattr(row, "__len__") for row in array):
         for at, row in enumerate(array):
             if len(row) != len(array[0]):

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
@@ -17,6 +19,16 @@ from teachcert.reference.formats.tables import parse_table
 
 _NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', and end its name in .gz if gzipped"
 _WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"
+
+
+ClassOrPath = HypothesisClass | str | os.PathLike[str] | ArrayLike
+
+
+def as_class(cls: ClassOrPath) -> HypothesisClass:
+    """A class as it is, or from a file, or from a matrix with a row for each hypothesis."""
+    if isinstance(cls, str | os.PathLike):
+        return read_class(cls)
+    return cls if isinstance(cls, HypothesisClass) else HypothesisClass.from_array(cls)
 
 
 def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> HypothesisClass:

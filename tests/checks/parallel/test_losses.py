@@ -83,7 +83,7 @@ def test_runs_are_judged_up_to_a_lost_worker(lost):
 
 def test_windows_gets_no_more_jobs_than_it_can_wait_for(monkeypatch):
     asked, pool = [], parallel.ProcessPoolExecutor(1)
-    monkeypatch.setattr(parallel, "ProcessPoolExecutor", lambda n, *_: asked.append(n) or pool)
+    monkeypatch.setattr(parallel, "_Pool", lambda n, *_: asked.append(n) or pool)
     for platform in "win32", "linux":
         with monkeypatch.context() as patch:
             patch.setattr(sys, "platform", platform)
