@@ -3,7 +3,9 @@
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
 from functools import cached_property, partial
+from sys import float_info
 from typing import Any
 
 from teachcert.checks.claims.claim import FOR_EVERYONE, Claim
@@ -23,17 +25,21 @@ from teachcert.reference import (
     TeacherError,
     WorstCase,
 )
+from teachcert.reference.errors import Blame
 from teachcert.reference.learners import Learner, learner_named
 from teachcert.reference.models import Custom, LearnerModel, as_model
 from teachcert.reference.play import model_of
+from teachcert.reference.procedures.teacher import Maker
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
-from teachcert.reference.replies import check_teacher, own_traceback
+from teachcert.reference.replies import check_teacher
 from teachcert.reference.teachers.parameters import whole
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import Subject
 from teachcert.usercode.loading import Program, is_file_reference
 
 MAX_N_BITS = 4096
+FIRST_LESSON = "for the first lesson after the code is loaded"
+"""What a report adds to the verdict on a question that is `fresh`."""
 
 AnyModel = LearnerModel | str | Callable[[Task], Any]
 """One of ours or its name, or a user's class or `FILE.py:NAME`."""
@@ -58,10 +64,16 @@ class Question:
     """A deterministic learner of that model, to stand alone in its place."""
     programs: dict[str, Program] = field(default_factory=dict, repr=False)
     """The files that are named, as they were when first read."""
+    fresh: bool = False
+    """Whether it is only about the first lesson after the code is loaded."""
+    sampled: bool = False
+    """Whether runs are only to be played, which needs no evidence about the code."""
 
     def __post_init__(self) -> None:
         claims = [self.claims] if isinstance(self.claims, str | Claim) else list(self.claims)
         object.__setattr__(self, "claims", claims)
+        typed = {name: self._as_typed(name, value) for name, value in self.parameters.items()}
+        object.__setattr__(self, "parameters", typed)
         known = dict.fromkeys(["N", *(p for one in self._sources for p in _keywords(one.maker))])
         for name in self.parameters.keys() - {"N"}:
             if not any(takes(source.maker, name) for source in self._sources):
@@ -73,15 +85,16 @@ class Question:
         _ = self.all_claims, self._given_model, self._learner  # a bad one is refused at once
 
     @staticmethod
-    def of(teacher: "str | TeacherMaker | Question", *fields: Any) -> "Question":
+    def of(teacher: "str | TeacherMaker | Question", *fields: Any, **switches: bool) -> "Question":
         """The question with these fields, unless `teacher` is a whole question already."""
         if not isinstance(teacher, Question):
-            return Question(teacher, *fields)
+            return Question(teacher, *fields, **switches)  # type: ignore[arg-type]
         if any(fields):
             raise InputError(
                 "a Question has its own parameters and claims: give no others beside it"
             )
-        return teacher
+        on: Any = {name: True for name in switches if switches[name] > getattr(teacher, name)}
+        return replace(teacher, programs={}, **on) if on else teacher
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Question, tuple(getattr(self, one.name) for one in fields(self))
@@ -116,7 +129,7 @@ class Question:
         if self.lender is None:
             return None
         known = entry_made_by(self.lender.maker)
-        return known or entry_of(self.subject(Setting(2, 4), self.lender).first)
+        return known or entry_of(self._started(Setting(2, 4), self.lender))
 
     @cached_property
     def borrowed_claims(self) -> list[Claim | Formula]:
@@ -143,22 +156,27 @@ class Question:
         )
 
     def subject(self, setting: Setting, source: Source | None = None) -> Subject:
-        """The teacher or another, started with those of the parameters that it takes."""
+        """The teacher or another, started for a proof."""
         source = source or self.source
-        keywords = {k: v for k, v in self.parameters.items() if k != "N" and takes(source.maker, k)}
+        keywords = self._keywords_for(source.maker)
         return Subject(source, partial(_start, setting, keywords), (setting, keywords))
 
+    def start(self, setting: Setting, source: Source | None = None) -> AnyTeacher:
+        """The same with no evidence, for a run."""
+        maker = (source or self.source).maker
+        return _start(setting, self._keywords_for(maker), maker)
+
     def context(
-        self, task: Task, teacher: Subject, budget: Budget, setting: Setting | None = None
+        self, task: Task, teacher: Subject | None, budget: Budget, setting: Setting | None = None
     ) -> Context:
         setting, other = setting or self.setting(task), self.lender or self.liked
-        reference = other and (teacher if other is self.source else self.subject(setting, other))
-        if self.borrowed and not (reference and entry_of(reference.first) is self.borrowed):
+        first = teacher.first if teacher else self.start(setting)
+        lent = other and (first if other is self.source else self._started(setting, other))
+        if self.borrowed and entry_of(lent) is not self.borrowed:
             raise InputError(f"{name_of(self.claims_of)} starts several kinds of teacher")
-        naming = teacher if hasattr(teacher.first, "learner_model") else reference or teacher
-        model = self._model(naming, task)
-        ours = reference.first if reference and reference.is_ours else None
-        return Context(task, model, setting, self.parameters, ours, budget)
+        is_own = lent is None or hasattr(first, "learner_model")
+        model = self._model(first if is_own else lent, self.source if is_own else other, task)
+        return Context(task, model, setting, self.parameters, entry_of(lent) and lent, budget)
 
     def shape_of(self, cls: HypothesisClass, target: str, model: LearnerModel) -> Hashable:
         """Equal for targets that have the same findings: they see the same error sets."""
@@ -167,7 +185,7 @@ class Question:
 
     def program(self, reference: str) -> Program:
         if reference not in self.programs:
-            self.programs[reference] = Program(reference)
+            self.programs[reference] = Program(reference, sampled=self.sampled)
         return self.programs[reference]
 
     def loaded_code(self) -> dict[str, Any]:
@@ -180,14 +198,33 @@ class Question:
             **{name: program.value() for name, program in self.programs.items()},
         }
 
-    def _model(self, naming: Subject, task: Task) -> LearnerModel:
+    def _started(self, setting: Setting, source: Source) -> Any:
+        return self.start(setting, source) if self.sampled else self.subject(setting, source).first
+
+    def _as_typed(self, name: str, value: Any) -> Any:
+        if type(value) is not _Decimal:
+            return value
+        if name != "N" and any(_wants_float(source.maker, name) for source in self._sources):
+            return float(value)
+        return value.numerator if value.denominator == 1 else Fraction(value)
+
+    def _keywords_for(self, maker: TeacherMaker) -> dict[str, Any]:
+        """The parameters that it takes. Beside code that has a float, it gets the exact value."""
+        own = {name: value for name, value in self.parameters.items() if takes(maker, name)}
+        if "N" not in _keywords(maker) and not _is_procedure(maker):
+            own.pop("N", None)
+        for name, value in own.items():
+            shared = any(_wants_float(source.maker, name) for source in self._sources)
+            if type(value) is float and shared and not _wants_float(maker, name):
+                own[name] = Fraction(value) if abs(value) <= float_info.max else value
+        return own
+
+    def _model(self, naming: AnyTeacher, source: Source | None, task: Task) -> LearnerModel:
         given = self._given_model
-        model = given if isinstance(given, LearnerModel) else model_of(naming.first)
+        model = given if isinstance(given, LearnerModel) else model_of(naming)
         if isinstance(given, str):
             model = model_named(given, model)
         if isinstance(model, Custom) and not isinstance(model.maker, Source):
-            if naming.has_memory:  # the two would share it, and only the teacher starts afresh
-                naming.source.refuse(f"{naming.reason}, and its `learner_model` is its own code")
             model = replace(model, maker=Source("learner model", model.maker))
         if model == Consistent() and task.k == 0:
             model = WorstCase()  # the same learners, under the paper's name for them
@@ -198,7 +235,7 @@ class Question:
     @cached_property
     def _given_model(self) -> LearnerModel | str | None:
         if is_file_reference(self.model) and not is_model_name(str(self.model)):
-            source = Source("learner model", loader=self.program(str(self.model)))
+            source = self._source("learner model", self.model)
             as_model(source.maker)
             return Custom(source, str(self.model))
         if isinstance(self.model, str):
@@ -206,7 +243,7 @@ class Question:
             return self.model
         model = self.model and as_model(self.model)
         if isinstance(model, Custom):
-            return replace(model, maker=Source.of("learner model", model.maker))
+            return replace(model, maker=self._source("learner model", model.maker))
         return model
 
     @cached_property
@@ -214,9 +251,13 @@ class Question:
         return self.learner_source(self.learner) if self.learner else None
 
     def learner_source(self, learner: str | Learner) -> Source:
-        if is_file_reference(learner):
-            return Source("learner", loader=self.program(str(learner)))
-        return Source("learner", learner_named(learner) if isinstance(learner, str) else learner)
+        is_ours = isinstance(learner, str) and not is_file_reference(learner)
+        return self._source("learner", learner_named(str(learner)) if is_ours else learner)
+
+    def _source(self, role: str, code: Any) -> Source:
+        if isinstance(code, str):
+            return Source(role, loader=self.program(code), fresh=self.fresh)
+        return code if isinstance(code, Source) else Source(role, code, fresh=self.fresh)
 
     @cached_property
     def _lent(self) -> Any:
@@ -231,16 +272,21 @@ class Question:
         return [source for source in (self.source, self.lender, self.liked) if source]
 
     def _teacher_source(self, teacher: str | TeacherMaker) -> Source:
-        if is_file_reference(teacher):
-            return Source("teacher", loader=self.program(str(teacher)))
-        if isinstance(teacher, str):
+        if isinstance(teacher, str) and not is_file_reference(teacher):
             return Source("teacher", entry_named(teacher).maker)
-        if not callable(teacher):
+        if not (callable(teacher) or isinstance(teacher, str)):
             raise InputError(
                 "give the teacher's class, or a function from a Setting to a teacher, and not "
                 f"the instance {teacher!r}"
             )
-        return Source("teacher", teacher)
+        source = self._source("teacher", teacher)
+        needed = {name for name, p in _keywords(source.maker).items() if p.default is p.empty}
+        if inspect.isfunction(source.maker) and {"learner", "rng"} & needed - {*self.parameters}:
+            raise TeacherError(
+                f"{name_of(source.maker)} takes a learner or a generator, so it seems to be a "
+                "procedure: put @procedure above it (from teachcert import procedure)"
+            )
+        return source
 
     def _parsed(self, claim: str | Claim) -> Claim | Formula:
         if isinstance(claim, str):
@@ -253,8 +299,12 @@ def name_of(code: object) -> str:
     return str(getattr(code, "__name__", code))
 
 
+class _Decimal(Fraction):
+    """A number that was typed as 0.1 or 1e-3. A question makes it a float, or an exact number."""
+
+
 def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
-    """`NAME=VALUE` pairs. A value is an exact number, `true` or `false`, or else stays text."""
+    """`NAME=VALUE` pairs. A value is a number, `true` or `false`, or else stays text."""
     parameters: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -262,7 +312,10 @@ def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
             raise InputError(f"set each parameter once, as NAME=VALUE, not {assignment!r}")
         try:
             number = parse_number(text)
-            parameters[name] = number.numerator if number.denominator == 1 else number
+            if {*".eE"} & {*text} and abs(number) <= float_info.max:
+                parameters[name] = _Decimal(number)
+            else:
+                parameters[name] = number.numerator if number.denominator == 1 else number
         except InputError:
             parameters[name] = {"true": True, "false": False}.get(text.lower(), text)
     return parameters
@@ -274,6 +327,17 @@ def takes(maker: TeacherMaker, name: str) -> bool:
     return name in keywords or any(p.kind is p.VAR_KEYWORD for p in keywords.values())
 
 
+def _is_procedure(maker: object) -> bool:
+    return _is_procedure(maker.func) if type(maker) is partial else isinstance(maker, Maker)
+
+
+def _wants_float(maker: TeacherMaker, name: str) -> bool:
+    keyword = _keywords(maker).get(name)
+    if keyword and (type(keyword.default) is float or keyword.annotation in (float, "float")):
+        return True
+    return _is_procedure(maker) and takes(maker, name)
+
+
 def _keywords(maker: TeacherMaker) -> dict[str, inspect.Parameter]:
     try:
         return dict(list(inspect.signature(maker).parameters.items())[1:])
@@ -282,14 +346,8 @@ def _keywords(maker: TeacherMaker) -> dict[str, inspect.Parameter]:
 
 
 def _start(setting: Setting, keywords: Mapping[str, Any], maker: TeacherMaker) -> AnyTeacher:
-    try:
+    with Blame(f"{name_of(maker)}(setting) could not start"):
         teacher = maker(setting, **keywords)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise TeacherError(
-            f"{name_of(maker)}(setting) could not start:\n{own_traceback(error)}"
-        ) from error
     check_teacher(teacher)
     if hasattr(maker, "learner_model") and not hasattr(teacher, "learner_model"):
         raise TeacherError(f"a function's learner_model is not read: give {name_of(maker)} --model")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from math import isfinite
 from typing import Any, TypeVar, cast
 
 import gmpy2
@@ -34,16 +35,18 @@ class _Ratio:
     ratio: Fraction
 
 
-Parameter = bool | int | str | _Ratio
+Parameter = bool | int | float | str | _Ratio
 
 
 def stored_parameter(name: str, value: object) -> Parameter:
     if isinstance(value, np.integer):
         value = int(value)
+    if type(value) is float and isfinite(value):  # JSON keeps its point, and every digit
+        return value
     if type(value) in (bool, str) or (type(value) is int and value.bit_length() < 10_000):
         return cast(Parameter, value)
     if type(value) not in (int, Fraction, gmpy2.mpz, gmpy2.mpq):
-        raise InputError(f"the parameter {name} cannot be stored: it is no exact number or text")
+        raise InputError(f"the parameter {name} cannot be stored: it is no number or text")
     return _Ratio(fraction(value))
 
 

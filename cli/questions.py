@@ -7,7 +7,7 @@ from teachcert.checks.question import parse_parameters
 from teachcert.exact.budget import Limits
 
 
-def question_from(options: dict[str, Any]) -> Question:
+def question_from(options: dict[str, Any], *, sampled: bool = False) -> Question:
     return Question(
         options.pop("teacher"),
         parse_parameters(options.pop("assignments")),
@@ -16,6 +16,8 @@ def question_from(options: dict[str, Any]) -> Question:
         options.pop("like", None),
         options.pop("model", None),
         options.pop("one_learner", None),
+        fresh=options.pop("fresh", False),
+        sampled=sampled,
     )
 
 

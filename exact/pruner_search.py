@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.reference import InputError, TeacherError
+from teachcert.reference import TeacherError
+from teachcert.reference.errors import Blame
 from teachcert.reference.pruning import Ask, Brief, Keep
-from teachcert.reference.replies import own_traceback
 from teachcert.usercode.evidence.history import History, not_repeatable
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import Subject, Way, until_settled
@@ -149,12 +149,8 @@ def _text(move: Ask | Keep) -> str:
 
 
 def _guarded(function: Callable[..., Any], *arguments: object) -> Any:
-    try:
+    with Blame("the pruner raised"):
         return function(*arguments)
-    except (InputError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise TeacherError(f"the pruner raised:\n{own_traceback(error)}") from error
 
 
 def _lawful(move: object, brief: Brief) -> Ask | Keep:

@@ -6,23 +6,26 @@ from numbers import Integral
 from typing import Any
 
 from teachcert.reference.arithmetic.numbers import fraction, is_exact
-from teachcert.reference.errors import InputError, LearnerError
+from teachcert.reference.errors import Blame, InputError, LearnerError
 from teachcert.reference.models import Custom, LearnerModel, Lottery, Offer
-from teachcert.reference.replies import own_traceback
 from teachcert.reference.task import Task
 
 Choice = Sequence[tuple[Offer, Fraction | int]]
 """What a learner can decide on: offers with their probabilities, or one for certain."""
 
+_MODELS_FAULT = Blame("the learner model raised", LearnerError)
+
 
 def first_mind(model: Callable[[Task], Any], task: Task) -> Any:
     """The mind before any example."""
-    return _as_mind(_guarded(lambda: model(task)))
+    with _MODELS_FAULT:
+        return _as_mind(model(task))
 
 
 def told(mind: Any, examples: frozenset[int]) -> Any:
     """The mind after these examples."""
-    return _as_mind(_guarded(lambda: mind.told(examples)))
+    with _MODELS_FAULT:
+        return _as_mind(mind.told(examples))
 
 
 def choices_of(model: LearnerModel, mind: Any, task: Task) -> list[Choice]:
@@ -32,7 +35,8 @@ def choices_of(model: LearnerModel, mind: Any, task: Task) -> list[Choice]:
             [(one, 1)] if type(one) is Offer else [pair for pair in one.items() if pair[1]]
             for one in mind.answers()
         ]
-    answers = _guarded(lambda: mind.answers())
+    with _MODELS_FAULT:
+        answers = mind.answers()
     if not isinstance(answers, list | tuple) or isinstance(answers, Offer):
         raise LearnerError(f"the learner model's answers() returned {answers!r}, not a list")
     if not answers and not model.rests_on.only_consistent:
@@ -47,15 +51,6 @@ def no_batches(model: LearnerModel, size: int) -> InputError:
         f"a {model} learner gives one hypothesis a round, so it cannot give a batch of {size}: "
         "choose another learner model"
     )
-
-
-def _guarded(call: Callable[[], Any]) -> Any:
-    try:
-        return call()
-    except (InputError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise LearnerError(f"the learner model raised:\n{own_traceback(error)}") from error
 
 
 def _as_mind(mind: Any) -> Any:

@@ -1,5 +1,6 @@
 """The errors that mean "your input is wrong", as opposed to "your claim is false"."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,6 +10,11 @@ _noted: ContextVar[list[BaseException] | None] = ContextVar("noted", default=Non
 
 class InputError(ValueError):
     """Bad input or usage. The message is written for the user, and the command exits with 2."""
+
+    def __init__(self, message: str, gist: str | None = None) -> None:
+        super().__init__(message)
+        self.gist = gist or message.replace("\n", " ")
+        """The message in one line, with no traceback and no run."""
 
 
 class TeacherError(InputError):
@@ -21,6 +27,38 @@ class LearnerError(InputError):
 
 class LimitReached(BaseException):
     """Not an `Exception`, so that a teacher's own `except` cannot swallow it."""
+
+
+class Blame:
+    """For a block that calls a user's code. What that raises is the user's fault, and is told so.
+
+    `opening` is like "the teacher raised".
+    """
+
+    def __init__(self, opening: str, kind: type[InputError] = TeacherError) -> None:
+        self._opening, self._kind = opening, kind
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
+        if error is None or isinstance(error, InputError | MemoryError | KeyboardInterrupt):
+            return
+        if not isinstance(error, Exception) and _is_ours(type(error).__module__):
+            return  # it passes through the user's code to stop it
+        told = traceback.TracebackException.from_exception(error)
+        frames = zip(told.stack, traceback.walk_tb(error.__traceback__), strict=False)
+        theirs = [
+            line for line, (frame, _) in frames if not _is_ours(frame.f_globals.get("__name__"))
+        ]
+        told.stack[:] = theirs
+        text = "".join(told.format()).rstrip()
+        gist = f"{self._opening}: {text.splitlines()[-1]}"
+        raise self._kind(f"{self._opening}:\n{text}", gist) from error
+
+
+def _is_ours(module: object) -> bool:
+    return str(module).partition(".")[0] in ("teachcert", "greenlet")
 
 
 def noted(error: BaseException) -> BaseException:

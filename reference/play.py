@@ -1,21 +1,21 @@
 """One run of a teacher against a learner."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 from teachcert.reference.answers import Choice, choices_of, first_mind, no_batches, told
 from teachcert.reference.chance.seeded import SeededChance
-from teachcert.reference.errors import InputError, LearnerError, TeacherError
+from teachcert.reference.errors import Blame, InputError, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
 from teachcert.reference.models import LearnerModel, Offer, WorstCase, as_model
 from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
-from teachcert.reference.replies import batch_size, check_teacher, checked_reply, own_traceback
+from teachcert.reference.replies import batch_size, check_teacher, checked_reply
 from teachcert.reference.runs import Run, Step, Toss
 from teachcert.reference.task import Task
 
 MAX_STEPS = 100_000
+_LEARNERS_FAULT = Blame("the learner raised", LearnerError)
 
 # A round may toss once for each error, so transcripts share the commonest answers.
 _HEADS, _TAILS, _NOTHING = Toss("coin", True), Toss("coin", False), Toss("draws", frozenset())
@@ -135,25 +135,19 @@ def in_run(error: TeacherError, run: Run, offered: tuple[int, ...]) -> TeacherEr
     """`error`, with the run that led to it."""
     names = ", ".join(run.task.names[h] for h in offered[:12])
     if not run.steps:
-        return TeacherError(f"{error}\nIt happened on the first answer, {names}.")
+        return TeacherError(f"{error}\nIt happened on the first answer, {names}.", error.gist)
     story = [*run.story()[-40:], f"It happened on the answer {names}."]
-    return TeacherError("\n".join([str(error), "The run that led there:", *story]))
+    return TeacherError("\n".join([str(error), "The run that led there:", *story]), error.gist)
 
 
 def without_run(error: InputError) -> str:
-    """The message in one line, without its traceback and without what `in_run` adds."""
-    lines = re.split("\n(?:The run that led there|It happened on)", str(error))[0].splitlines()
-    return " ".join([lines[0], *lines[1:][-1:]])
+    return error.gist
 
 
 def ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel) -> int:
     """The learner's answer, which must be one that its model allows."""
-    try:
+    with _LEARNERS_FAULT:
         answer: object = learner(view, chance)
-    except (InputError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise LearnerError(f"the learner raised:\n{own_traceback(error)}") from error
     names = view.task.names
     if isinstance(answer, bool) or not isinstance(answer, Integral):
         raise LearnerError(

@@ -6,10 +6,11 @@ from numbers import Integral
 from typing import Any
 
 from teachcert.reference.chance.laws import require_exact
-from teachcert.reference.errors import InputError, TeacherError
+from teachcert.reference.errors import Blame, TeacherError
 from teachcert.reference.protocol import Accept, Again, Chance, Fail, Reply, Send, Teacher
 
 MAX_BATCH = 1 << 20
+TEACHERS_FAULT = Blame("the teacher raised")
 
 
 def final_reply(teacher: Teacher, wrong: frozenset[int], chance: Chance) -> Accept | Fail | Send:
@@ -28,10 +29,8 @@ def batch_size(teacher: Any) -> int:
     """How many hypotheses `teacher` wants this round."""
     if not takes_batches(teacher):
         return 1
-    try:
+    with TEACHERS_FAULT:
         size = teacher.batch_size
-    except Exception as error:
-        raise TeacherError(f"the teacher raised:\n{own_traceback(error)}") from error
     if not isinstance(size, int) or not 1 <= size <= MAX_BATCH:
         raise TeacherError(f"batch_size must be an integer from 1 to {MAX_BATCH}, not {size!r}")
     return size
@@ -39,15 +38,11 @@ def batch_size(teacher: Any) -> int:
 
 def checked_reply(teacher: Any, offer: Sequence[frozenset[int]], chance: Chance, m: int) -> Reply:
     """The teacher's reply to one hypothesis or a batch. Anything unlawful is a `TeacherError`."""
-    try:
+    with TEACHERS_FAULT:
         if takes_batches(teacher):
             reply = teacher.respond_to_batch(tuple(offer), chance)
         else:
             reply = teacher.respond(offer[0], chance)
-    except (InputError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise TeacherError(f"the teacher raised:\n{own_traceback(error)}") from error
     if not isinstance(reply, Reply):
         raise TeacherError(f"the teacher returned {reply!r}, not Accept(), Fail(), Send or Again")
     _check_figures(reply.figures)

@@ -1,4 +1,4 @@
-"""Loading a user's code from `FILE.py:NAME`. Only an argument ever names code.
+"""Loading `FILE.py:NAME` or `package.module:NAME`. Only an argument ever names code.
 
 Each load runs the file, and every module of the user's that it imports, anew and for itself.
 """
@@ -18,7 +18,8 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from teachcert.reference import InputError
-from teachcert.reference.replies import own_traceback
+from teachcert.reference.chance.seeded import seeded_globals
+from teachcert.reference.errors import Blame
 from teachcert.usercode.evidence.origins import is_library_module, is_library_path
 from teachcert.usercode.evidence.randomness import loaded_without_chance
 
@@ -44,24 +45,33 @@ class _Text(NamedTuple):
 class Program:
     """A file and what it imports, each read once. It pickles with them, for workers elsewhere."""
 
-    def __init__(self, reference: str) -> None:
+    def __init__(self, reference: str, *, sampled: bool = False) -> None:
         self.path, _, self.name = reference.rpartition(":")
         if not self.path or not self.name.isidentifier():
-            raise InputError(f"write FILE.py:NAME, with the name to use from it, not {reference!r}")
-        try:
-            self.main = _Text(str(Path(self.path).resolve()), Path(self.path).read_bytes(), None)
+            raise InputError(f"write FILE.py:NAME or package.module:NAME, not {reference!r}")
+        path, parts = Path(self.path), self.path.split(".")
+        self._is_module = all(map(str.isidentifier, parts)) and parts[-1] != "py"
+        self._is_module &= not path.is_file()
+        try:  # a module is imported by a file of one line, as if that were in the working folder
+            source = f"import {path} as module".encode() if self._is_module else path.read_bytes()
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from error
+        self.main = _Text(str(path.resolve()), source, None)
         self.imported: dict[str, _Text] = {}
-        self._seen = False
+        self._sampled, self._seen = sampled, False
         invalidate_caches()
 
     def _run(self) -> ModuleType:
-        return _Load(self).run()
+        module = _Load(self).run()
+        return module.module if self._is_module else module  # type: ignore[no-any-return]
 
     def value(self) -> Any:
         """The object NAME, from a new load."""
-        module = self._run() if self._seen else loaded_without_chance(self._run)
+        if self._sampled:  # a file that draws as it is loaded is then the same on every worker
+            with seeded_globals("load"):
+                module = self._run()
+        else:
+            module = self._run() if self._seen else loaded_without_chance(self._run)
         self._seen = True
         if not hasattr(module, self.name):
             code = ((n, x) for n, x in vars(module).items() if callable(x))
@@ -108,11 +118,8 @@ class _Load:
         name = f"{Path(str(path)).stem}_{sha256(source).hexdigest()[:12]}".replace(".", "_")
         module = self._modules[name] = ModuleType(name)
         vars(module).update(__file__=path, __builtins__=self.builtins)
-        try:
-            with self._entered():
-                exec(_compiled(source, path), vars(module))
-        except (Exception, SystemExit) as error:
-            raise InputError(f"{path} could not be loaded:\n{own_traceback(error)}") from error
+        with self._entered(), Blame(f"{self.program.path} could not be loaded", InputError):
+            exec(_compiled(source, path), vars(module))
         sys.modules[name] = module  # a dataclass that is made later looks its module up
         return module
 

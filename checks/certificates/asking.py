@@ -60,6 +60,11 @@ def question_of(
     )
     if given != made_for and {given, made_for} <= TEACHERS.keys():
         raise ProofRejected(f"it is about the teacher {made_for}, not {given}")
+    if code["model"] and asked.learner and not code["learner"]:
+        raise ProofRejected(
+            f"it is about the one learner {asked.learner[:200]}, and not about every learner of a "
+            "model (to accept that, give --learner too)"
+        )
     own = [claims] if isinstance(claims, str) else claims
     return Question(
         parameters={name: parameter_from(value) for name, value in asked.parameters.items()}

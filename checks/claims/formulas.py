@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from math import ceil, floor, inf
+from math import ceil, floor, inf, isfinite
 from operator import methodcaller
 
 from teachcert.checks.claims.claim import Bound, Claim
@@ -118,7 +118,10 @@ class Formula:
                     raise _ambiguous(self.text, node.id, f"a constant, here {constant}")
                 return Interval.of(constant)
             if isinstance(node, ast.Name) and node.id in self.parameters:
-                if not is_exact(parameter := context.parameters[node.id]):
+                parameter = context.parameters[node.id]
+                if isinstance(parameter, float) and isfinite(parameter):
+                    return Interval.of(Fraction(parameter))  # the value that the teacher has
+                if not is_exact(parameter):
                     raise InputError(f"the parameter {node.id} is not an exact number")
                 return Interval.of(fraction(parameter))
             assert values is not None

@@ -8,10 +8,8 @@ from typing import Any
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import UndefinedClaim
-from teachcert.exact.kernel import ProofRejected
 from teachcert.reference import InputError
-from teachcert.reference.errors import none_swallowed
-from teachcert.reference.replies import own_traceback
+from teachcert.reference.errors import Blame, none_swallowed
 
 
 def guarded(claim: Claim) -> Claim:
@@ -52,10 +50,5 @@ def _reason(claim: Claim, holds: Callable[[Context], Any], context: Context) -> 
 
 
 def _called(claim: Claim, function: Callable[[Context], Any], context: Context) -> Any:
-    with none_swallowed():
-        try:
-            return function(context)
-        except (InputError, ProofRejected, MemoryError):
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(f"the claim {claim.name} raised:\n{own_traceback(error)}") from error
+    with none_swallowed(), Blame(f"the claim {claim.name} raised", InputError):
+        return function(context)

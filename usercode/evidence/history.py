@@ -12,6 +12,7 @@ from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.protocol import Item, Rational, Reply
 from teachcert.reference.replies import batch_size, checked_reply, takes_batches
 from teachcert.reference.runs import Step
+from teachcert.usercode.draws.equipment import stand_ins
 from teachcert.usercode.evidence.subject import Subject
 
 
@@ -87,7 +88,7 @@ class _Teacher:
         return getattr(self.history.live(keep=True), name)
 
     def _reply(self, offer: Sequence[frozenset[int]], chance: Chance) -> Reply:
-        tape, m = _Tape(chance), self.m
+        tape, m = Tape(chance), self.m
         reply = checked_reply(self.history.live(), offer, tape, m)
         if not isinstance(reply, Send | Again):
             return reply
@@ -95,7 +96,7 @@ class _Teacher:
         errors, calls = [sorted(wrong) for wrong in offer], tape.calls
 
         def again(teacher: Any) -> Any:
-            script = _Script(calls, errors)
+            script = Script(calls, errors)
             second = checked_reply(teacher, list(map(frozenset, errors)), script, m)
             if (now := Step.of((), second, ())) != step or script.used != len(calls):
                 raise not_repeatable("teacher", step_text(errors), *map(reply_text, (step, now)))
@@ -117,8 +118,10 @@ class _Batched(_Teacher):
         return self._reply(batch, chance)
 
 
-class _Tape:
+class Tape:
     """Notes each call, and its answer as places in the law: a replay has items of its own."""
+
+    equip = staticmethod(stand_ins)
 
     def __init__(self, chance: Chance) -> None:
         self._chance, self.branch = chance, getattr(chance, "branch", 0)
@@ -134,13 +137,25 @@ class _Tape:
         return item
 
     def draws(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
-        seen = self._chance.draws(law, times)
+        return self._drawn(law, times, self._chance.draws(law, times))
+
+    def draws_to_send(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
+        draws = getattr(self._chance, "draws_to_send", self._chance.draws)
+        return self._drawn(law, times, draws(law, times))
+
+    def _drawn(
+        self, law: Mapping[Item, Rational], times: int, seen: frozenset[Item]
+    ) -> frozenset[Item]:
         places = [place for place, item in enumerate(law) if item in seen]
         self.calls.append((("draws", times, *law.values()), places))
         return seen
 
 
-class _Script:
+class Script:
+    """Answers the calls on a tape again."""
+
+    equip = staticmethod(stand_ins)
+
     def __init__(self, calls: Sequence[tuple[Hashable, Any]], errors: Sequence[Any]) -> None:
         self._calls, self._errors, self.used = calls, errors, 0
 
@@ -153,6 +168,8 @@ class _Script:
 
     def draws(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
         return frozenset(map(list(law).__getitem__, self._next("draws", times, *law.values())))
+
+    draws_to_send = draws
 
     def _next(self, *call: Any) -> Any:
         expected, answer = self._calls[self.used] if self.used < len(self._calls) else (None, None)

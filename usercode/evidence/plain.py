@@ -69,7 +69,7 @@ class Reader:
     def __init__(
         self, watched: Container[int] = (), *, by_identity: bool = False, ordered: bool = True
     ) -> None:
-        self._watched, self._by_identity, self._ordered = watched, by_identity, ordered
+        self.watched, self.by_identity, self._ordered = watched, by_identity, ordered
         self._numbers: dict[int, int] = {}
         self._readers: dict[type, Callable[[Any], Key]] = {}
         self.kinds: set[type] = set()
@@ -91,13 +91,13 @@ class Reader:
         if kind not in self._readers:
             self.kinds.add(kind)
             read = self._reader(kind)
-            by_identity = self._by_identity or _may_show_identity(kind)
+            by_identity = self.by_identity or _may_show_identity(kind)
             self._readers[kind] = partial(self._identified, read) if by_identity else read
         return self._readers[kind](value)
 
     def _identified(self, read: Callable[[Any], Key], value: Any) -> Key:
         number = self._numbers.setdefault(id(value), len(self._numbers))
-        return read(value), number, id(value) in self._watched and id(value)
+        return read(value), number, id(value) in self.watched and id(value)
 
     def _reader(self, kind: type) -> Callable[[Any], Key]:
         if kind in ATOMS:
@@ -121,10 +121,10 @@ class Reader:
         return self._itself
 
     def _is_watched_class(self, kind: type) -> bool:
-        return is_our_class(kind) or (id(kind) in self._watched and not is_library_class(kind))
+        return is_our_class(kind) or (id(kind) in self.watched and not is_library_class(kind))
 
     def _itself(self, value: Any) -> Key:
-        if id(value) in self._watched:
+        if id(value) in self.watched:
             self.held = True
             return type(value), id(value)
         kind = type(value)

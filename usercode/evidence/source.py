@@ -24,9 +24,13 @@ class Source:
     """Code with a `loader` can start afresh. Any other is refused once it has a memory."""
 
     def __init__(
-        self, role: str, maker: Callable[..., Any] | None = None, loader: Loader | None = None
+        self,
+        role: str,
+        maker: Callable[..., Any] | None = None,
+        loader: Loader | None = None,
+        fresh: bool = False,
     ) -> None:
-        self.role, self.loader = role, loader
+        self.role, self.loader, self.fresh = role, loader, fresh
         self.maker: Callable[..., Any] = loader.load() if loader else maker  # type: ignore[assignment]
         self._memory: Memory | None = None
 
@@ -35,14 +39,8 @@ class Source:
         return maker if isinstance(maker, Source) else Source(role, maker)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.fresh()(*arguments, **keywords)
-
-    def fresh(self) -> Callable[..., Any]:
-        """The class or function, with no trace of an earlier run."""
-        memory = self.memory()
-        if not (reason := self.doubt(memory)):
-            return self.maker
-        return self.reloaded(reason)
+        """Start it with no evidence."""
+        return self.maker(*arguments, **keywords)
 
     def memory(self) -> Memory:
         """That of `maker`, which is loaded anew if a run has changed it."""
