@@ -187,6 +187,10 @@ def users_line() -> str:
     frame = sys._getframe()
     while frame.f_back and not is_users(frame):
         frame = frame.f_back
+    return line_of(frame)
+
+
+def line_of(frame: FrameType) -> str:
     path = frame.f_code.co_filename
     text = linecache.getline(path, frame.f_lineno).strip()
     return f"line {frame.f_lineno} of {path}" + (f": `{text}`" if text else "")

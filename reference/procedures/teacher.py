@@ -2,7 +2,6 @@
 
 import inspect
 import random
-import traceback
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial, update_wrapper
@@ -11,9 +10,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from teachcert.reference.errors import InputError, TeacherError
-from teachcert.reference.procedures.loop import Loop, exact, is_users
+from teachcert.reference.errors import TeacherError
+from teachcert.reference.procedures.loop import Loop, exact
 from teachcert.reference.protocol import Accept, Chance, Fail, Reply, Send, Setting, TeacherMaker
+from teachcert.reference.replies import TEACHERS_FAULT
 from teachcert.reference.runs import SEED_DIGITS
 
 Function = Callable[..., object]
@@ -166,14 +166,11 @@ def _body(
     function: Function, kind: type, setting: Setting, parameters: Any, equip: Equip, loop: Loop
 ) -> Reply:
     learner, rng = equip(loop, kind, setting.m)
-    try:
-        result = function(setting, learner, rng, **parameters)
-    except GiveUp:
-        return Fail(learner._reported())
-    except (InputError, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise TeacherError(f"the teacher raised:\n{_users_traceback(error)}") from error
+    with TEACHERS_FAULT:
+        try:
+            result = function(setting, learner, rng, **parameters)
+        except GiveUp:
+            return Fail(learner._reported())
     if inspect.isgenerator(result) or inspect.isawaitable(result) or inspect.isasyncgen(result):
         raise TeacherError("a procedure is a plain function, with no `yield` or `async`")
     if isinstance(result, Reply | GiveUp) or result is GiveUp or result is Fail:
@@ -182,10 +179,3 @@ def _body(
             "Call learner.send to send, and raise GiveUp to fail."
         )
     return Accept(learner._reported())
-
-
-def _users_traceback(error: BaseException) -> str:
-    told = traceback.TracebackException.from_exception(error)
-    frames = zip(told.stack, traceback.walk_tb(error.__traceback__), strict=False)
-    told.stack[:] = [summary for summary, (frame, _) in frames if is_users(frame)]
-    return "".join(told.format()).rstrip()

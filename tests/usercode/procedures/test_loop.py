@@ -138,10 +138,10 @@ def test_a_procedure_that_would_accept_by_mistake_is_refused():
             first_reply(lambda setting, learner, rng, result=result: result)
 
 
-def test_a_traceback_shows_only_the_users_frames():
+def test_a_traceback_shows_none_of_our_frames():
     with pytest.raises(TeacherError, match="ValueError: a cannot be empty") as caught:
         first_reply(lambda setting, learner, rng: rng.choice([]))
-    assert str(caught.value).count('File "') == 1
+    assert "test_loop.py" in str(caught.value) and "teacher.py" not in str(caught.value)
 
 
 def test_a_limit_names_the_line_and_the_remedy_and_cannot_be_swallowed():
