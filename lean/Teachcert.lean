@@ -1,6 +1,7 @@
 -- The audit sees what this file imports.
 import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
+import Teachcert.Teachers.Bernoullis
 import Teachcert.Teachers.Learners
 import Teachcert.Teachers.Printing
 import Teachcert.Teachers.Proper

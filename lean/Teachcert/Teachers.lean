@@ -282,7 +282,7 @@ def Smooth (m a b : Nat) (target : Labels) (learner : Learner) : Prop :=
 
 /-! ## The statements
 
-Each holds after any number t of rounds. -/
+Those about a teacher hold after any number t of rounds. -/
 
 def L (ω : Nat) : Nat := 1 + clg ω
 
@@ -299,6 +299,25 @@ def Statement.games_are_proper : Prop :=
     (play (base ω r) learner t).IsProper ∧ (play (agno ω N₀) learner t).IsProper ∧
     (play (threshold ω p) learner t).IsProper ∧ (play (err m) learner t).IsProper ∧
     (play (closeAgno a b N₀) learner t).IsProper ∧ (play (residual m r told) learner t).IsProper
+
+/-! ### Lemma 2 -/
+
+/-- The outcomes of up to n steps, the latest first. Each step's law, and whether to stop before it,
+may depend on all the earlier outcomes. -/
+def steps (next : List α → Law α) (stop : List α → Bool) : Nat → Law (List α)
+  | 0 => certain []
+  | n + 1 => (steps next stop n).bind fun past =>
+    if stop past then certain past else (next past).map (· :: past)
+
+/-- The product, over the steps taken, of each one's probability of a miss, given its past. -/
+def missProduct (next : List α → Law α) (miss : α → Bool) : List α → Rat
+  | [] => 1
+  | _ :: past => missProduct next miss past * (next past).probability (miss ·)
+
+/-- Lemma 2: every step misses, though that product is at most c, with probability at most c. -/
+def Statement.adaptive_bernoullis : Prop :=
+  ∀ (α : Type) (next : List α → Law α) stop miss n c, (∀ past, (next past).IsProper) → 0 ≤ c →
+    (steps next stop n).probability (fun past => past.all miss ∧ missProduct next miss past ≤ c) ≤ c
 
 /-! ### A_base and the threshold teacher -/
 

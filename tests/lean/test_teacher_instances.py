@@ -80,6 +80,17 @@ example : 3 / 4 ≤ (game 4).probability (·.Won) :=
     assert within(worst, [failure, doublings, r * doublings])
 
 
+def test_lemma_2_is_met_exactly_by_three_fair_coins(built):
+    lean(f"""{HEAD}
+def toss (_ : List Bool) : Law Bool := ⟨[(1 / 2, true), (1 / 2, false)]⟩
+def chance := (steps toss (·.length = 3) 5).probability fun past =>
+  past.all id ∧ missProduct toss id past ≤ 1 / 8
+example : chance ≤ 1 / 8 := Statement.adaptive_bernoullis.proof _ toss _ id 5 _
+  (fun _ => by unfold toss Law.IsProper; decide +kernel) compute
+example : chance = 1 / 8 := compute
+""")
+
+
 def test_theorem_2(built):
     theorems = """
 def H : List Examples := [[0], [1], []]
