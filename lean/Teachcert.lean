@@ -1,6 +1,10 @@
 -- The audit sees what this file imports.
 import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
+import Teachcert.Coins.Instances
+import Teachcert.NonRealizable.Instances
+import Teachcert.Pruning.Instances
+import Teachcert.Random.Instances
 import Teachcert.Teachers.Bernoullis
 import Teachcert.Teachers.Learners
 import Teachcert.Teachers.Printing
