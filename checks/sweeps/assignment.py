@@ -1,23 +1,26 @@
-"""What every piece of a sweep is told, on whichever machine it runs."""
+"""What every job of a sweep is told, on whichever machine it runs."""
 
 import re
+import threading
 import time
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import inf
-from typing import Any, Protocol, TypeVar
+from typing import Any
 from uuid import uuid4
 
-from teachcert.checks.certificates.files import ClassProof
+from teachcert.checks.checker import Checker
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import title_of
 from teachcert.checks.conformance import like_title
 from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.question import Question, name_of
-from teachcert.checks.sweeps.families import task_of
+from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.fingerprint import NoFingerprint, fingerprint
-from teachcert.checks.sweeps.results import Tallies, Tally
+from teachcert.checks.sweeps.objective import Objective
 from teachcert.checks.sweeps.unread import never_reads_N
 from teachcert.exact.budget import Budget, Limits
+from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import InputError, Setting
 from teachcert.usercode.evidence.subject import Subject
 
@@ -26,6 +29,8 @@ FEW_N = 4
 
 Span = tuple[int, int]
 """The integers from the first to the second, both included."""
+
+_last = threading.local()
 
 
 @dataclass(frozen=True)
@@ -38,24 +43,33 @@ class Assignment:
     """By the wall clock, which other machines have too."""
     certify: bool = False
     """Whether each finding is to come with its proofs."""
+    objective: Objective | None = None
     identity: str = field(default_factory=lambda: uuid4().hex)
 
     def budget(self) -> Budget:
         seconds = max(0, min(self.limits.seconds, self.deadline - time.time()))
         return Budget(replace(self.limits, seconds=seconds))
 
-    def tallies(self) -> Tallies:
-        """An empty tally for each claim."""
-        titles = list(map(title_of, self.question.all_claims))
-        if like := self.question.like:
-            titles.append(like_title(name_of(like)))
-        return {title[0]: Tally(*title) for title in titles}
+    def checker(self, m: int, N: int, symmetry: SymmetryUse) -> Checker:
+        """The last job's, if this one will ask the teacher much the same and so need no replies."""
+        key = self.identity, m, symmetry, N if m > MAX_ENUMERATED else None
+        if getattr(_last, "key", None) != key:
+            forget_checker()
+            _last.key, _last.checker = key, Checker(self.question, symmetry, self.certify)
+        checker: Checker = _last.checker
+        return checker
+
+    @property
+    def titles(self) -> list[tuple[str, str, str]]:
+        """The name, statement and source of each claim."""
+        like = [like_title(name_of(self.question.like))] if self.question.like else []
+        return [*map(title_of, self.question.all_claims), *like]
 
     @property
     def N_is_set(self) -> bool:
         return "N" in self.question.parameters
 
-    @property
+    @cached_property
     def least_N(self) -> int:
         """The N of a class of one hypothesis."""
         return self.question.setting(task_of((0,), 1)).N
@@ -90,7 +104,7 @@ class Assignment:
         return spans
 
     def to_resume(self) -> tuple[dict[str, Any], str | NoFingerprint]:
-        """All that a piece's finding depends on besides the piece: the question, and the code."""
+        """All that a job's finding depends on besides the job: the question, and the code."""
         question = self.question
         code = question.teacher, question.claims_of, question.like, question.learner
         ours = question.model is None or is_model_name(str(question.model))
@@ -107,12 +121,20 @@ class Assignment:
             "learner_model": question.model and str(question.model),
             "learner": question.learner,
             "use_of_the_target": not self.without_target,
+            "freshness": question.fresh or None,
+            "expression_to_maximize": self.objective and self.objective.text,
         }
         try:
             loaded = fingerprint(question.loaded_code(), question.parameters)
         except NoFingerprint as doubt:
             return asked, doubt
         return asked, "".join(program.digest() for program in question.programs.values()) + loaded
+
+
+def forget_checker() -> None:
+    if checker := getattr(_last, "checker", None):
+        checker.forget()
+    _last.key = _last.checker = None
 
 
 def _shown(parameter: object) -> str:
@@ -122,20 +144,12 @@ def _shown(parameter: object) -> str:
 
 @dataclass
 class Finding:
-    limit: str | None = None
-    by_history: str | None = None
-    proofs: list[ClassProof | None] = field(default_factory=list)
+    """What any job gives back."""
+
+    limit: str | None = field(default=None, repr=False)
+    by_history: str | None = field(default=None, repr=False)
 
     @property
     def final(self) -> bool:
         """Whether wider limits could not change it, so that it is worth keeping for resuming."""
         return self.limit is None
-
-
-Found = TypeVar("Found", bound=Finding, covariant=True)
-
-
-class Piece(Protocol[Found]):
-    """Work that pickles, and whose `repr` tells it from any other."""
-
-    def run(self, assignment: Assignment) -> Found: ...

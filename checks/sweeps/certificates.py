@@ -1,6 +1,6 @@
 """`verify_sweep`: the sweep's own plan, with a certificate in place of the explorer."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -12,15 +12,13 @@ from teachcert.checks.certificates.verifying import any_size, told_where
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
-from teachcert.checks.sweeps.assignment import Assignment, Found, Piece
-from teachcert.checks.sweeps.bounding.piece import Bounding
-from teachcert.checks.sweeps.bounding.plan import bound
+from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.dispatch import Sweeper
-from teachcert.checks.sweeps.enumeration.piece import Classes
-from teachcert.checks.sweeps.enumeration.plan import enumerate_classes
 from teachcert.checks.sweeps.families import MAX_ENUMERATED
+from teachcert.checks.sweeps.findings import Found
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.methods import summed_up
+from teachcert.checks.sweeps.plan import settle
 from teachcert.checks.sweeps.results import Size, Sweep
 from teachcert.exact.budget import LimitReached, Limits
 from teachcert.exact.kernel import ProofRejected
@@ -79,33 +77,18 @@ class _Verifying(Sweeper):
         with told_where(f"for m = {m}"):
             if stored.method == "enumeration" and m > MAX_ENUMERATED:
                 raise ProofRejected("it cannot list all classes")
-            size = (bound if stored.method == "bounding" else enumerate_classes)(self, m)
+            bounds: Any = "auto" if m <= MAX_ENUMERATED else "bounding"  # never a search
+            size = settle(self, m, bounds if stored.method == "bounding" else "enumeration")
             if self.limit:
                 raise LimitReached(self.limit)
             for name, reason in size.undecided.items():
                 raise ProofRejected(f"it does not prove {name}: {reason}")
         return replace(size, from_certificate=True)
 
-    def do(
-        self, pieces: Sequence[Piece[Found]], kind: type[Found], doing: str
-    ) -> Generator[Found, None, None]:
-        return super().do(list(map(self._with_proofs, pieces)), kind, doing)
+    def gather(self, jobs: Sequence[Any], *how: Any) -> Found:
+        return super().gather([replace(job, proofs=self._next(job)) for job in jobs], *how)
 
-    def _with_proofs(self, piece: Piece[Found]) -> Piece[Found]:
-        if not isinstance(piece, Bounding | Classes):
-            return piece
-        count = len(piece.families if isinstance(piece, Classes) else list(piece.families()))
-        if len(proofs := list(islice(self._proofs, count))) < count:
+    def _next(self, job: Any) -> list[ClassProof | None]:
+        if len(proofs := list(islice(self._proofs, len(job.families)))) < len(job.families):
             raise ProofRejected("it has proofs for too few classes")
-        return _Given(piece, proofs)
-
-
-@dataclass(frozen=True)
-class _Given:
-    piece: Bounding | Classes
-    proofs: Sequence[ClassProof | None]
-
-    def run(self, assignment: Assignment) -> Any:
-        return self.piece.verify(
-            assignment, [one.submission() if one else None for one in self.proofs]
-        )
+        return proofs

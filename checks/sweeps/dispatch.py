@@ -1,17 +1,17 @@
-"""What the methods of a sweep share: its findings so far, its workers and its journal."""
+"""What the methods of a sweep share: its workers, its journal, and what it knows of the teacher."""
 
-from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Protocol, TypeVar
 
 from teachcert.checks.paper.catalog import entry_made_by
 from teachcert.checks.parallel import Item, in_order
-from teachcert.checks.sweeps.assignment import Assignment, Found, Piece, Span
-from teachcert.checks.sweeps.enumeration.piece import Violation
+from teachcert.checks.sweeps.assignment import Assignment, Finding, Span
 from teachcert.checks.sweeps.families import Family
+from teachcert.checks.sweeps.findings import Found
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
@@ -24,6 +24,14 @@ from teachcert.reference.replies import takes_batches
 REPLIES_TO_COMPARE = 200_000
 """For each m and each of two renamings. Past that, a declared symmetry is not verified."""
 
+Kind = TypeVar("Kind", bound=Finding, covariant=True)
+
+
+class Job(Protocol[Kind]):
+    """Work that pickles, and whose `repr` tells it from any other."""
+
+    def run(self, assignment: Assignment) -> Kind: ...
+
 
 @dataclass
 class Sweeper:
@@ -34,22 +42,20 @@ class Sweeper:
     symmetry: SymmetryUse
     """It turns off once the teacher's declaration is found false."""
     notes: list[str] = field(default_factory=list)
-    by_history: str | None = None
-    violation: Violation | None = None
     limit: str | None = None
     """Why the sweep has to stop."""
     bounding_limit: str | None = None
     """Why bounding has to stop. A search may go on."""
-    suspects: dict[int, list[Family]] = field(default_factory=lambda: defaultdict(list))
-    """For each m, the classes that bounding suggests to a search."""
+    last_best: Family | None = None
+    """The class on which the expression was greatest, with one example fewer."""
+    renamings: dict[int, Renaming] = field(default_factory=dict)
     _spans: dict[int, list[Span]] = field(default_factory=dict)
-    _renamings: dict[int, Renaming] = field(default_factory=dict)
 
     def renaming(self, m: int) -> Renaming:
         """Whether one class may stand for all its renamings."""
-        if m not in self._renamings:
-            self._renamings[m] = "unused" if self.symmetry == "off" else self._test_symmetry(m)
-        return self._renamings[m]
+        if m not in self.renamings:
+            self.renamings[m] = "unused" if self.symmetry == "off" else self._test_symmetry(m)
+        return self.renamings[m]
 
     @cached_property
     def model(self) -> LearnerModel:
@@ -74,7 +80,7 @@ class Sweeper:
         if question.own_entry:
             return "reference"
         tests = [SymmetryTest(m, N, REPLIES_TO_COMPARE // len(spans)) for N, _ in spans]
-        with closing(self.do(tests, Compared, f"m = {m}, symmetry")) as findings:
+        with closing(self._do(tests, Compared, f"m = {m}, symmetry")) as findings:
             for found in findings:
                 if found.fault or (self.symmetry != "on" and not found.complete):
                     self.symmetry = "off"
@@ -90,36 +96,48 @@ class Sweeper:
             self._spans[m] = self.assignment.spans_of_N(m)
         return self._spans[m]
 
-    def do(
-        self, pieces: Sequence[Piece[Found]], kind: type[Found], doing: str
-    ) -> Generator[Found, None, None]:
+    def gather(
+        self,
+        jobs: Sequence[Job[Found]],
+        doing: str,
+        enough: Callable[[Found], bool] = lambda so_far: False,
+    ) -> Found:
+        """The findings of the jobs in their order, until a limit is reached or they are enough."""
+        total = Found()
+        with closing(self._do(jobs, Found, doing)) as findings:
+            for found in findings:
+                total.add(found)
+                if total.limit or enough(total):
+                    break
+        return total
+
+    def _do(
+        self, jobs: Sequence[Job[Kind]], kind: type[Kind], doing: str
+    ) -> Generator[Kind, None, None]:
         work, tell = partial(_run, self.assignment), lambda done: self.progress(f"{doing}: {done}")
-        with closing(dispatch(pieces, kind, work, self.journal, self.executor, tell)) as findings:
-            try:
-                for found in findings:
-                    self.by_history = self.by_history or found.by_history
-                    yield found
-            except BrokenExecutor as lost:
-                self.limit = str(lost)
-                yield kind(limit=self.limit)
+        try:
+            yield from dispatch(jobs, kind, work, self.journal, self.executor, tell)
+        except BrokenExecutor as lost:
+            self.limit = str(lost)
+            yield kind(limit=self.limit)
 
 
 def dispatch(
-    pieces: Sequence[Item],
-    kind: type[Found],
-    work: Callable[[Item], Found],
+    jobs: Sequence[Item],
+    kind: type[Kind],
+    work: Callable[[Item], Kind],
     journal: Journal,
     executor: Executor | None,
     progress: Callable[[str], None],
-) -> Generator[Found, None, None]:
-    """The finding of each piece, from the journal or else from a worker, who may get lost."""
-    known = [journal.recall(piece, kind) for piece in pieces]
-    todo = [piece for piece, found in zip(pieces, known, strict=True) if found is None]
+) -> Generator[Kind, None, None]:
+    """The finding of each job, from the journal or else from a worker, who may get lost."""
+    known = [journal.recall(job, kind) for job in jobs]
+    todo = [job for job, found in zip(jobs, known, strict=True) if found is None]
     with closing(in_order(executor, work, todo, journal.keep)) as fresh:
-        for number, (piece, found) in enumerate(zip(pieces, known, strict=True)):
-            progress(f"{number:,} of {len(pieces):,} pieces")
+        for number, (job, found) in enumerate(zip(jobs, known, strict=True)):
+            progress(f"{number:,} of {len(jobs):,} jobs")
             if found is None:
-                journal.keep(piece, found := next(fresh))
+                journal.keep(job, found := next(fresh))
             yield found
 
 
@@ -127,5 +145,5 @@ def _declares(teacher: object) -> bool:
     return declares_symmetry(teacher) and not takes_batches(teacher)
 
 
-def _run(assignment: Assignment, piece: Piece[Found]) -> Found:
-    return piece.run(assignment)
+def _run(assignment: Assignment, job: Job[Kind]) -> Kind:
+    return job.run(assignment)

@@ -1,6 +1,6 @@
 """The classes that a sweep visits. A family is a class's error sets, each as a bit set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement, permutations
 
@@ -24,6 +24,12 @@ def task_of(family: Family, m: int) -> Task:
     order = family[1:] + family[:1] if 0 in family else family
     cls = HypothesisClass.from_error_sets(map(members, order), m)
     return cls.task(without_target=0 not in family)
+
+
+def error_sets_text(error_sets: Iterable[Sequence[int]], most: int = 16) -> str:
+    ordered = sorted(error_sets, key=lambda errors: (len(errors), errors))
+    words = ["{" + ",".join(map(str, errors)) + "}" for errors in ordered[:most]]
+    return " ".join(words) + (f" and {len(ordered) - most:,} more" if ordered[most:] else "")
 
 
 def orders_of(family: Family) -> list[Family]:

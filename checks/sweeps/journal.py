@@ -1,23 +1,23 @@
-"""The finished pieces of a sweep, kept in a file so that it can resume.
+"""The finished jobs of a sweep, kept in a file so that it can resume.
 
 It is one JSON object with `format`, `version`, the question's keys (see `Assignment.to_resume`),
 `teachcert_version`, `teacher_source` (digests of our code and the user's) and `pieces`. That maps
-each piece's digest to a checksum and a finding, whose form is private to the release. The checksum
-catches damage, not forgery. A piece that a limit left unknown is not kept.
+each job's digest to a checksum and a finding, whose form is private to the release. The checksum
+catches damage, not forgery. A job that a limit left unknown is not kept.
 """
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from teachcert import checks, exact, reference
 from teachcert.checks.stored import AnyPath, plain, read_document, typed
-from teachcert.checks.sweeps.assignment import Finding, Found
+from teachcert.checks.sweeps.assignment import Finding
 from teachcert.checks.sweeps.fingerprint import NoFingerprint
 from teachcert.reference import InputError
 from teachcert.reference.formats.output import write_text
@@ -25,12 +25,14 @@ from teachcert.reference.formats.output import write_text
 FORMAT, VERSION = "teachcert-sweep", 1
 SECONDS_BETWEEN_SAVES = 2
 
+Kind = TypeVar("Kind", bound=Finding)
+
 
 class Journal:
     """Without a path, it keeps nothing.
 
     A file for another `question` is refused. One that other `code` has made is begun again, and
-    so is any if there is no telling.
+    so is any if there is no telling. A job is done again unless its finding `suffices`.
     """
 
     def __init__(
@@ -38,11 +40,11 @@ class Journal:
         path: AnyPath | None,
         question: Mapping[str, Any],
         code: str | NoFingerprint = "",
-        with_proofs: bool = False,
+        suffices: Callable[[Any], bool] = lambda finding: True,
     ) -> None:
-        self._with_proofs = with_proofs
+        self._suffices = suffices
         self._path, self._saved_at = path, time.monotonic()
-        self._pieces: dict[str, Any] = {}
+        self._findings: dict[str, Any] = {}
         self._unsaved = False
         self.note: str | None = None
         """Why the file's findings are not believed, if they are not."""
@@ -61,38 +63,38 @@ class Journal:
                 f"{path} is from another sweep, which differs in its "
                 f"{differing[0].replace('_', ' ')}: delete it, or name another file"
             )
-        pieces = typed(document.get("pieces"), dict[str, Any], path)
+        findings = typed(document.get("pieces"), dict[str, Any], path)
         if isinstance(code, str) and all(
             document.get(key) == value for key, value in made_by.items()
         ):
-            self._pieces = pieces
-        elif pieces:
+            self._findings = findings
+        elif findings:
             same_release = str(document.get("teacher_source")).startswith(_ours())
             changed = "your code has changed since" if isinstance(code, str) else code
             why = changed if same_release else "another release made it"
             self.note = f"What {path} held was done again, because {why}."
 
-    def recall(self, piece: object, kind: type[Found]) -> Found | None:
-        if self._path is None or (key := _digest(repr(piece).encode())) not in self._pieces:
+    def recall(self, job: object, kind: type[Kind]) -> Kind | None:
+        if self._path is None or (key := _digest(repr(job).encode())) not in self._findings:
             return None
-        entry = self._pieces[key]
+        entry = self._findings[key]
         # A finding with a part missing would read as one in which nothing went wrong.
         if not isinstance(entry, list) or len(entry) != 2 or entry[0] != _seal(key, entry[1]):
             raise InputError(f"{self._path} is damaged: delete it, or name another file")
         found = typed(entry[1], kind, self._path)
-        return None if self._with_proofs and not found.proofs else found
+        return found if self._suffices(found) else None
 
-    def keep(self, piece: object, finding: Finding) -> None:
+    def keep(self, job: object, finding: Finding) -> None:
         if self._path is not None and finding.final:
-            key, data = _digest(repr(piece).encode()), plain(finding)
-            self._pieces[key] = [_seal(key, data), data]
+            key, data = _digest(repr(job).encode()), plain(finding)
+            self._findings[key] = [_seal(key, data), data]
             self._unsaved = True
             if time.monotonic() > self._saved_at + SECONDS_BETWEEN_SAVES:
                 self.save()
 
     def save(self) -> None:
         if self._path is not None and self._unsaved:
-            write_text(self._path, json.dumps({**self._head, "pieces": self._pieces}) + "\n")
+            write_text(self._path, json.dumps({**self._head, "pieces": self._findings}) + "\n")
             self._saved_at, self._unsaved = time.monotonic(), False
 
 

@@ -1,10 +1,11 @@
-"""`sweep`: choosing a method for each number of examples, and summing up."""
+"""`sweep`: settling each number of examples in turn, and summing up."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from math import inf
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from teachcert.checks.certificates.asking import asked_of
 from teachcert.checks.certificates.files import SizeProof, write_sweep
@@ -12,14 +13,16 @@ from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
-from teachcert.checks.sweeps.assignment import Assignment
-from teachcert.checks.sweeps.bounding.plan import bound
+from teachcert.checks.sweeps.assignment import Assignment, forget_checker
 from teachcert.checks.sweeps.dispatch import Sweeper
-from teachcert.checks.sweeps.enumeration.plan import enumerate_classes, search
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
+from teachcert.checks.sweeps.findings import Found, tallies_for
 from teachcert.checks.sweeps.journal import Journal
-from teachcert.checks.sweeps.results import Size, Sweep, add_tallies
-from teachcert.exact.budget import Limits
+from teachcert.checks.sweeps.maxima import maximum_of, require_judged
+from teachcert.checks.sweeps.objective import Objective
+from teachcert.checks.sweeps.plan import MethodChoice, settle
+from teachcert.checks.sweeps.results import Size, Sweep
+from teachcert.exact.budget import Confirm, Limits
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import InputError
@@ -29,8 +32,8 @@ from teachcert.reference.protocol import TeacherMaker
 if TYPE_CHECKING:  # `verify` uses this package too, and loads no explorer
     from teachcert.checks.counterexamples import Counterexample
 
-MethodChoice = Literal["auto", "enumeration", "bounding", "random"]
-
+QUICKLY_ENUMERATED = 3
+"""Up to here enumeration costs about as little as bounding, and its figures are exact."""
 MAX_EXAMPLES = 64
 MAX_SAMPLES = 1_000_000
 
@@ -46,7 +49,10 @@ def sweep(
     like: str | TeacherMaker | None = None,
     model: AnyModel | None = None,
     learner: str | Learner | None = None,
+    fresh: bool = False,
+    maximize: str | None = None,
     method: MethodChoice = "auto",
+    confirm: Confirm = "auto",
     symmetry: bool | SymmetryUse = True,
     samples: int = 100,
     seed: int = 0,
@@ -61,37 +67,52 @@ def sweep(
 
     It stops at the first violation, and at the first class that reaches a limit. `limits` are for
     each class and `seconds` for all. Neither `executor` nor `resume` changes a result. If all is
-    proved, the proof is written to `certificate`, for `verify_sweep`.
+    proved, the proof is written to `certificate`, for `verify_sweep`. With an expression to
+    `maximize`, the result has its `maxima` too.
     """
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
-    _require_sense(examples, method, samples)
-    deadline = inf if seconds is None else time.time() + seconds
-    assignment = Assignment(
-        question, without_target, limits or Limits(), deadline, certificate is not None
+    question = Question.of(
+        teacher, parameters or {}, claims, claims_of, like, model, learner, fresh=fresh
     )
-    journal = Journal(resume, *(assignment.to_resume() if resume else ({}, "")), assignment.certify)
+    _require_sense(examples, method, samples)
+    if maximize is not None and certificate is not None:
+        raise InputError("a certificate proves no maximum: give the bound that you find as a claim")
+    objective = None if maximize is None else Objective(maximize, frozenset(question.parameters))
+    deadline = inf if seconds is None else time.time() + seconds
+    limits = (limits or Limits()).confirming(confirm if certificate is None else "whole")
+    assignment = Assignment(
+        question, without_target, limits, deadline, certificate is not None, objective
+    )
+    identity = assignment.to_resume() if resume else ({}, "")
+    journal = Journal(resume, *identity, partial(_suffices, assignment))
     use: SymmetryUse = symmetry if isinstance(symmetry, str) else "auto" if symmetry else "off"
     asked = asked_of(question, use, without_target) if assignment.certify else None
     tell = progress or (lambda text: None)
     sweeper = Sweeper(assignment, journal, executor, tell, use)
     sweeper.notes += filter(None, [journal.note])
-    if any(claim.taken_names.intersection(DIMENSIONS) for claim in question.all_claims):
+    formulas = [*question.all_claims, *([objective.formula] if objective else [])]
+    if any(one.taken_names.intersection(DIMENSIONS) for one in formulas):
         sweeper.notes.append("A claim that names a dimension is swept on binary classes only.")
-    if method == "auto" and examples <= MAX_ENUMERATED:
+    if method == "auto" and examples <= QUICKLY_ENUMERATED:
         method = "enumeration"
     sizes: list[Size] = []
     try:
-        while len(sizes) < examples and not (sweeper.violation or sweeper.limit):
-            sizes.append(_size(sweeper, len(sizes) + 1, method, samples, seed))
-            unfinished = sweeper.limit or sizes[-1].undecided
-            if unfinished and not sweeper.violation and time.time() >= deadline:
+        for m in range(1, examples + 1):
+            sizes.append(size := settle(sweeper, m, method, samples, seed))
+            if objective:
+                size.maximum = maximum_of(objective, sweeper, size)
+            if (sweeper.limit or size.undecided) and not size.violation and time.time() >= deadline:
                 sweeper.limit = f"the time limit of {seconds:g} s was reached"
+            if size.violation or sweeper.limit:
+                break
     finally:
         journal.save()
+        forget_checker()
     if sweeper.limit:
-        sizes[-1].undecided = dict.fromkeys(assignment.tallies(), sweeper.limit)
-    if sweeper.violation:
+        sizes[-1].undecided = {name: sweeper.limit for name, _, _ in assignment.titles}
+    elif sizes[-1].violation:
         tell("shrinking the counterexample")
+    elif objective:
+        require_judged(objective, assignment, sizes)
     swept = summed_up(sweeper, sizes)
     if certificate is not None and asked and swept.verdict == "proved":
         proofs = [SizeProof(size.method, size.proofs) for size in sizes]  # type: ignore[arg-type]
@@ -112,33 +133,25 @@ def _require_sense(examples: int, method: MethodChoice, samples: int) -> None:
         raise InputError(f"enumeration goes up to {MAX_ENUMERATED} examples: 5 have 2^31 classes")
 
 
-def _size(sweeper: Sweeper, m: int, method: MethodChoice, samples: int, seed: int) -> Size:
-    if method == "enumeration":
-        return enumerate_classes(sweeper, m)
-    if method == "random":
-        reasons = dict.fromkeys(sweeper.assignment.tallies(), "only a random search was asked for")
-        size = Size(m, "random", undecided=reasons)
-    else:
-        size = bound(sweeper, m)
-        if not size.undecided or method == "bounding" or time.time() >= sweeper.assignment.deadline:
-            return size
-        if m <= MAX_ENUMERATED:
-            return enumerate_classes(sweeper, m)
-    search(sweeper, size, samples, seed)
-    return size
+def _suffices(assignment: Assignment, finding: object) -> bool:
+    """Whether what an earlier sitting found is all that this one asks for."""
+    if not isinstance(finding, Found):
+        return True
+    unconfirmed = assignment.limits.branches == inf and finding.confirmed == "part"
+    return not unconfirmed and (bool(finding.proofs) or not assignment.certify)
 
 
 def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
     assignment = sweeper.assignment
-    tallies = assignment.tallies()
+    tallies = (total := Found(tallies=tallies_for(assignment))).tallies
     for size in sizes:
-        add_tallies(tallies, size.tallies.values())
+        total.add(size)
     counterexample = _counterexample(sweeper, sizes[-1])
     verdicts: dict[str, Outcome] = {}
     for name, tally in tallies.items():
         if counterexample:  # the sweep stopped short of proving any other
             verdicts[name] = "violated" if name == counterexample.claim else "unknown"
-        elif any(name in size.undecided for size in sizes):
+        elif name in total.undecided:
             verdicts[name] = "unknown"
         elif tally.judged:
             verdicts[name] = "proved"
@@ -158,24 +171,25 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         sweeper.notes,
         sweeper.model,
         None if assignment.N_is_set else assignment.least_N,
-        sweeper.by_history,
-        sweeper.assignment.question.has_python_claims,
+        assignment.question.has_python_claims,
+        assignment.question.fresh,
+        assignment.objective.text if assignment.objective else None,
     )
 
 
 def _counterexample(sweeper: Sweeper, size: Size) -> "Counterexample | None":
     """Found again here, since a worker or a file only names the class."""
-    if sweeper.violation is None:
+    if size.violation is None:
         return None
     from teachcert.checks.counterexamples.shrinking import shrunk, violation_on
 
-    assignment, task = sweeper.assignment, task_of(sweeper.violation.family, size.m)
+    assignment, task = sweeper.assignment, task_of(size.violation.family, size.m)
     found = violation_on(
-        assignment.question, task, sweeper.violation.claim, assignment.limits, sweeper.symmetry
+        assignment.question, task, size.violation.claim, assignment.limits, sweeper.symmetry
     )
     if found is None:
         raise InputError(
-            f"a violation of {sweeper.violation.claim} did not come again on a second look: the "
+            f"a violation of {size.violation.claim} did not come again on a second look: the "
             "teacher has hidden state, or the limits are too tight"
         )
     return found if size.method == "enumeration" else shrunk(found, symmetry=sweeper.symmetry)

@@ -1,10 +1,10 @@
-import sys
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import status_of
 
 
 @click.command()
@@ -15,6 +15,12 @@ from teachcert.cli.status import status_of
 @options.without_target
 @options.claims
 @options.like
+@options.fresh
+@click.option(
+    "--maximize",
+    metavar="EXPRESSION",
+    help="For each m, find the greatest value of, say, expected_examples/TS, and a class with it.",
+)
 @click.option(
     "--method",
     type=click.Choice(["auto", "enumeration", "bounding", "random"]),
@@ -23,6 +29,7 @@ from teachcert.cli.status import status_of
     help="Check classes one by one, all at once, or by a search that proves nothing.",
 )
 @options.symmetry
+@options.confirm
 @click.option(
     "--samples", type=int, default=100, show_default=True, help="Random classes for each m."
 )
@@ -48,7 +55,7 @@ from teachcert.cli.status import status_of
 @options.certificate
 @options.exports
 @options.csv
-@options.plot("each claim's worst case and bound against m")
+@options.plot("each claim's tightest class, and the maximum, against m")
 @options.as_json
 def command(
     symmetry: Any,
@@ -61,9 +68,9 @@ def command(
 ) -> None:
     """Check a teacher on every class with at most M examples.
 
-    It stops at the smallest class that breaks a claim. Up to 4 examples, classes are checked one by
-    one. Beyond that, bounding classes settle them all at once, or else a random search looks for a
-    violation.
+    It stops at the smallest class that breaks a claim. Where it can, a few bounding classes settle
+    all the others at once. What they leave open is checked class by class up to 4 examples, and
+    searched at random beyond.
 
     The paper's Theorems 1 to 7 are about the teachers base, agno, err, nonrealizable-agno (with
     --without-target), close, close-agno and rand, in that order.
@@ -72,14 +79,17 @@ def command(
     Example:
       teachcert sweep --teacher base --examples 3
       teachcert sweep --teacher examples/doubler.py:Doubler --claims-of base --examples 3 --pytest
+      teachcert sweep --teacher base --examples 3 --maximize expected_examples/TS
     """
+    from teachcert.checks.counterexamples.graphviz import strategy_dot
     from teachcert.checks.parallel import workers
     from teachcert.checks.plots import check_format, plot_sweep
     from teachcert.checks.sweeps import sweep
     from teachcert.cli import terminal
-    from teachcert.cli.exports import Exports
+    from teachcert.cli.exports import Exports, summary_json
     from teachcert.cli.questions import limits_from, question_from
-    from teachcert.cli.reports.sweep import show_sweep, sweep_json
+    from teachcert.cli.reports.sweep import learners_json, show_sweep, worst_learner
+    from teachcert.reference.formats.output import write_text
 
     exports = Exports.from_options(rest, rest["resume"], others=[csv, plot, rest["certificate"]])
     seconds = rest["time_limit"]
@@ -98,12 +108,11 @@ def command(
                 **rest,
             )
         exports.write(swept.counterexample)
-    if csv is not None:
-        swept.to_csv(csv)
+        if exports.graph and not swept.counterexample and (learner := worst_learner(swept)):
+            write_text(exports.graph, strategy_dot(learner.worst.strategy, learner.title))
+            exports = replace(exports, graph=None)
     if plot is not None:
         plot_sweep(swept, plot, f"{question.teacher_name} against every {swept.model} learner")
-    if as_json:
-        terminal.show_json(sweep_json(swept))
-    else:
-        show_sweep(question.teacher_name, swept, exports, rest)
-    sys.exit(status_of(swept.verdict))
+    show = partial(show_sweep, question.teacher_name, swept, exports, rest)
+    keys = summary_json(swept.counterexample) | learners_json(swept)
+    terminal.finish(swept, show, as_json, csv=csv, **keys)

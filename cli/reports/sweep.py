@@ -1,18 +1,19 @@
-"""What `sweep` prints, for people and as JSON."""
+"""What `sweep` prints."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from teachcert.checks.claims.formulas import SOURCE
+from teachcert.checks.counterexamples.counterexample import class_lines
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.sweeps import Size, Sweep, Tally
-from teachcert.checks.sweeps.enumeration.piece import error_sets_text
-from teachcert.checks.sweeps.families import MAX_PERMUTED
+from teachcert.checks.question import FIRST_LESSON
+from teachcert.checks.sweeps import Maximum, Size, Sweep, Tally
+from teachcert.checks.sweeps.families import MAX_PERMUTED, error_sets_text
 from teachcert.checks.sweeps.results import Precision
-from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
-from teachcert.cli.reports.encoding import number
+from teachcert.cli.exports import Exports, say_certificate, say_counterexample
 from teachcert.cli.reports.key import say_key
+from teachcert.cli.reports.learner import WorstLearner, learner_json, say_learner
 from teachcert.cli.reports.verdicts import (
     CUT,
     condition_text,
@@ -21,10 +22,14 @@ from teachcert.cli.reports.verdicts import (
     learners_text,
     say_how_explored,
     say_if_little_was_asked,
+    say_story,
     say_verdict,
+    worst_text,
 )
 from teachcert.cli.terminal import counted, say, show_table
-from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.exact.terms.worst import Worst
+from teachcert.reference.arithmetic.numbers import exact_text, short_text
+from teachcert.reference.formats.records import fields_of
 
 METHODS: dict[str, str] = {
     "enumeration": "classes are checked one by one",
@@ -41,6 +46,10 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
         f"on {binary}classes {target} their target."
     )
     say_how_explored([swept.by_history], teacher.lower() in TEACHERS)
+    if swept.confirmed == "part":
+        say("The kernel confirmed the larger games in part. --confirm whole has it check all.")
+    elif swept.confirmed == "whole":
+        say("The kernel confirmed every game whole.")
     _say_N(swept)
     say()
     rows = [[s.m, s.method, _covered(s), *_extremes(s), s.verdict] for s in swept.sizes]
@@ -59,76 +68,58 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
         if teacher.lower().startswith("nonrealizable") and not options["without_target"]:
             say("All these classes have k = 0. --without-target sweeps those with k > 0.")
         _say_key(swept, swept.verdicts)
+    if swept.maxima:
+        _show_maxima(swept)
     exports.say_outcome(found)
     say_certificate(options["certificate"], swept.verdict)
     _say_notes(swept, options["seed"])
     exception = exception_text(swept.epsilon) + condition_text([swept.condition])
+    exception += f", {FIRST_LESSON}" * swept.fresh
     say_verdict(swept.verdict, _conclusion(swept, exception), exception, swept.claims_summary())
 
 
-def sweep_json(swept: Sweep) -> dict[str, Any]:
-    sizes = [
-        {
-            "m": size.m,
-            "method": size.method,
-            "verdict": size.verdict,
-            "classes": size.classes,
-            "sampled": size.sampled,
-            "every_N": size.every_N,
-            "symmetry": size.renaming,
-            "undecided": size.undecided,
-            "extremes": size.extremes
-            and {
-                "fail_probability": number(size.extremes.fail_probability),
-                "max_examples": int(size.extremes.max_examples),
-                "epsilon": number(size.extremes.epsilon),
-                "precision": size.extremes_are,
-            },
-        }
-        for size in swept.sizes
-    ]
-    left_out = [tally for name, tally in swept.tallies.items() if name not in swept.verdicts]
-    return {
-        "verdict": swept.verdict,
-        "classes": swept.classes,
-        **summary_json(swept.counterexample),
-        "method": swept.sizes[-1].method,
-        "every_N": swept.every_N,
-        "model": str(swept.model),
-        "condition": swept.condition,
-        "by_history": swept.by_history,
-        "epsilon": number(swept.epsilon),
-        "sizes": sizes,
-        "claims": [_claim_json(swept.tallies[n], v) for n, v in swept.verdicts.items()],
-        "left_out": [{"name": tally.name, "reason": tally.reason} for tally in left_out],
-        "limit": swept.limit,
-        "notes": list(swept.notes),
-    }
+def learners_json(swept: Sweep) -> dict[str, Any]:
+    """The maxima, each with its worst learner."""
+    learners = (learner and learner_json(learner) for learner in map(_learner, swept.maxima))
+    pairs = zip(swept.maxima, learners, strict=True)
+    return {"maxima": [fields_of(top) | {"worst_learner": learner} for top, learner in pairs]}
 
 
-def _claim_json(tally: Tally, verdict: str) -> dict[str, Any]:
-    closest = tally.closest
-    return {
-        "name": tally.name,
-        "verdict": verdict,
-        "vacuous": tally.vacuous and verdict == "proved",
-        "statement": tally.statement,
-        "source": tally.source,
-        "classes": tally.classes,
-        "vacuous_classes": tally.vacuous_classes,
-        "cases": tally.cases,
-        "vacuous_cases": tally.vacuous_cases,
-        "left_out": tally.left_out,
-        "epsilon": number(tally.epsilon),
-        "closest": closest
-        and {
-            "worst": number(closest.worst),
-            "bound": number(closest.bound),
-            "m": closest.m,
-            "error_sets": closest.error_sets and sorted(closest.error_sets, key=len),
-            "case": closest.case or None,
-        },
-    }
+def worst_learner(swept: Sweep) -> WorstLearner | None:
+    """On the first class with the greatest value of all."""
+    valued = [(top.value.low, -top.m, top) for top in swept.maxima if top.value]
+    return _learner(max(valued)[2]) if valued else None
+
+
+def _learner(top: Maximum) -> WorstLearner | None:
+    if top.worst is None or top.quantity is None:
+        return None
+    return WorstLearner(top.quantity, top.worst.strategy.task.target, top.worst)
+
+
+def _show_maxima(swept: Sweep) -> None:
+    if learner := worst_learner(swept):
+        say()
+        say("The class with the greatest value:")
+        say_story(class_lines(learner.worst.strategy.task))
+        say_learner(learner)
+    rows = []
+    for top in swept.maxima:
+        where = error_sets_text(top.error_sets or ())
+        rows.append([top.m, _value_text(top.value), top.left_out or "", where])
+    say()
+    show_table(["m", f"greatest {swept.maximized}", "left out", "attained on"], rows)
+    if larger := [top for top in swept.maxima if top.value and not top.smallest]:
+        say(f"For {_ms(larger)}, a smaller class may attain it too, and ≥ marks a lower bound.")
+    if any(top.left_out for top in swept.maxima):
+        say("Left out are the classes checked on which it has no value, as where it divides by 0.")
+
+
+def _value_text(value: Worst | None) -> str:
+    if value is None:
+        return "none"
+    fraction = exact_text(Fraction(value.low)).removesuffix("/1")
+    return fraction if value.exact and len(fraction) <= 9 else worst_text(value)
 
 
 def _show_claims(swept: Sweep) -> None:
@@ -136,11 +127,10 @@ def _show_claims(swept: Sweep) -> None:
     for name, verdict in swept.verdicts.items():
         tally, closest = swept.tallies[name], ["", "", ""]
         if near := tally.closest:
-            where = near.case if near.error_sets is None else error_sets_text(near.error_sets)
             worst = _number(near.worst, "at most" if near.error_sets is None else "exact")
             if near.quantity.startswith("P("):  # else its name would be read as a count
                 worst = f"{near.quantity} {'' if near.error_sets is None else '= '}{worst}"
-            closest = [worst, short_text(near.bound), f"m = {near.m}: {where}"]
+            closest = [worst, short_text(near.bound), f"m = {near.m}: {near.where}"]
         rows.append([name, verdict, _vacuous(tally), *closest])
     show_table(["claim", "verdict", "vacuous for", "worst", "bound", "closest at"], rows)
     say()
@@ -151,8 +141,8 @@ def _show_claims(swept: Sweep) -> None:
             where = f" {counted(tally.left_out, 'time')}, at first because" if tally.judged else ":"
             say(f"  {name} is left out{where} {tally.reason}.")
     if any(tally.vacuous_classes or tally.vacuous_cases for tally in swept.tallies.values()):
-        say("A vacuous claim is one that no teacher could violate there, so it is no evidence.")
-    if any(t.closest and t.closest.error_sets is not None for t in swept.tallies.values()):
+        say("A vacuous claim is no evidence: there is no rival, or no teacher could violate it.")
+    if swept.maxima or any(t.closest and t.closest.error_sets for t in swept.tallies.values()):
         say("A class is shown as its error sets: {0,1} is a hypothesis wrong on examples 0 and 1.")
     if any(tally.cases for tally in swept.tallies.values()):
         say("A case is a set of classes and values of N for which a claim has the same bound.")
@@ -184,7 +174,7 @@ def _say_notes(swept: Sweep, seed: int) -> None:
                 what = "every claim" if len(names) == len(swept.tallies) else ", ".join(names)
                 lines.append(f"Open at m = {size.m}, {what}: {reason}.")
             told.update(size.undecided)
-        if sampled := sum(size.sampled for size in sizes):
+        if sampled := sum(size.sampled for size in sizes if size.method == "random"):
             lines.append(
                 f"A random search with seed {seed} found no violation in "
                 f"{counted(sampled, 'class', 'classes')}. That is no proof."
@@ -193,7 +183,7 @@ def _say_notes(swept: Sweep, seed: int) -> None:
         say(line)
 
 
-def _ms(sizes: Sequence[Size]) -> str:
+def _ms(sizes: Sequence[Size | Maximum]) -> str:
     return "m = " + ", ".join(str(size.m) for size in sizes)
 
 
@@ -201,7 +191,8 @@ def _covered(size: Size) -> str:
     if size.method == "random":
         return f"{size.sampled:,} sampled"
     if size.method == "bounding":
-        return f"all 2^{(1 << size.m) - 1}" if size.classes else ""
+        listed = f" ({size.enumerated:,} one by one)" * bool(size.enumerated)
+        return "" if size.undecided else f"all 2^{(1 << size.m) - 1}{listed}"
     return f"{size.classes:,}" + ("" if size.renaming == "unused" else " up to renaming")
 
 
@@ -210,7 +201,7 @@ def _extremes(size: Size) -> list[str]:
         return ["?", "?"]
     mark = CUT if found.epsilon and size.extremes_are != "at least" else ""
     fail = _number(found.fail_probability, size.extremes_are)
-    examples = _number(found.max_examples, size.extremes_are)
+    examples = _number(Fraction(found.max_examples), size.extremes_are)
     return [examples + mark * (found.max_examples < size.m), fail + mark]
 
 

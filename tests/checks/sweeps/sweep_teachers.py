@@ -162,3 +162,17 @@ class Raises(OneMistake):
 class UsesRandom(OneMistake):
     def respond(self, wrong, chance):
         return Send(frozenset({random.choice(sorted(wrong))}), self) if wrong else Accept()
+
+
+@dataclass(frozen=True)
+class Stalls:
+    """It ends with probability 1, after any number of rounds."""
+
+    def respond(self, wrong, chance):
+        if not wrong:
+            return Accept()
+        return Send(wrong if chance.coin(Fraction(1, 2)) else frozenset(), self)
+
+
+def stalls(setting):
+    return Stalls()

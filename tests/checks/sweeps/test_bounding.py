@@ -1,5 +1,6 @@
 """The bounding argument against brute force, and each of its conditions."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, permutations
@@ -10,14 +11,14 @@ from support import class_of, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
 from teachcert.checks.checker import Checker
-from teachcert.checks.paper.catalog import entry_made_by
-from teachcert.checks.sweeps import families, sweep
+from teachcert.checks.paper.catalog import TEACHERS, entry_made_by
+from teachcert.checks.sweeps import families, sweep, verify_sweep
 from teachcert.checks.sweeps.assignment import Assignment
-from teachcert.checks.sweeps.bounding.cases import Case, by_case
+from teachcert.checks.sweeps.cases import Case, by_case
 from teachcert.checks.sweeps.families import every_family, task_of
 from teachcert.exact.explorer import Most
 from teachcert.exact.rules.oracle import Oracle, Prompt
-from teachcert.reference import Setting
+from teachcert.reference import Setting, Task
 from teachcert.reference.task import mask_of, members
 from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.threshold import threshold
@@ -35,7 +36,8 @@ def test_theorem_1_for_every_class_and_every_N():
     answer = cli_json("sweep", "--teacher", "base", "--examples", 5)
     assert (answer["verdict"], answer["method"], answer["every_N"]) == ("proved", "bounding", True)
     assert answer["classes"] == 2 + 2**3 + 2**7 + 2**15 + 2**31
-    assert [claim["vacuous"] for claim in answer["claims"]] == [False] * 7
+    # With a rival, r·TS·L(ω) is at least 4·L(m), which no five examples can exceed.
+    assert [claim["name"] for claim in answer["claims"] if claim["vacuous"]] == ["examples"]
 
 
 CLAIMS = [
@@ -83,7 +85,7 @@ def test_every_class_is_in_a_case_that_tells_its_own_numbers(m, N_is_set):
 
     whole = Case.of_all(m, (1, 2**m), not N_is_set)
     cases = set()
-    by_case(whole, context, {}, numbers)
+    by_case(whole, context, numbers)
     choices = [sum(1 << e for e in T) for t in range(m + 1) for T in combinations(range(m), t)]
     for family in every_family(m, without_target=False, up_to_renaming=True):
         TS = next(T for T in choices if all(T & b for b in family[1:])).bit_count()
@@ -173,10 +175,12 @@ def test_a_bounding_class_that_fails_is_no_counterexample():
 
 
 def test_what_bounding_leaves_open_is_enumerated_and_then_searched(monkeypatch):
-    monkeypatch.setattr("teachcert.checks.sweeps.methods.MAX_ENUMERATED", 2)
+    monkeypatch.setattr("teachcert.checks.sweeps.families.MAX_ENUMERATED", 2)
+    monkeypatch.setattr("teachcert.checks.sweeps.methods.QUICKLY_ENUMERATED", 0)
     claim = BEYOND_UPPER_BOUNDS
     swept = sweep("base", 3, claims=[claim], samples=3)
-    assert [size.method for size in swept.sizes] == ["enumeration", "enumeration", "random"]
+    assert [size.method for size in swept.sizes] == ["bounding", "bounding", "random"]
+    assert [bool(size.enumerated) for size in swept.sizes] == [True, True, False]
     assert (swept.verdict, swept.verdicts[claim]) == ("unknown", "unknown")
     assert swept.verdicts["doublings"] == "proved"
 
@@ -263,3 +267,85 @@ def test_teachers_that_share_their_possible_runs_do(maker):
 def test_chains_that_were_cut_prove_no_strict_bound():
     claim = "P(examples >= 1) < 1"  # false: A_agno never gives up
     assert bounded("agno", claim, examples=1).verdicts[claim] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("teacher", "claim"),
+    [
+        ("base", "max_examples <= 2*TS + n//6"),
+        (MINE + "lowest", "max_examples <= TS + 1"),
+        (MINE + "OneMistake", "expected_examples < 2*TS + 1/n"),
+        (MINE + "flaky", "fail_probability <= n/20"),
+        (MINE + "flaky", "max_examples <= n - TS"),
+        (MINE + "Counts", "max_rounds <= 2*TS + 1"),
+    ],
+)
+def test_enumerating_only_what_is_open_changes_no_verdict(teacher, claim, monkeypatch):
+    def outcome(method):
+        swept = sweep(teacher, 3, claims=[claim], method=method)
+        found = swept.counterexample
+        return swept.verdicts, found and (found.size, found.error_sets)
+
+    monkeypatch.setattr("teachcert.checks.sweeps.methods.QUICKLY_ENUMERATED", 0)
+    assert outcome("auto") == outcome("enumeration")
+
+
+def test_only_the_open_classes_are_enumerated(tmp_path):
+    claim = "max_examples >= 1 - (n - 2)**2"  # upper bounds cannot show it, but only for n = 2
+    swept = sweep(MINE + "OneMistake", 4, claims=[claim], certificate=tmp_path / "proof.json")
+    for found in swept, verify_sweep(tmp_path / "proof.json", MINE + "OneMistake"):
+        assert (found.verdict, found.classes) == ("proved", 2 + 2**3 + 2**7 + 2**15)
+        assert [size.enumerated for size in found.sizes] == [1, 3, 7, 15]
+
+
+@pytest.mark.parametrize("m", [1, 2, 3, 4])
+def test_a_case_has_a_member_for_the_numbers_of_each_class(m):
+    def numbers(family):
+        return len(family), families.small_TS(family), max(map(int.bit_count, family))
+
+    made = [family for family, _ in Case.of_all(m, (9, 9), False).members(1)]
+    every = every_family(m, without_target=False, up_to_renaming=True)
+    assert sorted(map(numbers, made)) == sorted(set(map(numbers, every)))
+
+
+def few(is_real):
+    """A claim that a real class of five examples breaks, if it can tell that the class is real."""
+    return Claim(
+        "few", "", "", lambda c: [Bound(Most("examples"), 0 if c.m == 5 and is_real(c) else 99)]
+    )
+
+
+def swallows(c):
+    try:
+        return len(c.rivals * 2) >= 0
+    except BaseException:
+        return False
+
+
+@pytest.mark.parametrize(
+    "is_real",
+    [
+        lambda c: isinstance(c.task, Task),
+        lambda c: type(c.task) is Task,
+        lambda c: type(c.rivals) is list and c.TS == 2 and c.setting.N == 7,
+        lambda c: type(c).__name__ == "Context",
+        lambda c: hasattr(c.task, "errors"),
+        lambda c: "Task" in repr(c.task),
+        lambda c: c.task == c.task and c.task is c.task and isinstance(c.rivals, list),
+        swallows,
+    ],
+)
+def test_a_bound_that_tells_the_stand_in_from_a_class_is_not_proved(is_real):
+    swept = bounded(MINE + "Declared", few(is_real), examples=5)
+    assert [size.verdict for size in swept.sizes] == [*["proved"] * 4, "unknown"]
+
+
+def test_the_search_then_finds_the_class_that_breaks_it():
+    swept = sweep("base", 5, claims=[few(lambda c: type(c.task) is Task)], samples=3)
+    assert (swept.verdict, swept.counterexample.task.m) == ("violated", 5)
+
+
+def test_the_papers_claims_are_the_same_on_real_classes():
+    """As Python claims of a user's, each bound is also evaluated on classes of its case."""
+    copies = [replace(claim, name=f"my {claim.name}") for claim in TEACHERS["base"].claims]
+    assert bounded("base", *copies, examples=4).verdict == "proved"

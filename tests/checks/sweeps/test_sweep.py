@@ -43,7 +43,8 @@ def test_base_is_proved_with_its_closest_and_vacuous_classes():
     assert "counterexample" not in answer
     claims = {claim["name"]: claim for claim in answer["claims"]}
     assert claims["correct"]["vacuous_classes"] == 3  # the target alone, once for each m
-    assert claims["examples"]["vacuous_classes"] == 45  # all but those
+    assert claims["examples"]["vacuous_classes"] == 48
+    assert claims["terminates"]["vacuous_classes"] == 3  # with no rival, nothing is evidence
     closest = claims["fail_probability"]["closest"]
     assert (closest["error_sets"], closest["worst"]) == ([[], [0]], "1/16")  # 4 draws at 1/2
 

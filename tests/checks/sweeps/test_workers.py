@@ -16,7 +16,7 @@ from support import EXAMPLES, ROOT, cli, cli_json
 from teachcert.checks import parallel
 from teachcert.checks.parallel import scheduler as dask_workers
 from teachcert.checks.sweeps import dispatch, sweep
-from teachcert.checks.sweeps.enumeration import piece as enumeration
+from teachcert.checks.sweeps.enumeration import job as enumeration
 from teachcert.exact.budget import LimitReached
 from teachcert.reference import InputError
 
@@ -127,22 +127,22 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
 def test_a_stopped_sweep_resumes_where_it_was(method, tmp_path, monkeypatch):
     done, stop_at, work = [], [], dispatch._run
 
-    def counted(assignment, piece):
+    def counted(assignment, job):
         if len(done) in stop_at:
             raise KeyboardInterrupt
-        done.append(piece)
-        return work(assignment, piece)
+        done.append(job)
+        return work(assignment, job)
 
     monkeypatch.setattr(dispatch, "_run", counted)
     command = "sweep", "--teacher", f"{TEACHERS}:Declared", "--examples", 2, "--method", method
     command += "--claim", "max_examples <= 2*TS"
-    whole, pieces = printed(*command), done[:]
+    whole, jobs = printed(*command), done[:]
     done.clear()
     stop_at.append(3)
     assert cli(*command, "--resume", tmp_path / "state.json").exit_code == 130
     stop_at.clear()
     assert printed(*command, "--resume", tmp_path / "state.json") == whole
-    assert done == pieces
+    assert done == jobs
 
 
 def test_resuming_tries_again_what_a_limit_left_unknown(tmp_path, monkeypatch):

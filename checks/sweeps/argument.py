@@ -48,8 +48,10 @@ def bounding_family(m: int, teaching_set: Iterable[int], most_errors: int) -> Fa
     return 0, *(b for b in range(1, 1 << m) if b & wanted and b.bit_count() <= most_errors)
 
 
-def teaching_sets(m: int, size: int, *, symmetric: bool) -> list[tuple[int, ...]]:
-    return [tuple(range(size))] if symmetric else list(combinations(range(m), size))
+def bounding_families(m: int, TS: int, most_errors: int, symmetric: bool) -> tuple[Family, ...]:
+    """Step 2: one for each teaching set of that size."""
+    teaching_sets = [tuple(range(TS))] if symmetric else combinations(range(m), TS)
+    return tuple(bounding_family(m, one, most_errors) for one in teaching_sets)
 
 
 @dataclass(frozen=True)
