@@ -9,7 +9,7 @@ import sys
 from itertools import count
 from time import process_time
 
-from teachcert.checks.paper.lower_bound import closed_forms
+from teachcert.checks.lower_bound import closed_forms
 from teachcert.exact.game import solve_game
 from teachcert.reference.tree import Tree
 

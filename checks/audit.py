@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn
@@ -22,6 +22,7 @@ from teachcert.exact.optima import SetReport, describe_set
 from teachcert.reference import InputError, Setting, Task
 from teachcert.reference.formats.log import Header, Log, LoggedRun, read_log
 from teachcert.reference.formats.names import quoted
+from teachcert.reference.formats.records import Record
 from teachcert.usercode.loading import is_file_reference
 
 
@@ -29,10 +30,25 @@ from teachcert.usercode.loading import is_file_reference
 class Audit(Sample):
     teacher: str | None
     """The reference teacher whose claims were judged."""
-    places: Sequence[str]
+    places: Sequence[str] = field(repr=False)
     """For each run, the file and line where it starts."""
     sets: Sequence[SetReport]
     """For each run, whether what it sent is a teaching set, a minimal one and a minimum one."""
+
+    def record(self) -> Record:
+        task = self.runs[0].task
+        sets = [
+            {
+                "place": place,
+                "teaching": one.teaching,
+                "minimal": one.minimal,
+                "minimum": one.minimum,
+                "rival": None if one.rival is None else task.names[one.rival],
+                "redundant": None if one.redundant is None else task.examples[one.redundant],
+            }
+            for place, one in zip(self.places, self.sets, strict=True)
+        ]
+        return super().record() | {"sets": sets}
 
 
 def audit(
@@ -67,7 +83,9 @@ def audit(
             "chooses code to run: name it with --model FILE.py:NAME."
         )
     parameters = {**header.parameters, **(parameters or {})}
-    question = Question(teacher or _Elsewhere, parameters, claims, model=model or header.model)
+    question = Question(
+        teacher or _Elsewhere, parameters, claims, model=model or header.model, sampled=True
+    )
     refuse_unjudgeable(question.all_claims)
 
     by_target: dict[str | None, list[tuple[str, LoggedRun]]] = defaultdict(list)
@@ -86,7 +104,7 @@ def audit(
             progress(f"target {number}/{len(by_target)}")
         task = cls.task(name, without_target=without_target or header.without_target)
         budget = Budget(Limits(seconds=seconds or Limits.seconds))
-        context = question.context(task, question.subject(question.setting(task)), budget)
+        context = question.context(task, None, budget)
         audits.append(_audit(question, Resolver(cls, context), logged, read, level))
     return reported(question, audits, "consistent")
 

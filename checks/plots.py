@@ -1,44 +1,43 @@
-"""Pictures of a sweep and of sampled runs. Matplotlib is imported only to draw one."""
+"""Pictures of a sweep, of sampled runs and of growth."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from importlib.util import find_spec
-from math import isnan, nan
-from pathlib import Path
+from itertools import cycle
+from math import nan
 from textwrap import fill
-from typing import Any
+from typing import Any, cast
 
-from teachcert.checks import Report, Sample
+from teachcert.checks import Report, Result, Sample
+from teachcert.checks.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    LARGEST,
+    ORANGE,
+    TITLE_WIDTH,
+    AnyPath,
+    add_legend,
+    check_format,
+    name_panel,
+    new_panels,
+    save,
+    scale,
+)
 from teachcert.checks.frames import examples_claim
+from teachcert.checks.growth import Growth, Point
+from teachcert.checks.sampled.statistics import CONFIDENCE
 from teachcert.checks.sweeps.results import Size, Sweep
-from teachcert.reference import InputError
+from teachcert.exact.terms.quantities import ExpectedExamples
 from teachcert.reference.arithmetic.numbers import short_text
-from teachcert.reference.formats.output import replacing
+from teachcert.reference.formats.frames import Figure
 
-AnyPath = str | os.PathLike[str]
+__all__ = ["check_format", "plot_growth", "plot_runs", "plot_sweep", "save"]
 
-FORMATS = (".png", ".svg", ".pdf")
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "0.35"
-MOST_TARGETS, MOST_BARS, COLUMNS, TITLE_WIDTH = 12, 60, 3, 36
-LARGEST = 10**100
-"""A user's bound may not fit in a float, and is then not drawn."""
+MOST_TARGETS, MOST_BARS = 12, 60
+COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"
+STYLES = list(zip(COLOURS, "os^DvPX", strict=True))
 MARKERS = {"exact": "o", "at most": "v", "at least": "^"}
-
-
-def check_format(path: AnyPath) -> None:
-    """Refuse, before the work, a picture that could not be made."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise InputError(f"cannot plot to {path}: end the name in {', '.join(FORMATS)}")
-    if find_spec("matplotlib") is None:
-        raise InputError("a plot needs Matplotlib: pip install matplotlib")
-
-
-def save(figure: Any, path: AnyPath) -> None:
-    check_format(path)
-    with replacing(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100, bbox_inches="tight")
 
 
 def plot_sweep(swept: Sweep, path: AnyPath, title: str = "") -> None:
@@ -46,19 +45,19 @@ def plot_sweep(swept: Sweep, path: AnyPath, title: str = "") -> None:
     check_format(path)
     claims = [name for name, tally in swept.tallies.items() if tally.highest]
     claims = [n for n in claims if (top := swept.tallies[n].highest) and (top.worst or top.bound)]
-    figure, panels = _panels(2 + len(claims), title)
+    figure, panels = new_panels(2 + len(claims), title)
     measured = [(size, size.extremes) for size in swept.sizes if size.extremes]
     _draw_worst(panels[0], [(s.m, e.max_examples, s.extremes_are) for s, e in measured])
     _draw_worst(panels[1], [(s.m, e.fail_probability, s.extremes_are) for s, e in measured])
-    _name(panels[0], "examples sent", "max_examples")
-    _name(panels[1], "P(FAIL)", "fail_probability")
+    name_panel(panels[0], "examples sent", "max_examples")
+    name_panel(panels[1], "P(FAIL)", "fail_probability")
     for name, axes in zip(claims, panels[2:], strict=True):
         _draw_claim(axes, name, swept.sizes)
     for axes in panels:
         axes.set(xlabel="m, the examples of a class", xlim=(0.7, len(swept.sizes) + 0.3))
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        _scale(axes)
-    _legend(figure)
+        scale(axes)
+    add_legend(figure)
     save(figure, path)
 
 
@@ -69,11 +68,64 @@ def plot_runs(report: Report[Sample], path: AnyPath, title: str = "") -> None:
     if len(samples) > MOST_TARGETS:
         samples = sorted(samples, key=lambda one: -max(one.examples))[:MOST_TARGETS]
         title += f"\nThe {len(samples)} of {len(report.results):,} targets that took most examples"
-    figure, panels = _panels(len(samples), title.strip())
+    figure, panels = new_panels(len(samples), title.strip())
     for sample, axes in zip(samples, panels, strict=True):
         _draw_spread(axes, sample)
-    _legend(figure)
+    add_legend(figure)
     save(figure, path)
+
+
+def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
+    """Against the size: each teacher's mean beside TS, and its longest run beside its bound."""
+    check_format(path)
+    figure, (means, mosts) = new_panels(2, title)
+    for (name, own), style in zip(growth.by_teacher.items(), cycle(STYLES)):
+        _draw_teacher(means, mosts, name.replace("$", r"\$"), own, *style)
+    points = growth.points
+    ts = {point.size: point.found.ts for point in points if point.found.ts is not None}
+    is_m = all(point.size == point.found.constants["m"] for point in points)
+    size = "m, the number of examples" if is_m else "size of the class"
+    if best := {point.size: float(point.best_expected) for point in points if point.best_expected}:
+        means.plot(best.keys(), best.values(), color="black", linewidth=1, label="best possible")
+        size = "depth of the tree"
+    for axes, quantity in (means, "mean"), (mosts, "longest run"):
+        axes.plot(ts.keys(), ts.values(), ":", color=GREY, label="TS")
+        name_panel(axes, quantity, "examples sent")
+        axes.locator_params(axis="x", integer=True)
+        if not best and points[-1].size >= 16 * points[0].size:
+            axes.set_xscale("log", base=2)
+        axes.set(xlabel=size, ylim=(0, None))
+    if any(isinstance(point.found, Sample) for point in points):
+        label = f"sampled ({CONFIDENCE:.0%} interval)"
+        means.plot([], [], "o", color=GREY, markerfacecolor="white", label=label)
+    add_legend(figure)
+    save(figure, path)
+
+
+def _draw_teacher(
+    means: Any, mosts: Any, name: str, points: Sequence[Point], colour: str, marker: str
+) -> None:
+    """Only a faint line joins a worst case to a sample, which may lie far below it."""
+    style = {"color": colour, "marker": marker, "markersize": 5}
+    means.plot([], [], **style, label=name)
+    for axes, column in (means, "expected_examples"), (mosts, "max_examples"):
+        axes.plot([p.size for p in points], _column(points, column), color=colour, alpha=0.25)
+    for kind, face in (Result, colour), (Sample, "white"):
+        some = [point for point in points if isinstance(point.found, kind)]
+        sizes, mean = [point.size for point in some], _column(some, "expected_examples")
+        means.errorbar(sizes, mean, _column(some, "mean_error"), **style, markerfacecolor=face)
+        mosts.plot(sizes, _column(some, "max_examples"), **style, markerfacecolor=face)
+    claims = ((point, examples_claim(point.found.claims)) for point in points)
+    if bounds := {point.size: claim for point, claim in claims if claim and not claim[0].vacuous}:
+        quantities = {claim.bound.quantity for claim, _ in bounds.values() if claim.bound}
+        values = [float(value) if value < LARGEST else nan for _, value in bounds.values()]
+        axes = means if quantities == {ExpectedExamples()} else mosts
+        axes.plot(bounds.keys(), values, "--_", color=colour, label=f"bound on {name}")
+
+
+def _column(points: Sequence[Point], name: str) -> list[float]:
+    shown = (cast(Figure, point.row()[name]).shown for point in points)
+    return [nan if value is None else float(value) for value in shown]
 
 
 def _draw_claim(axes: Any, name: str, sizes: Sequence[Size]) -> None:
@@ -90,7 +142,7 @@ def _draw_claim(axes: Any, name: str, sizes: Sequence[Size]) -> None:
     vacuous = all(top.vacuous for _, top in tops)
     label = quantities.pop() if len(quantities) == 1 else "probability of an excess"
     title = fill(f"claim: {name}" + " (vacuous)" * vacuous, TITLE_WIDTH)
-    _name(axes, title, label if len(label) < 30 else "")
+    name_panel(axes, title, label if len(label) < 30 else "")
 
 
 def _draw_worst(axes: Any, points: list[tuple[int, Fraction, str]]) -> None:
@@ -98,15 +150,6 @@ def _draw_worst(axes: Any, points: list[tuple[int, Fraction, str]]) -> None:
     for m, value, kind in points:
         label = "worst case" if kind == "exact" else f"worst case, {kind}"
         axes.plot(m, float(value), MARKERS[kind], color=BLUE, label=label, clip_on=False)
-
-
-def _scale(axes: Any) -> None:
-    """A bound may be hundreds of times the worst case, which would then lie flat on the axis."""
-    values = [float(y) for line in axes.lines for y in line.get_ydata() if not isnan(y)]
-    if values and min(values) > 0 and max(values) > 30 * min(values):
-        axes.set_yscale("log")
-    else:
-        axes.set_ylim(0, 1.08 * max(values, default=0) or 1)
 
 
 def _draw_spread(axes: Any, sample: Sample) -> None:
@@ -134,30 +177,7 @@ def _draw_spread(axes: Any, sample: Sample) -> None:
             facts[-1] += f" at err₁ = {bound.quantity.opening}"  # so not for all these runs
         elif claim[1] <= 3 * most:  # further out, it would squeeze the bars into a corner
             axes.axvline(float(claim[1]), color="black", linestyle="--", label="the bound")
-    _name(axes, f"target {sample.target}\n{', '.join(facts)}", "runs")
+    name_panel(axes, f"target {sample.target}\n{', '.join(facts)}", "runs")
     axes.set_xlabel("examples sent")
     axes.set_xlim(left=-0.6)
     axes.locator_params(integer=True)
-
-
-def _panels(count: int, title: str) -> tuple[Any, list[Any]]:
-    from matplotlib.figure import Figure
-
-    columns = 2 if count == 4 else min(count, COLUMNS)
-    rows = -(-count // columns)
-    size = (6, 4) if count == 1 else (3.4 * columns, 0.8 + 2.5 * rows)
-    figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(title, fontsize=11, parse_math=False)
-    return figure, [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
-
-
-def _name(axes: Any, title: str, quantity: str) -> None:
-    axes.set_title(title, fontsize=10, parse_math=False)
-    axes.set_ylabel(quantity, parse_math=False)
-
-
-def _legend(figure: Any) -> None:
-    pairs = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
-    handles = {label: handle for panel in pairs for handle, label in panel}
-    if handles:
-        figure.legend(handles.values(), handles, loc="outside lower center", ncols=4, frameon=False)

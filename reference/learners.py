@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from numbers import Number
+from types import FunctionType
 from typing import Any
 
 from teachcert.reference.chance.seeded import SeededChance
@@ -12,6 +14,7 @@ from teachcert.reference.protocol import Fail, Send
 from teachcert.reference.replies import checked_reply, takes_batches
 from teachcert.reference.runs import Step
 from teachcert.reference.task import Task
+from teachcert.reference.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ def adversary(view: View, chance: SeededChance) -> int:
 
     It shortlists the rivals whose errors rule out the fewest others, and the one that overlaps most
     with earlier offers, whose weight is spent. It rehearses the teacher's reply to each with coins
-    of its own, and takes the one that goes worst for the teacher.
+    of its own, and takes the one that goes worst for the teacher. A teacher that a rehearsal might
+    change gets the first of the shortlist.
     """
     task, rivals = view.task, _rivals(view)
     crowd = Counter(e for h in rivals for e in task.errors[h])
@@ -75,10 +79,18 @@ def adversary(view: View, chance: SeededChance) -> int:
         return isinstance(reply, Fail), left, len(sent.difference(view.sent))
 
     shortlist = sorted(rivals, key=ruled_out_per_example)[:3]
-    if takes_batches(view.teacher):
+    if takes_batches(view.teacher) or not _is_immutable(view.teacher):
         return shortlist[0]
     spent = max(rivals, key=lambda h: len(offered.intersection(task.errors[h])))
     return max([*shortlist, spent], key=harm)
+
+
+def _is_immutable(value: Any) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_immutable, value))
+    if is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        return all(_is_immutable(getattr(value, field.name)) for field in fields(value))
+    return isinstance(value, Number | str | Weights | type | FunctionType | None)
 
 
 def _rivals(view: View) -> Sequence[int]:

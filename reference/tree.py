@@ -16,6 +16,7 @@ from teachcert.reference.arithmetic.numbers import clg
 from teachcert.reference.classes import ErrorSets, HypothesisClass
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
+from teachcert.reference.task import Task
 
 MAX_DEPTH = 20
 
@@ -66,6 +67,10 @@ class Tree:
         )
         return Tree.of(lines, len(cover.examples), depth)
 
+    def at_depth(self, depth: int) -> "Tree":
+        """The same instance, padded to another depth."""
+        return Tree.of(self.holders, self.sets, depth)
+
     @property
     def items(self) -> int:
         """N, the number of items after padding."""
@@ -105,17 +110,24 @@ class Tree:
         down = self.depth - node.bit_length()
         return range(node << down, (node + 1) << down)
 
+    def leaf_task(self, leaf: int) -> Task:
+        """That of `leaf_class`, without building the copies that padding adds and a task merges."""
+        return self._class(leaf, self.holders).task()
+
     def leaf_class(self, leaf: int) -> ErrorSets:
         """A leaf's class, in the order in which its learner, `first`, offers the hypotheses."""
+        padding = self.holders[-1:] * (self.items - len(self.holders))
+        return self._class(leaf, self.holders + padding)
+
+    def _class(self, leaf: int, items: tuple[tuple[int, ...], ...]) -> ErrorSets:
         path = self.path(leaf)
         limits.ERRORS.check((self.items - 1) * sum(map(len, set(self.holders))))
-        padded = self.holders + self.holders[-1:] * (self.items - len(self.holders))
         names, errors = ["near"], list[tuple[int, ...]]([(self.m - 1,)])
         for node in path:
             wrong = {
                 item: tuple(self.example(j, s) for j in self.under(node) for s in item)
                 for item in set(self.holders)
             }
-            names += (f"node{node}_item{t + 1}" for t in range(self.items))
-            errors += (wrong[item] for item in padded)
+            names += (f"node{node}_item{t + 1}" for t in range(len(items)))
+            errors += (wrong[item] for item in items)
         return ErrorSets([*names, "target"], self.examples, (*errors, ()))

@@ -5,10 +5,6 @@ from teachcert.reference.learners import LEARNERS, Learner
 from teachcert.reference.models import LearnerModel, as_model, is_within
 
 
-def is_ours(learner: Learner) -> bool:
-    return any(learner is known for known, _ in LEARNERS.values())
-
-
 def model_played(
     learner: Learner, wanted: LearnerModel, task: Task, forced: bool, batches: bool
 ) -> LearnerModel:

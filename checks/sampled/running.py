@@ -1,10 +1,10 @@
 """`run`: seeded runs against one learner, judged against the same claims as `check`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from teachcert.checks.claims.claim import Claim
@@ -18,23 +18,21 @@ from teachcert.checks.sampled.evidence import (
     judge_runs,
     refuse_unjudgeable,
 )
-from teachcert.checks.sampled.learner_choice import is_ours, model_played
-from teachcert.checks.sampled.playing import (
-    Match,
-    require_repeatable_learner,
-    require_repeatable_teacher,
-)
+from teachcert.checks.sampled.learner_choice import model_played
+from teachcert.checks.sampled.playing import Match
+from teachcert.checks.sampled.statistics import Estimate
 from teachcert.exact.budget import Budget, Limits
-from teachcert.reference import (
-    InputError,
-    Run,
-)
+from teachcert.reference import InputError, Run, Task
+from teachcert.reference.chance.seeded import seeded_globals
 from teachcert.reference.formats.frames import Figure, Row
+from teachcert.reference.formats.records import Record
 from teachcert.reference.learners import Learner
 from teachcert.reference.models import Custom, is_within
 from teachcert.reference.play import MAX_STEPS
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.replies import takes_batches
+from teachcert.reference.tree import Tree
+from teachcert.usercode.evidence.memory import Memory
 
 MAX_RUNS = 1_000_000
 SECONDS_TO_CERTIFY = 3
@@ -43,11 +41,31 @@ SHARED = 20_000
 
 
 @dataclass(frozen=True)
+class Plan:
+    """How a sample is taken. The limits are for each run."""
+
+    runs: int = 100
+    seed: int = 0
+    level: Fraction = DEFAULT_LEVEL
+    seconds: float | None = None
+    max_steps: int = MAX_STEPS
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.runs <= MAX_RUNS:
+            raise InputError(f"the number of runs must be from 1 to {MAX_RUNS:,}")
+        checked_level(self.level)
+
+
+@dataclass(frozen=True)
 class Sample(Findings):
-    runs: Sequence[Run]
+    runs: Sequence[Run] = field(repr=False)
     learner: str
     level: Fraction
     limit: str | None
+    repeatable: bool = field(default=True, kw_only=True)
+    """False if the code was seen to remember, or a run went another way with the same seed."""
+    why_sampled: str | None = field(default=None, kw_only=True)
+    """What stopped `check`, if that was tried first."""
 
     @property
     def examples(self) -> list[int]:
@@ -64,14 +82,23 @@ class Sample(Findings):
         """How many runs ended in FAIL."""
         return sum(run.ending == "fail" for run in self.runs)
 
+    @cached_property
+    def mean_examples(self) -> Estimate | None:
+        return Estimate.of(self.observed, self.constants["m"]) if self.observed else None
+
+    def record(self) -> Record:
+        counts = {"examples": self.examples, "mean_examples": self.mean_examples}
+        return super().record() | counts | {"endings": [run.ending for run in self.runs]}
+
     def columns(self) -> Row:
-        counts = self.observed
+        counts, mean = self.observed, self.mean_examples
         return {
             **super().columns(),
             "runs": len(counts),
             "failed": self.failed,
             "least_examples": min(counts, default=None),
-            "mean_examples": Figure.of(Fraction(sum(counts), len(counts)) if counts else None),
+            "mean_examples": Figure.of(mean.mean if mean else None),
+            "mean_error": Figure.of(mean.error if mean else None),
             "most_examples": max(counts, default=None),
         }
 
@@ -99,50 +126,76 @@ def run(
 
     The learner defaults to a demanding one of the teacher's model. An `executor` changes no result.
     """
-    question = Question.of(teacher, parameters or {}, claims, claims_of, None, model)
+    question = Question.of(teacher, parameters or {}, claims, claims_of, None, model, sampled=True)
     if question.like:
         raise InputError("sampled runs cannot judge conformance: use check")
-    if not 1 <= runs <= MAX_RUNS:
-        raise InputError(f"the number of runs must be from 1 to {MAX_RUNS:,}")
-    level = checked_level(level)
-    refuse_unjudgeable(question.all_claims)
     cls = as_class(cls)
     names = cls.targets if target is None else [target]
-    limits = Limits(seconds=seconds or Limits.seconds)
-    samples = []
-    for number, name in enumerate(names, 1):
+    plan, samples = Plan(runs, seed, level, seconds, max_steps), list[Sample]()
+
+    def tell(doing: str) -> None:
+        if progress:
+            progress(f"target {len(samples) + 1}/{len(names)}: {doing}")
+
+    for name in names:
         task = cls.task(name, without_target=without_target)
-        subject = question.subject(question.setting(task))
-        context = question.context(task, subject, Budget(limits))
-        chosen = learner or context.model.demanding_learner
-        function, forced = question.learner_source(chosen).maker, question.model is not None
-        own_model = model_played(
-            function, context.model, task, forced, takes_batches(subject.first)
-        )
-        if not is_within(own_model, context.model, task):
-            context.model = own_model
-        kept = None if isinstance(own_model, Custom) else own_model
-        match = Match(question, task, chosen, kept, seed, max_steps, limits)
-        played: list[Run] = []
-        try:
-            for one in _sharing(match.runs(runs, executor)):
-                played.append(one)
-                if progress:
-                    progress(f"target {number}/{len(names)}: {len(played):,} of {runs:,} runs")
-            limit = _limit_reached(played, max_steps)
-        except BrokenExecutor as lost:
-            played.append(Run(task, (), "unfinished"))
-            limit = str(lost)
-        if not subject.is_ours:
-            require_repeatable_teacher(subject, played)
-        if not limit and not (is_ours(function) and kept):
-            require_repeatable_learner(match, played)
-        findings = findings_of(question, context, played, level, runs - len(played))
-        learner_name = name_of(chosen)
-        samples.append(
-            Sample(**vars(findings), runs=played, learner=learner_name, level=level, limit=limit)
-        )
+        samples.append(sample(question, task, learner, plan, executor, tell))
     return reported(question, samples, "consistent")
+
+
+def sample(
+    question: Question,
+    where: Task | Tree,
+    learner: str | Learner | None,
+    plan: Plan,
+    executor: Executor | None = None,
+    progress: Callable[[str], None] = lambda text: None,
+) -> Sample:
+    """The runs on one task, or each on a uniform leaf of a tree, and their verdicts."""
+    refuse_unjudgeable(question.all_claims)
+    task = where if isinstance(where, Task) else where.leaf_task(where.leaves[0])
+    limits = Limits(seconds=plan.seconds or Limits.seconds)
+    with seeded_globals(plan.seed):
+        context = question.context(task, None, Budget(limits))
+        batches = takes_batches(question.start(context.setting))
+    learner = learner or context.model.demanding_learner
+    function, forced = question.learner_source(learner).maker, question.model is not None
+    own_model = model_played(function, context.model, task, forced, batches)
+    if not is_within(own_model, context.model, task):
+        context.model = own_model
+    kept = None if isinstance(own_model, Custom) else own_model
+    match = Match(question, where, learner, kept, plan.seed, plan.max_steps, limits)
+
+    memory = Memory({"the teacher": question.source.maker, "the learner": function})
+    played, limit = _played(match, plan.runs, executor, progress)
+    repeatable = (bool(limit) or match.repeats(played)) and not memory.change()
+    if executor and not repeatable:  # each worker would start from the same memory, coins and all
+        played, limit = _played(
+            replace(match, question=replace(question)), plan.runs, None, progress
+        )
+    level = checked_level(plan.level)
+    findings = findings_of(question, context, played, level, plan.runs - len(played))
+    how: dict[str, Any] = {"learner": name_of(learner), "level": level, "limit": limit}
+    return Sample(**vars(findings), **how, runs=played, repeatable=repeatable)
+
+
+def _played(
+    match: Match, count: int, executor: Executor | None, progress: Callable[[str], None]
+) -> tuple[list[Run], str | None]:
+    """The runs, and the limit that stopped them. Equal steps and runs are kept once."""
+    step_once, steps_once = (lru_cache(SHARED)(lambda value: value) for _ in range(2))
+    runs: list[Run] = []
+    try:
+        for one in match.runs(count, executor):
+            runs.append(Run(one.task, steps_once(tuple(map(step_once, one.steps))), one.ending))
+            progress(f"{len(runs):,} of {count:,} runs")
+    except BrokenExecutor as lost:
+        return [*runs, Run(match.task_of(len(runs)), (), "unfinished")], str(lost)
+    if runs[-1].ending != "unfinished":
+        return runs, None
+    steps = len(runs[-1].steps)
+    cause = "steps" if steps >= match.max_steps else "time or memory"
+    return runs, f"run {len(runs):,} reached the limit on {cause} at step {steps:,}"
 
 
 def findings_of(
@@ -162,18 +215,3 @@ def findings_of(
         context.model,
         constants(context),
     )
-
-
-def _sharing(runs: Iterable[Run]) -> Iterator[Run]:
-    """The same runs in less memory: steps that came before are kept once, and so are whole runs."""
-    step_once, steps_once = (lru_cache(SHARED)(lambda value: value) for _ in range(2))
-    for one in runs:
-        yield Run(one.task, steps_once(tuple(map(step_once, one.steps))), one.ending)
-
-
-def _limit_reached(runs: Sequence[Run], max_steps: int) -> str | None:
-    if runs[-1].ending != "unfinished":
-        return None
-    steps = len(runs[-1].steps)
-    cause = "steps" if steps >= max_steps else "time or memory"
-    return f"run {len(runs):,} reached the limit on {cause} at step {steps:,}"

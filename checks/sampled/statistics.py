@@ -1,16 +1,55 @@
 """Tests on sampled runs. They hold against any learner, since each run has coins of its own."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, islice
+from math import ceil, expm1, sqrt
+from statistics import NormalDist
 from typing import Any
 
 import gmpy2
 
 from teachcert.reference.arithmetic.intervals import PRECISION
+from teachcert.reference.arithmetic.numbers import short_text
 
 POWER = Fraction(19, 20)
+CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A sampled mean with its confidence interval, which is approximate and decides no verdict."""
+
+    mean: Fraction
+    error: Fraction
+    """Half the width of the interval."""
+
+    @staticmethod
+    def of(values: Sequence[int | Fraction], most: int) -> "Estimate":
+        """By Student's t, from one or more values that lie between 0 and `most`."""
+        count, freedom = len(values), len(values) - 1
+        mean = Fraction(sum(values), count)
+        if not freedom:
+            return Estimate(mean, Fraction(most))
+        # As if two more values were off by one, so that runs which all agree do not look exact.
+        squares = sum(value * value for value in values) - count * mean * mean + 2
+        z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+        t = sqrt(freedom * expm1(z * z / freedom))  # Wallace's approximation of the quantile
+        error = Fraction(ceil(1000 * t * sqrt(squares / (count * freedom))), 1000)
+        return Estimate(mean, min(error, Fraction(most)))
+
+    @property
+    def low(self) -> Fraction:
+        return max(self.mean - self.error, Fraction(0))
+
+    @property
+    def high(self) -> Fraction:
+        return self.mean + self.error
+
+    def __str__(self) -> str:
+        return f"{short_text(self.mean)} ± {float(self.error):.3f}"
 
 
 @lru_cache(maxsize=1 << 10)

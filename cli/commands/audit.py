@@ -1,10 +1,8 @@
-import sys
 from typing import Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import status_of
 
 
 @click.command()
@@ -59,7 +57,7 @@ def command(
     from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
-    from teachcert.cli.reports.audit import audit_json, show_audits
+    from teachcert.cli.reports.audit import show_audits
     from teachcert.reference import InputError, read_class
 
     if [path, *logs].count("-") > 1:
@@ -74,12 +72,4 @@ def command(
             progress=progress,
             **rest,
         )
-    if as_json:
-        results = list(map(audit_json, report.results))
-        terminal.show_json(
-            {"class": terminal.what_was_read(cls), "verdict": report.verdict, "results": results}
-        )
-    else:
-        terminal.say_what_was_read(path, cls)
-        show_audits(report)
-    sys.exit(status_of(report.verdict))
+    terminal.finish(report, lambda: show_audits(report), as_json, read=(path, cls))

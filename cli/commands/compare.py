@@ -1,13 +1,11 @@
 """`teachcert compare`."""
 
-import sys
 from typing import Any
 
 import click
 
 from teachcert.cli import options
 from teachcert.cli.options import COUNT
-from teachcert.cli.status import status_of
 
 
 @click.command("compare")
@@ -67,7 +65,7 @@ def command(
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
-    from teachcert.cli.reports.compare import comparison_json, show_comparisons
+    from teachcert.cli.reports.compare import show_comparisons
     from teachcert.exact.explorer import Limits
     from teachcert.reference import read_class
 
@@ -76,15 +74,4 @@ def command(
     limits, parameters = Limits(max_states, time_limit), parse_parameters(assignments)
     with terminal.prints_aside(), terminal.progress() as progress:
         found = compare(cls, parameters=parameters, limits=limits, progress=progress, **rest)
-    verdict = found.verdict
-    if csv is not None:
-        found.to_csv(csv)
-    if as_json:
-        results = list(map(comparison_json, found))
-        terminal.show_json(
-            {"class": terminal.what_was_read(cls), "verdict": verdict, "results": results}
-        )
-    else:
-        terminal.say_what_was_read(path, cls)
-        show_comparisons(found)
-    sys.exit(status_of(verdict))
+    terminal.finish(found, lambda: show_comparisons(found), as_json, read=(path, cls), csv=csv)

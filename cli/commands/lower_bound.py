@@ -1,13 +1,11 @@
 """`teachcert lower-bound`."""
 
-import sys
 from typing import Any
 
 import click
 
 from teachcert.cli import options
 from teachcert.cli.options import COUNT
-from teachcert.cli.status import status_of
 
 
 @click.command("lower-bound")
@@ -53,11 +51,11 @@ def command(
     Example:
       teachcert lower-bound examples/cover.hgr --depth 4
     """
+    from teachcert.checks.lower_bound import lower_bound
     from teachcert.checks.paper.catalog import TEACHERS
-    from teachcert.checks.paper.lower_bound import lower_bound
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
-    from teachcert.cli.reports.lower_bound import lower_bound_json, show_lower_bound
+    from teachcert.cli.reports.lower_bound import show_lower_bound
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 
@@ -66,8 +64,4 @@ def command(
     with terminal.prints_aside(), terminal.progress() as progress:
         parameters = parse_parameters(assignments)
         found = lower_bound(tree, teachers, parameters=parameters, progress=progress, **rest)
-    if as_json:
-        terminal.show_json(lower_bound_json(found))
-    else:
-        show_lower_bound(path, found)
-    sys.exit(status_of(found.verdict))
+    terminal.finish(found, lambda: show_lower_bound(path, found), as_json)

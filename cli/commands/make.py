@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from teachcert.reference import HypothesisClass
 
 SIZE = click.IntRange(min=1)
+_MAKERS: dict[str, Callable[..., "HypothesisClass"]] = {}
 
 
 @click.group(
@@ -42,6 +43,38 @@ def _write(cls: "HypothesisClass", output: str, format: str | None) -> None:
         print_class(cls, sys.stdout, format=format)
 
 
+def family_from(text: str) -> tuple[str | Callable[[int], Any], str | None]:
+    """For `growth`: a family's words as a function of their SIZE, and the file that they name."""
+    from teachcert.checks.growth import TWO_SETS
+    from teachcert.cli.outputs import source_file
+    from teachcert.reference import InputError, read_class
+    from teachcert.reference.tree import Tree
+    from teachcert.usercode.loading import is_file_reference
+
+    if is_file_reference(text):
+        return text, source_file(text)
+    name, _, rest = text.strip().partition(" ")
+    if (name := name.replace("_", "-")) == "lower-bound":
+        return (Tree.from_cover(read_class(rest)) if rest else TWO_SETS).at_depth, rest
+    if name not in _MAKERS:
+        raise InputError(f"there is no family {name!r}: choose from {', '.join(_MAKERS)}")
+    parser, words = command.commands[name], rest.split()
+    if "SIZE" not in rest:
+        words = ["SIZE" for one in parser.params if isinstance(one, click.Argument)] + words
+    if "SIZE" not in " ".join(words):
+        raise InputError(f"the family {name} has only one size")
+
+    def make(size: int) -> "HypothesisClass":
+        try:
+            given = parser.make_context(name, [w.replace("SIZE", str(size)) for w in words]).params
+        except click.UsageError as error:
+            hint = 'Write SIZE where the size goes, as in "sunflower 6 SIZE".'
+            raise InputError(f"{text}: {error.format_message()} {hint}") from error
+        return _MAKERS[name](**{k: v for k, v in given.items() if k not in ("output", "format")})
+
+    return make, None
+
+
 def _family(
     example: str,
     summary: str,
@@ -51,6 +84,14 @@ def _family(
 ) -> None:
     """Add the family that `example` starts with. `build` defaults to its namesake in `families`."""
     name = example.split()[0]
+
+    def maker(**arguments: Any) -> Any:
+        from teachcert.reference import families
+
+        found = build if callable(build) else getattr(families, build or name.replace("-", "_"))
+        return found(**arguments)
+
+    _MAKERS[name] = maker
 
     @command.command(
         name,
@@ -66,10 +107,8 @@ def _family(
     )
     def make(output: str, format: str | None, **arguments: Any) -> None:
         from teachcert.cli.outputs import require_writable
-        from teachcert.reference import families
 
         require_writable([None if output == "-" else output], [arguments.get("cover")])
-        maker = build if callable(build) else getattr(families, build or name.replace("-", "_"))
         _write(maker(**arguments), output, format)
 
 

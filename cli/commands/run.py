@@ -1,10 +1,9 @@
-import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import status_of
 
 
 @click.command()
@@ -53,7 +52,8 @@ def command(
 ) -> None:
     """Play seeded runs, and judge them against the claims.
 
-    This works on classes of any size. It can refute a claim, but never prove one.
+    This works on any code, and on classes of any size. It can refute a claim, but never
+    prove one.
 
     \b
     Our learners offer:
@@ -75,7 +75,6 @@ def command(
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import question_from
-    from teachcert.cli.reports.encoding import sample_json
     from teachcert.cli.reports.run import show_samples
     from teachcert.reference import read_class
 
@@ -86,30 +85,15 @@ def command(
         check_format(plot)
     cls = read_class(path, transpose=transpose)
     with terminal.prints_aside():
-        question = question_from(rest)
+        question = question_from(rest, sampled=True)
         pool = workers(rest.pop("jobs"), rest.pop("scheduler"))
         with pool as executor, terminal.progress() as progress:
             rest["executor"] = executor
             report = run(question, cls, level=parse_number(level), progress=progress, **rest)
     if log is not None:
         write_log(log, report, question, rest["runs"] * len(report.results))
-    if csv is not None:
-        report.to_csv(csv)
+    title = f"{question.teacher_name} against the learner {report.results[0].learner}"
     if plot is not None:
-        plot_runs(
-            report, plot, f"{question.teacher_name} against the learner {report.results[0].learner}"
-        )
-    if as_json:
-        results = list(map(sample_json, report.results))
-        terminal.show_json(
-            {"class": terminal.what_was_read(cls), "verdict": report.verdict, "results": results}
-        )
-    else:
-        first = report.results[0]
-        terminal.say_what_was_read(path, cls)
-        terminal.say(
-            f"Teacher {question.teacher_name}, against the learner {first.learner} "
-            f"(held to the {first.model} model), with seed {rest['seed']}."
-        )
-        show_samples(report)
-    sys.exit(status_of(report.verdict))
+        plot_runs(report, plot, title)
+    show = partial(show_samples, report, question.teacher_name, rest["seed"])
+    terminal.finish(report, show, as_json, read=(path, cls), csv=csv)

@@ -1,11 +1,9 @@
-"""What `audit` prints, for people and as JSON."""
+"""What `audit` prints for people."""
 
 from collections import Counter
-from typing import Any
 
 from teachcert.checks import Report
 from teachcert.checks.audit import Audit
-from teachcert.cli.reports.encoding import sample_json
 from teachcert.cli.reports.run import show_findings, show_spread
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.exact.optima import SetReport
@@ -42,21 +40,6 @@ def show_audits(report: Report[Audit]) -> None:
     say()
     places = {id(run): at for at, run, _ in rows}
     show_findings(report, lambda run: f"the run at {places[id(run)]}")
-
-
-def audit_json(audit: Audit) -> dict[str, Any]:
-    sets = [
-        {
-            "place": place,
-            "teaching": one.teaching,
-            "minimal": one.minimal,
-            "minimum": one.minimum,
-            "rival": None if one.rival is None else run.task.names[one.rival],
-            "redundant": None if one.redundant is None else run.task.examples[one.redundant],
-        }
-        for place, run, one in zip(audit.places, audit.runs, audit.sets, strict=True)
-    ]
-    return {**sample_json(audit), "teacher": audit.teacher, "sets": sets}
 
 
 def _kind(one: SetReport) -> str:

@@ -1,14 +1,10 @@
 """What `lower-bound` prints."""
 
-from fractions import Fraction
-from typing import Any
-
-from teachcert.checks.paper.lower_bound import ExactCount, LowerBound, SampledCount, closed_forms
-from teachcert.cli.reports.encoding import enclosure
+from teachcert.checks.lower_bound import ExactCount, LowerBound, SampledCount
 from teachcert.cli.reports.key import say_key
+from teachcert.cli.reports.run import ERRORS_NOTE
 from teachcert.cli.reports.verdicts import optimum_text, worst_text
 from teachcert.cli.terminal import counted, say, show_table, source_name
-from teachcert.reference.arithmetic.intervals import Interval
 from teachcert.reference.arithmetic.numbers import short_text
 
 
@@ -52,6 +48,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
         say("An untaught run fails, accepts a wrong hypothesis or never ends, and can send fewer.")
     if any(isinstance(count, SampledCount) for count in found.teachers.values()):
         say("A sample has as many of its --runs as fit in the teacher's share of --time-limit.")
+        say(ERRORS_NOTE)
     say(
         "This is Theorem 10's factor of log m. Its further factor of log n rests on NP ⊄ BPP, "
         "which no enumeration can check."
@@ -70,45 +67,5 @@ def _cells(count: ExactCount | SampledCount) -> list[str]:
         return [*map(worst_text, (count.mean, count.most, count.untaught)), "exact"]
     if not (runs := len(count.examples)):
         return ["?", "?", "?", "a run did not end in time"]
-    mean = short_text(Fraction(sum(count.examples), runs))
-    return [mean, str(max(count.examples)), f"{count.untaught} of {runs}", "sampled"]
-
-
-def lower_bound_json(found: LowerBound) -> dict[str, Any]:
-    tree, game, cover = found.tree, found.game, found.cover
-    worst, mean = found.closed_forms
-    closed = {
-        "worst_case": worst if cover.optimal else None,
-        "expected": enclosure(Interval(mean, closed_forms(cover.size, tree.depth)[1])),
-    }
-    best = closed
-    if game and game.expected is not None:
-        best = {"worst_case": game.worst_case, "expected": enclosure(Interval.of(game.expected))}
-    return {
-        "verdict": found.verdict,
-        "items": len(tree.holders),
-        "sets": tree.sets,
-        "depth": tree.depth,
-        "m": tree.m,
-        "c": cover.size if cover.optimal else None,
-        "cover": [s + 1 for s in cover.examples],
-        "ts": found.teaching.size if found.teaching.optimal else None,
-        "certified": all(one.optimal and one.certified for one in (cover, found.teaching)),
-        "game_solved": game is not None,
-        "positions": game and game.positions,
-        "best_worst_case": best["worst_case"],
-        "best_expected": best["expected"],
-        "closed_forms": closed,
-        "teachers": [{"teacher": name, **_json(count)} for name, count in found.teachers.items()],
-    }
-
-
-def _json(count: ExactCount | SampledCount) -> dict[str, Any]:
-    if isinstance(count, SampledCount):
-        return {"method": "sampled", "examples": count.examples, "untaught_runs": count.untaught}
-    return {
-        "method": "exact",
-        "expected_examples": enclosure(count.mean),
-        "max_examples": int(count.most.low),
-        "untaught_probability": enclosure(count.untaught),
-    }
+    untaught = f"{count.untaught_runs} of {runs}"
+    return [str(count.expected_examples), str(max(count.examples)), untaught, "sampled"]

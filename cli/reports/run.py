@@ -7,6 +7,7 @@ from statistics import median_low
 
 from teachcert.checks import Report, Sample, Verdict
 from teachcert.checks.claims.summary import claims_summary, standings
+from teachcert.checks.sampled.statistics import CONFIDENCE, Estimate
 from teachcert.cli.reports.verdicts import (
     examples_bound_text,
     say_constants,
@@ -20,8 +21,21 @@ from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference import Run
 from teachcert.reference.arithmetic.numbers import short_text
 
+ERRORS_NOTE = f"After ± is half the width of an approximate {CONFIDENCE:.0%} confidence interval."
 
-def show_samples(report: Report[Sample]) -> None:
+
+def show_samples(report: Report[Sample], teacher: str, seed: int) -> None:
+    first = report.results[0]
+    say(
+        f"Teacher {teacher}, against the learner {first.learner} "
+        f"(held to the {first.model} model), with seed {seed}."
+    )
+    if not all(sample.repeatable for sample in report.results):
+        say(
+            "The code has memory or a generator of its own, so the seed alone may not fix a run. "
+            "The runs were played one after another, in one process.",
+            "yellow",
+        )
     show_spread(report.results)
     numbers = {id(run): n for sample in report.results for n, run in enumerate(sample.runs, 1)}
     show_findings(report, lambda run: f"run number {numbers[id(run)]:,}")
@@ -35,6 +49,7 @@ def show_spread(samples: Sequence[Sample]) -> None:
     header = ["target", ts, "least", "median", "mean", "most", "bound", "runs", "failed", ""]
     say("Examples sent:")
     show_table(header, map(_spread, samples))
+    say(ERRORS_NOTE)
     say()
 
 
@@ -43,20 +58,20 @@ def _say_ratios(samples: Sequence[Sample]) -> None:
     known = [(sample, sample.ts) for sample in samples if sample.ts and sample.observed]
     if not known:
         return
-    runs = sum(len(sample.observed) for sample, _ in known)
-    mean = Fraction(sum(Fraction(sum(sample.examples), ts) for sample, ts in known), runs)
+    ratios = [Fraction(count, ts) for sample, ts in known for count in sample.observed]
+    runs, mean = len(ratios), Estimate.of(ratios, samples[0].constants["m"])
     top, ts = max(known, key=lambda pair: Fraction(max(pair[0].examples), pair[1]))
     name, bound = next(iter(top.optima)), examples_bound_text(top, ts)
     at = f" (target {top.target})" if len(samples) > 1 else ""
     beside = "" if bound == "none" else f", beside a bound over {name} of {bound}"
     say(
-        f"Examples sent over {name}: {short_text(mean)} on average, "
+        f"Examples sent over {name}: {mean} on average, "
         f"and {short_text(Fraction(max(top.examples), ts))} at most{at}{beside}.",
         "bold",
     )
     if failed := sum(sample.failed for sample, _ in known):
         say(f"That counts the runs that ended in FAIL, {failed:,} of {runs:,}, which may send few.")
-    elif mean < 1:
+    elif mean.mean < 1:
         say(f"A run sends fewer than {name} if the learner offers a best hypothesis early.")
     say()
 
@@ -94,7 +109,7 @@ def _spread(sample: Sample) -> list[object]:
         ts_text(sample),
         min(counts),
         median_low(counts),
-        short_text(Fraction(sum(counts), len(counts))),
+        sample.mean_examples,
         max(counts),
         examples_bound_text(sample),
         len(counts),

@@ -158,5 +158,5 @@ def test_a_plot_is_written_or_refused_before_the_work(tmp_path, monkeypatch):
     assert "<svg" in (tmp_path / "a.svg").read_text()
     command = "sweep", "--teacher", "base", "--examples", 64, "--plot"
     assert "end the name in" in cli(*command, tmp_path / "a.doc").stderr
-    monkeypatch.setattr(plots, "find_spec", lambda name: None)
+    monkeypatch.setattr("teachcert.checks.drawing.find_spec", lambda name: None)
     assert "needs Matplotlib" in cli(*command, tmp_path / "a.png").stderr

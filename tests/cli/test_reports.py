@@ -58,7 +58,7 @@ def test_a_users_parameter_is_not_explained_as_the_papers(capsys):
 def test_run_leads_with_examples_over_TS_and_shows_a_tail_as_a_count():
     command = "--target", "empty", "--teacher", "agno", "--learner", "stubborn", "--runs", 10
     printed = lines("run", CUBE, *command)
-    assert printed[4].startswith("Examples sent over TS: 1 on average, and 1 at most, beside a ")
+    assert printed[4].startswith("Examples sent over TS: 1 ± 0.486 on average, and 1 at most, ")
     assert printed[4].endswith("bound over TS of 72 (vacuous).")  # 4·(8 − 2)·L(3)
     assert "examples consistent P(examples > 216) 0 of 10 0.125 vacuous" in printed
     notes = [line.partition(": ")[2] for line in printed if "could be missed" in line]
@@ -68,7 +68,7 @@ def test_run_leads_with_examples_over_TS_and_shows_a_tail_as_a_count():
 def test_audit_ends_with_what_was_left_out():
     files = EXAMPLES / "thresholds_8.csv", EXAMPLES / "thresholds_8.jsonl"
     printed = lines("audit", *files, "--teacher", "base")
-    assert printed[5].startswith("Examples sent over TS: 1 on average, and 1.500 at most")
+    assert printed[5].startswith("Examples sent over TS: 1 ± 7.191 on average, and 1.500 at most")
     assert printed[-1].endswith("1 vacuous (examples), 2 left out (doublings, weight).")
 
 

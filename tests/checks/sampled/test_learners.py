@@ -1,6 +1,5 @@
 """The concrete learners, a user's own, and a learner's faults."""
 
-import random
 from collections import Counter
 from fractions import Fraction
 
@@ -138,7 +137,6 @@ def test_a_learner_from_a_file(tmp_path):
         (lambda view, chance: 1 // 0, "ZeroDivisionError"),
         (lambda view, chance: chance.below(0), "below 0"),
         (lambda view, chance: view.sent.add(0), "AttributeError"),
-        (lambda view, chance: random.SystemRandom().choice(view.allowed), "with the same seed"),
     ],
 )
 def test_a_learners_fault_is_its_own(learner, message):

@@ -1,7 +1,6 @@
 """`run`: what it concludes from a sample, and that a seed fixes everything."""
 
 import os
-import random
 import subprocess
 import sys
 import time
@@ -177,28 +176,6 @@ def test_a_sample_that_stops_early_is_tested_at_its_planned_size():
     [sample] = run(FailsOrSticks, PAIR, **options).results
     assert len(sample.runs) == 7  # six failures in seven would refute it, had that been the plan
     assert sample.verdict == "unknown"
-
-
-@pytest.mark.parametrize("generator", [random, random.Random(1), random.SystemRandom()])
-def test_hidden_randomness_is_refused(generator):
-    class Hidden(Stuck):
-        def respond(self, wrong, chance):
-            return Send(frozenset({generator.choice(sorted(wrong))}), self) if wrong else Accept()
-
-    with pytest.raises(TeacherError, match="randomness outside `chance`"):
-        run(Hidden, PAIR, runs=5)
-
-
-def test_hidden_state_is_refused():
-    calls = []
-
-    class Counting(Stuck):
-        def respond(self, wrong, chance):
-            calls.append(wrong)
-            return Fail() if len(calls) > 30 else Send(wrong, self) if wrong else Accept()
-
-    with pytest.raises(TeacherError, match=r"hidden state|repeat"):
-        run(Counting, PAIR, runs=10)
 
 
 @pytest.mark.parametrize("p", [0.5, Fraction(3, 2), -1])

@@ -6,7 +6,12 @@ from math import comb, prod
 
 import pytest
 
-from teachcert.checks.sampled.statistics import critical_count, detectable_rate, mean_is_refuted
+from teachcert.checks.sampled.statistics import (
+    Estimate,
+    critical_count,
+    detectable_rate,
+    mean_is_refuted,
+)
 
 F = Fraction
 
@@ -55,3 +60,16 @@ def test_a_false_bound_on_the_mean_is_refuted():
     assert mean_is_refuted([3] * 20, F(1), F(1, 10**6))
     assert not mean_is_refuted([3] * 19, F(1), F(1, 10**6))
     assert mean_is_refuted([0, 1], F(0), F(1, 10**6))
+
+
+@pytest.mark.parametrize(("count", "t"), [(2, 63.657), (4, 5.841), (10, 3.250), (100, 2.626)])
+def test_an_error_is_at_least_that_of_students_table(count, t):
+    estimate = Estimate.of([0, 1000] * (count // 2), 10**6)
+    expected = t * 500 / (count - 1) ** 0.5
+    assert estimate.mean == 500
+    assert 0.999 < estimate.error / expected < (1.002 if count >= 10 else 2.3)
+
+
+def test_runs_that_agree_do_not_look_exact_and_one_run_says_nothing():
+    assert 0 < Estimate.of([3] * 100, 8).error < Fraction(1, 20)
+    assert (Estimate.of([3], 8).low, Estimate.of([3], 8).high >= 8) == (0, True)

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import EXAMPLES, cli, cli_json, values
 
-from teachcert.checks.paper import lower_bound as module
+from teachcert.checks import lower_bound as module
+from teachcert.checks.lower_bound import closed_forms, exact_count, lower_bound
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.paper.lower_bound import closed_forms, exact_count, lower_bound
 from teachcert.checks.question import Question
 from teachcert.exact.explorer import Limits
 from teachcert.exact.game import solve_game
