@@ -47,10 +47,6 @@ class Loop(greenlet):
         self.outcomes = 1
         """How many ways the present call to the generator could have gone so far."""
         self._reply_outcomes = 1
-        self.elementwise = False
-        """Whether comparisons of continuous draws are now parts of one call, on an array."""
-        self.made_objects = False
-        """Whether an array of draws has been joined with Fractions, and so may hold objects."""
         self._chance: Chance | None = None
         self._fault: BaseException | None = None
         self._exits, self._unwound = 0, False

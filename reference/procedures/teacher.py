@@ -86,7 +86,7 @@ def seeded(loop: Loop, kind: type, m: int) -> tuple[Learner, Any]:
 class Procedure:
     """One run of a procedure. Each `respond` takes it up where the last one left it.
 
-    It gets a real generator, unless the first `chance` has a way of its own to `equip` it.
+    It gets a real generator, unless the first `chance` has a `loop_for` it.
     """
 
     def __init__(self, function: Function, rng: type, setting: Setting, parameters: Any) -> None:
@@ -99,17 +99,10 @@ class Procedure:
 
     def respond(self, wrong: frozenset[int], chance: Chance) -> Reply:
         if self._loop is None:
-            self._loop = Loop(self.body(_equip_of(chance)), owner=self)
+            loop_for = getattr(chance, "loop_for", None)
+            self._loop = loop_for(self) if loop_for else Loop(self.body(seeded), owner=self)
         reply = self._loop.resume(wrong, chance)
         return Send(reply.examples, self, reply.figures) if isinstance(reply, Send) else reply
-
-
-def _equip_of(chance: Chance) -> Equip:
-    if hasattr(chance, "branch") or type(chance).__name__ == "_Script":
-        from teachcert.usercode.draws.equipment import stand_ins
-
-        return getattr(chance, "equip", stand_ins)
-    return getattr(chance, "equip", seeded)
 
 
 class Maker:

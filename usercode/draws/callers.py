@@ -1,89 +1,143 @@
-"""Which function a sample is being handed to, read from the bytecode of the user's line.
+"""Which functions a sample is handed to, read from the syntax tree of the user's code.
 
 `set(sample)` and `list(sample)` look the same from inside `sample`, yet only the second can see its
-order. Whatever is not recognised here gives None, and the caller then draws the whole order.
+order. Whatever is not recognised here gives nothing, and the caller then draws the whole order.
 """
 
-import dis
-from bisect import bisect_right
+import ast
+import operator
+import sys
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from inspect import getattr_static
-from types import CodeType, FrameType
+from types import FrameType
+from typing import Any, NamedTuple
 
-Operations = list[dis.Instruction]
+from teachcert.usercode.syntax import parent, running, scope_of
 
-_PADDING = "PRECALL", "PUSH_NULL", "KW_NAMES", "EXTENDED_ARG"
-_NAMES = "LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "LOAD_FAST_BORROW"
-_ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD"
+_RELATIONS: dict[type, Any] = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.NotEq: operator.ne}
+_RELATIONS |= {ast.Gt: operator.gt, ast.GtE: operator.ge}
+_READ_ANY_NAME = {"locals", "vars", "eval", "exec"}
 
 
-def receiver_of_result(frame: FrameType, method: str) -> object:
-    """The f for which `frame` is inside the call of `method` in `f(x.method(...))`."""
-    return _value(frame, _outer_callee(frame.f_code, frame.f_lasti, method))
+class Use(NamedTuple):
+    """`outer(function(x))`, perhaps with a filter as in `x[x >= 0]` or `set(x) - {-1}`."""
+
+    function: object
+    outer: object = None
+    filters: Sequence[tuple[Any, int]] = ()
+
+    def keeps(self, item: int) -> bool:
+        return all(relation(item, bound) for relation, bound in self.filters)
+
+
+def uses_of_result() -> list[Use]:
+    """All that is ever done with the result of the method that the user's code is calling."""
+    frame, method = sys._getframe(), ""
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        name = frame.f_code.co_name  # a method's wrapper is not called as the method is
+        frame, method = frame.f_back, method if name == "call" else name
+    uses = []
+    for node, test in _occurrences(running(frame), method):
+        call = _call_on(node)
+        tests = [(_RELATIONS[type(test.ops[0])], test.comparators[0])] if test else []
+        match call and parent(call):
+            case ast.BinOp(left, ast.Sub(), ast.Set(dropped)) if left is call:
+                tests += [(operator.ne, item) for item in dropped]
+        filters = [(relation, _value(frame, bound)) for relation, bound in tests]
+        if call is None or any(type(bound) is not int for _, bound in filters):
+            return []
+        outer = _call_on(call)
+        uses.append(Use(_value(frame, call.func), outer and _value(frame, outer.func), filters))
+    return uses
 
 
 def receiver_of(frame: FrameType, argument: object) -> object:
     """The f for which `frame` is inside `f(name)`, where the name means `argument`."""
-    callee, given = _running_unary(frame.f_code, frame.f_lasti)
-    return _value(frame, callee) if _value(frame, given) is argument else None
-
-
-@lru_cache(maxsize=256)
-def _outer_callee(code: CodeType, offset: int, method: str) -> Operations:
-    operations, at = _place(code, offset)
-    if method == "__getitem__":
-        direct = operations[at].opname.startswith("BINARY_")
-    else:
-        callee, _ = _call(operations, at)
-        direct = bool(callee) and callee[-1].opname in _ATTRIBUTES and callee[-1].argval == method
-    return _unary(operations, at + 1)[0] if direct else []
-
-
-@lru_cache(maxsize=256)
-def _running_unary(code: CodeType, offset: int) -> tuple[Operations, Operations]:
-    return _unary(*_place(code, offset))
-
-
-def _place(code: CodeType, offset: int) -> tuple[Operations, int]:
-    everything = list(dis.get_instructions(code))
-    running = bisect_right(everything, offset, key=lambda op: op.offset) - 1
-    # Python 3.11 may make a call from the PRECALL that comes before it.
-    before = [op for op in everything[:running] if op.opname not in _PADDING]
-    return before + [op for op in everything[running:] if op.opname not in _PADDING], len(before)
-
-
-def _unary(operations: Operations, at: int) -> tuple[Operations, Operations]:
-    is_unary = (operations[at].opname, operations[at].arg) == ("CALL", 1)
-    return _call(operations, at) if is_unary else ([], [])
-
-
-def _call(operations: Operations, at: int) -> tuple[Operations, Operations]:
-    """Those that give a call's function, which start where the call does, and its arguments."""
-    span = _span(operations[at])
-    if not span or not operations[at].opname.startswith("CALL"):
-        return [], []
-    first, split = at, None
-    while (inner := _span(operations[first - 1])) and span[0] <= inner[0] <= inner[1] < span[1]:
-        first -= 1
-        if split is None and inner[0] == span[0]:
-            split = first + 1
-    return (operations[first:split], operations[split:at]) if split else ([], [])
-
-
-def _span(op: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]] | None:
-    match op.positions:
-        case (int(line), int(end_line), int(column), int(end_column)):
-            return (line, column), (end_line, end_column)
+    match running(frame):
+        case ast.Call(function, [ast.Name() as name], []) if _value(frame, name) is argument:
+            return _value(frame, function)
     return None
 
 
-def _value(frame: FrameType, operations: Operations) -> object:
-    """What a name with attributes means. No code of the user's runs."""
-    if not operations or operations[0].opname not in _NAMES:
-        return None
-    name, *attributes = operations
-    scopes = [frame.f_locals, frame.f_globals, frame.f_builtins][name.opname == "LOAD_GLOBAL" :]
-    value = next((scope[name.argval] for scope in scopes if name.argval in scope), None)
-    for op in attributes:
-        value = getattr_static(value, op.argval, None) if op.opname in _ATTRIBUTES else None
-    return value
+@lru_cache(maxsize=256)
+def _occurrences(node: ast.AST | None, method: str) -> list[tuple[ast.AST, Any]]:
+    """Where the result of a node turns up, each time with the test that has filtered it."""
+    match node:
+        case ast.Call(ast.Attribute(attr=name)) if name == method:
+            pass
+        case ast.Subscript() if method == "__getitem__":
+            pass
+        case _:
+            return []
+    match parent(node), scope_of(node):
+        case ast.Assign([ast.Name(name)]), ast.FunctionDef() as function:
+            return _reads(function, name)
+    return [(node, None)]
+
+
+def _reads(function: ast.FunctionDef, name: str) -> list[tuple[ast.AST, Any]]:
+    """Of a local variable. There are none if the calls around them could change their meaning."""
+    nodes = list(ast.walk(function))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    shared = any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes)
+    if shared or any(node.id in _READ_ANY_NAME for node in names):
+        return []
+    bindings = Counter(node.arg for node in nodes if isinstance(node, ast.arg))
+    for node in names:
+        if not isinstance(node.ctx, ast.Load):  # inside a loop, it may be bound many times
+            bindings[node.id] += 1 if _is_plain(node) and parent(node) in function.body else 2
+    reads: dict[ast.AST, Any] = {}
+    for node in names:
+        if node.id != name or _is_plain(node):
+            continue
+        around = parent(node)
+        match parent(around) if isinstance(around, ast.Compare) else around:
+            case ast.Subscript(
+                ast.Name(first), ast.Compare(ast.Name(second), [relation]) as test
+            ) as part if first == second == name and type(relation) in _RELATIONS:
+                reads[part] = test
+            case _:
+                reads[node] = None
+    for read in reads:
+        call = _call_on(read) or read
+        within = ast.walk(outer if isinstance(outer := parent(call), ast.expr) else call)
+        others = {node.id for node in within if isinstance(node, ast.Name)} - {name}
+        if scope_of(read) is not function or any(bindings[other] > 1 for other in others):
+            return []
+    return list(reads.items())
+
+
+def _is_plain(target: ast.Name) -> bool:
+    return isinstance(target.ctx, ast.Store) and isinstance(parent(target), ast.Assign)
+
+
+def _call_on(node: ast.AST) -> ast.Call | None:
+    """The call whose one argument is the node, or the node's `tolist()`."""
+    match parent(node):
+        case ast.Attribute(attr="tolist") as method:
+            match parent(method):
+                case ast.Call(args=[], keywords=[]) as call:
+                    return _call_on(call)
+        case ast.Call(args=[argument], keywords=[]) as call if argument is node:
+            return call
+    return None
+
+
+def _value(frame: FrameType, node: ast.AST) -> Any:
+    """What a number, or a name with attributes, means. No code of the user's runs."""
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
+            return -value
+        case ast.Attribute(owner, name):
+            return getattr_static(_value(frame, owner), name, None)
+        case ast.Name(name):
+            code = frame.f_code
+            if name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+                return frame.f_locals.get(name)
+            scopes = frame.f_locals, frame.f_globals, frame.f_builtins
+            return next((scope[name] for scope in scopes if name in scope), None)
+    return None

@@ -1,305 +1,414 @@
-"""Continuous draws as ideal real numbers, of which only comparisons reveal anything."""
+"""Continuous draws as ideal real numbers, of which only comparisons reveal anything.
+
+A count that has no largest value waits in the same way, so that `count > 2` has two outcomes.
+"""
 
 import operator
 import sys
 from collections.abc import Callable
-from functools import partial, partialmethod
-from math import inf, isfinite, isnan
-from numbers import Number
+from fractions import Fraction
+from functools import partialmethod
+from math import inf
 from typing import Any, NoReturn
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
-from teachcert.reference.arithmetic.numbers import fraction, is_exact
+from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.procedures.loop import Loop
-from teachcert.usercode.draws.truths import Truth
-from teachcert.usercode.draws.variables import Variable
+from teachcert.usercode.draws.replay import LoggedLoop
+from teachcert.usercode.draws.samples import made
+from teachcert.usercode.draws.variables import COUNTS, EXPONENTIAL, UNIFORM, Law, Line, Variable
 
-ALLOWED = "It can be stored, shifted, scaled and compared with numbers, and nothing else"
+Operation = Callable[..., Any]
+
+_NUMBERS = {bool, int, float, Fraction, mpq, mpz, *(np.dtype(c).type for c in "?bhilqBHILQfd")}
+_IN_NUMPY = {float: np.float64, int: np.int64}
+_IN_PYTHON = {np.float64: float, np.int64: int}
+
+
+def standard(loop: LoggedLoop, law: Law) -> Any:
+    """A new draw: a stand-in, or in a replay a number."""
+    drawn = loop.draw(Variable, law)
+    if type(drawn) is not Variable:
+        return drawn
+    return Real(Line(drawn, law, mpq(1), mpq(0)), int if law[0] in COUNTS else float)
+
+
+def _refuse(loop: Loop, use: str) -> NoReturn:
+    loop.refuse(
+        f"a continuous draw is {use}. It can be stored, shifted, scaled, rounded and compared, and "
+        "a fresh uniform draw can go into np.log or be raised to a power, but nothing else."
+    )
 
 
 class Real:
-    """shift + scale·variable, with scale ≠ 0. It stands for a float, or for NumPy's if `numpy`.
+    """It stands for a number of the type `kind`: the `line`, or given a sign, ±e^line."""
 
-    That is None once it is in an array: the same object then stands for both.
-    """
+    __slots__ = "_kind", "_line", "_sign"
+    __lt__: Operation
+    __gt__: Operation
 
-    __slots__ = "_numpy", "_scale", "_shift", "_variable"
-
-    def __init__(self, variable: Variable, scale: Any, shift: Any, numpy: bool | None) -> None:
-        self._variable, self._scale, self._shift, self._numpy = variable, scale, shift, numpy
+    def __init__(self, line: Line, kind: Any, sign: int = 0) -> None:
+        self._line, self._kind, self._sign = line, kind, sign
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         # `Fraction` would convert a float, where it lets any other type compare itself.
-        if sys._getframe(1).f_globals.get("__name__") == "fractions":
-            return Real
-        return float if self._numpy is False else np.float64
+        return Real if sys._getframe(1).f_globals.get("__name__") == "fractions" else self._kind
 
-    def refuse(self, *_: Any, use: str) -> NoReturn:
-        self._variable.loop.refuse(f"a continuous draw is {use}. {ALLOWED}.")
+    @property
+    def _loop(self) -> Any:
+        return self._line.variable.loop
 
-    def __getattr__(self, name: str) -> NoReturn:
-        if name == "__array_struct__":  # NumPy is putting it into an array
-            self._numpy = None
-        if name.startswith("_"):
+    def _revealed(self, use: str) -> Any:
+        """The value of a count. A continuous draw has none to give."""
+        line = self._line
+        if line.law[0] not in COUNTS:
+            _refuse(self._loop, use)
+        self._loop.outcomes = 1
+        count = Line(line.variable, line.law, mpq(1), mpq(0)).floor()
+        return self._kind(fraction(line.shift + line.scale * count))
+
+    def _otherwise(self, *others: Any, _operation: Operation, _use: str) -> Any:
+        return _operation(self._revealed(_use), *others)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(self._kind, name):
             raise AttributeError(name)
-        self.refuse(use=f"used in `{name}`")
+        if name == "ndim":
+            return 0
+        return getattr(self._revealed(f"used in `{name}`"), name)
 
     def __copy__(self, *_: Any) -> "Real":
         return self
 
     __deepcopy__ = __pos__ = __copy__
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        return _applied(self._loop, ufunc, method, inputs, options)
+
     def __neg__(self) -> Any:
-        return self * -1
+        return Real(self._line, self._kind, -self._sign) if self._sign else self * -1
 
     def __sub__(self, other: Any) -> Any:
-        return self._plus(other, -1)
+        return self._linear(other, operator.sub)
 
     def __rsub__(self, other: Any) -> Any:
-        return -self + other
+        return (-self).__add__(other)
 
     def __add__(self, other: Any) -> Any:
-        return self._plus(other, 1)
+        return self._linear(other, operator.add)
 
     def __mul__(self, other: Any) -> Any:
-        return self._times(other, operator.mul)
+        if type(other) in (list, tuple):
+            return NotImplemented  # Python then asks for an index
+        return self._linear(other, operator.mul)
 
     def __truediv__(self, other: Any) -> Any:
-        return self._times(other, operator.truediv)
+        return self._linear(other, operator.truediv)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        return _applied(self._variable.loop, ufunc, method, inputs, options)
-
-    def _plus(self, other: Any, sign: int) -> Any:
-        if _is_array(other):
-            return (np.add if sign > 0 else np.subtract)(self, other)
-        if type(other) is Real:
-            if other._variable is not self._variable:
-                self.refuse(use="added to another, or taken from one")
-            scale, shift = other._scale, other._shift
-        elif (number := self._number(other)) is None:
-            return sign * other
-        else:
-            scale, shift = 0, number
-        return self._with(other, self._scale + sign * scale, self._shift + sign * shift)
-
-    def _times(self, other: Any, operation: Callable[[Any, Any], Any]) -> Any:
-        if _is_array(other):
-            return operation(_boxed(self._variable.loop, self), other)
-        factor = None if type(other) is Real else self._number(other)
-        if factor is None or (operation is operator.truediv and not factor):
-            self.refuse(use="scaled by another, or by a number that is not finite")
-        return self._with(other, operation(self._scale, factor), operation(self._shift, factor))
-
-    def _with(self, other: Any, scale: Any, shift: Any) -> Any:
-        numpy = self._is_numpy_with(other)
-        if scale:
-            return Real(self._variable, scale, shift, numpy)
-        return _as_float(fraction(shift), numpy)
-
-    def _is_numpy_with(self, other: Any) -> bool | None:
-        both = self._numpy, other._numpy if type(other) is Real else isinstance(other, np.generic)
-        return True in both or (None if None in both else False)
-
-    def _compared(self, other: Any, relation: Callable[[Any, Any], Any]) -> Any:
-        if _is_array(other):
-            return relation(_boxed(self._variable.loop, self), other)
-        if relation in (operator.eq, operator.ne) and (other is None or type(other) is str):
+    def __floordiv__(self, other: Any) -> Any:
+        if type(other) in (np.ndarray, Reals):
             return NotImplemented
-        if type(other) is Real and other._variable is self._variable:
-            answer = relation(self - other, 0)
-        elif type(other) is not Real and self._number(other) is None:
-            answer = relation(0.0, other)
-        elif relation in (operator.eq, operator.ne):
-            answer = relation is operator.ne  # equality has probability 0
+        return type(_example(self) // _example(other))((self / other).__floor__())
+
+    def __floor__(self) -> int:
+        if self._sign or self._line.law[0] in COUNTS:
+            return int(self._revealed("rounded after a power") // 1)
+        self._loop.begin_comparison()
+        return self._line.floor()
+
+    def __ceil__(self) -> int:
+        return -int((-self).__floor__())
+
+    def __int__(self) -> int:
+        return self.__ceil__() if self < 0 else self.__floor__()
+
+    __trunc__ = __int__
+
+    def __round__(self, digits: Any = None) -> Any:
+        if digits is not None or self._line.law[0] in COUNTS:
+            return round(self._revealed("rounded to digits"), digits)
+        return (self + 0.5).__floor__()
+
+    def __bool__(self) -> bool:
+        return bool(self._compared(0, operator.ne))
+
+    def __pow__(self, other: Any) -> Any:
+        if type(other) in (np.ndarray, Reals):
+            return NotImplemented
+        if self._line.law != UNIFORM or type(other) is Real or not self._exact(other) > 0:
+            return self._revealed("raised to a power") ** other
+        kind, line = type(_example(self) * other), self._log()._line
+        return kind(0) if other == inf else Real(line.times(self._exact(other)), kind, sign=1)
+
+    def _log(self) -> Any:
+        line, (name, flipped) = self._line, self._line.law
+        if line.law == UNIFORM and (line.scale, line.shift) in ((1, 0), (-1, 1)):
+            law, scale = (EXPONENTIAL[0], bool(line.shift)), -1
+        elif name == EXPONENTIAL[0] and (line.scale, line.shift, self._sign) == (1, 0, 0):
+            law, scale = ("logarithm", flipped), 1
         else:
-            answer = relation(0, 1) == self._is_below(other)
-        if (numpy := self._is_numpy_with(other)) is None:
-            return Truth(self._variable.loop, bool(answer))
-        return (np.bool_ if numpy else bool)(answer)
+            return np.log(self._revealed("put into a logarithm or a power once it is scaled"))
+        return Real(Line(line.variable, law, mpq(scale), mpq(0)), self._kind)
 
-    def _is_below(self, other: Any) -> bool:
+    def _linear(self, other: Any, operation: Operation) -> Any:
+        if type(other) in (np.ndarray, Reals):
+            return NotImplemented
+        line, adds = self._line, operation in (operator.add, operator.sub)
+        if type(other) is Real and not (adds and self._is_like(other) and not other._sign):
+            return operation(self._revealed("added to another, or scaled by another"), other)
+        if self._sign:
+            _refuse(self._loop, "shifted or scaled after a power")
+        if type(other) is Real:
+            scale, shift = other._line.scale, other._line.shift
+        elif abs(number := self._exact(other)) == inf or not (adds or number):
+            divides = not adds and (number or operation is operator.truediv)
+            side = int(self > 0) - int(self < 0) if divides else 1
+            return operation(self._kind(side), other)
+        else:
+            scale, shift = 0 if adds else number, number
+        kind = type(operation(_example(self), _example(other)))
+        scale, shift = operation(line.scale, scale), operation(line.shift, shift)
+        if not scale:
+            return kind(fraction(shift))
+        return Real(Line(line.variable, line.law, scale, shift), kind)
+
+    def _compared(self, other: Any, relation: Operation) -> Any:
+        equality = relation in (operator.eq, operator.ne)
+        if type(other) in (np.ndarray, Reals) or _compares_by_label(other):
+            return NotImplemented
+        if equality and (other is None or type(other) is str):
+            return NotImplemented
+        self._loop.begin_comparison()
         if type(other) is not Real:
-            if not self._variable.loop.elementwise:
-                self._variable.loop.outcomes = 1
-            below = self._variable.is_below((self._number(other) - self._shift) / self._scale)
-            return below == bool(self._scale > 0)
-        (low, high), (other_low, other_high) = self._range(), other._range()
-        if low < other_high and other_low < high:
-            self._variable.loop.refuse(
-                "two continuous draws are compared with each other, which cannot be followed "
-                "exactly. For a random order, use rng.permutation, rng.shuffle or rng.choice."
-            )
-        return bool(high <= other_low)
+            answer = self._against(self._exact(other), relation)
+        elif self._sign != other._sign:
+            _refuse(self._loop, "compared with a power of one")
+        else:
+            mine, theirs = (x._line.times(x._sign or 1) for x in (self, other))
+            if self._is_like(other):
+                answer = relation(Real(mine, float) - Real(theirs, float), 0)
+            elif mine.law[0] in COUNTS:
+                answer = relation(self._revealed(""), other)
+            elif theirs.law[0] in COUNTS:
+                answer = relation(self, other._revealed(""))
+            elif equality:
+                answer = relation is operator.ne  # equality has probability 0
+            else:
+                answer = relation(0, 1) == mine.precedes(theirs, relation(1, 0))
+        return type(relation(_example(self), _example(other)))(answer)
 
-    def _range(self) -> list[Any]:
-        ends = self._variable.low, self._variable.high
-        far = inf if self._scale > 0 else -inf
-        return sorted(far if x is inf else self._shift + self._scale * x for x in ends)
+    def _against(self, x: Any, relation: Operation) -> Any:
+        line, is_count = self._line, self._line.law[0] in COUNTS
+        if self._sign and 0 < self._sign * x < 1:
+            _refuse(self._loop, "raised to a power, and then compared with a number")
+        if self._sign or abs(x) == inf:
+            return relation(self._sign / 2, x)
+        if relation in (operator.eq, operator.ne):
+            equal = is_count and not line.is_below(x) and not line.times(-1).is_below(-x)
+            return equal == (relation is operator.eq)
+        if is_count and relation in (operator.gt, operator.le):
+            return line.times(-1).is_below(-x) == relation(1, 0)
+        return line.is_below(x) == relation(0, 1)
 
-    def _number(self, other: Any) -> Any:
-        """The exact value of a number, or None for an infinity."""
-        if isinstance(other, np.generic):
-            other = other.item()
-        if isinstance(other, float):
-            if isnan(other):  # NumPy sorts objects by comparing them, and floats otherwise
-                self.refuse(use="combined with a NaN")
-            return mpq(other) if isfinite(other) else None
-        if not is_exact(other):
-            self.refuse(use=f"combined with a {type(other).__name__}")
-        return mpq(int(other.numerator), int(other.denominator))
+    def _is_like(self, other: "Real") -> bool:
+        same = self._line.variable.itself() is other._line.variable.itself()
+        if same and self._line.law != other._line.law:
+            _refuse(self._loop, "combined with its own logarithm")
+        return same
+
+    def _exact(self, other: Any) -> Any:
+        """A number at its exact value, or an infinity."""
+        if type(other) not in _NUMBERS:
+            _refuse(self._loop, f"combined with a {type(other).__name__}")
+        if other != other:  # NumPy sorts objects by comparing them, and floats otherwise
+            _refuse(self._loop, "combined with a NaN")
+        other = other.item() if isinstance(other, np.generic) else other
+        return other if abs(other) == inf else mpq(other)
 
 
-_COMPARISONS = "lt", "le", "gt", "ge", "eq", "ne"
-_REFUSED = {
-    "turned into a float, as in math.log or an array of floats": "float complex",
-    "turned into an integer": "int index round floor ceil trunc floordiv rfloordiv",
-    "turned into text": "str repr format",
-    "used as a truth value": "bool",
-    "used as a key or stored in a set": "hash",
-    "pickled": "reduce reduce_ex",
-    "used in arithmetic that is not linear": "abs pow rpow mod rmod divmod rdivmod rtruediv",
+_OTHERWISE: dict[str, dict[str, Operation]] = {
+    "turned into a float, as in math.log or an array of floats": {"float": float},
+    "used as an index": {"index": operator.index},
+    "turned into text": {"str": str, "repr": repr, "format": format},
+    "used as a key or stored in a set": {"hash": hash},
+    "pickled": {"reduce_ex": lambda x, _: (type(x), (x,))},
+    "used in arithmetic that is not linear": {
+        "abs": abs,
+        "mod": operator.mod,
+        "rpow": lambda x, y: y**x,
+        "rtruediv": lambda x, y: y / x,
+    },
 }
-for _name in _COMPARISONS:
-    setattr(Real, f"__{_name}__", partialmethod(Real._compared, relation=getattr(operator, _name)))
-for _use, _names in _REFUSED.items():
-    for _name in _names.split():
-        setattr(Real, f"__{_name}__", partialmethod(Real.refuse, use=_use))
+for _use, _operations in _OTHERWISE.items():
+    for _name, _op in _operations.items():
+        setattr(Real, f"__{_name}__", partialmethod(Real._otherwise, _operation=_op, _use=_use))
 
-_COMPARING = np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal
-_UFUNCS = {*_COMPARING, np.add, np.subtract, np.multiply, np.true_divide, np.negative, np.positive}
+
+def _example(value: Any) -> Any:
+    """A number of the type that a value has, or stands for."""
+    return (value._kind if type(value) is Real else type(value))(1)
+
+
+def _compares_by_label(value: Any) -> bool:
+    """Such an operand is left to make the comparison, which it does on the bare array it holds."""
+    homes = ("pandas", "Series"), ("pandas", "DataFrame"), ("numpy.ma", "MaskedArray")
+    return any(type(value) is getattr(sys.modules.get(home), name, None) for home, name in homes)
+
+
+def converted(item: Any, kind: Any) -> Any:
+    return Real(item._line, kind, item._sign) if type(item) is Real else kind(item)
+
+
+_RELATIONS = {
+    **{np.less: operator.lt, np.less_equal: operator.le, np.equal: operator.eq},
+    **{np.greater: operator.gt, np.greater_equal: operator.ge, np.not_equal: operator.ne},
+}
+_UFUNCS: dict[Any, Operation] = {
+    **_RELATIONS,
+    **{np.add: operator.add, np.subtract: operator.sub, np.negative: operator.neg},
+    **{np.multiply: operator.mul, np.true_divide: operator.truediv, np.positive: operator.pos},
+    **{np.floor_divide: operator.floordiv, np.power: operator.pow, np.minimum: min},
+    **{np.maximum: max, np.log: Real._log, np.log1p: lambda x: np.log(1 + x)},
+    **{np.floor: lambda x: x // 1, np.ceil: lambda x: -(-x // 1), np.sqrt: lambda x: x**0.5},
+}
 _FUNCTIONS = {
     *(np.where, np.take, np.delete, np.append, np.concatenate, np.stack, np.copy, np.flip),
     *(np.reshape, np.ravel, np.transpose, np.shape, np.size, np.ndim, np.searchsorted),
-    *(np.sort, np.argsort, np.argmin, np.argmax),
+    *(np.sort, np.argsort, np.lexsort, np.argmin, np.argmax, np.min, np.max, np.squeeze),
+    *(np.nonzero, np.flatnonzero, np.count_nonzero),
 }
 """They only move elements about or compare them, so they treat objects as they treat floats."""
-_JOINING = {np.where, np.append, np.concatenate, np.stack}
 _LIKE = {np.zeros_like, np.ones_like, np.full_like, np.empty_like}
 
 
 class Reals(np.ndarray[Any, Any]):
-    """An array of objects that stands for one of floats, and refuses where the two could differ."""
+    """An array of objects that stands for one of numbers of the type `kind`."""
 
-    loop: Loop
+    loop: Any
+    kind: Any
 
     def __array_finalize__(self, source: Any) -> None:
         if isinstance(source, Reals):
-            self.loop = source.loop
+            self.loop, self.kind = source.loop, source.kind
 
     def __deepcopy__(self, _: Any) -> "Reals":
         return self.copy()
 
-    def __getitem__(self, key: Any) -> Any:
-        item = super().__getitem__(key)
-        return item if type(item) is Reals else _as_float(item, numpy=True)
-
     def __setitem__(self, key: Any, value: Any) -> None:
-        items = _boxed(self.loop, value) if type(value) is Real else value
-        stored = _as_stored(self.loop, np.array(items, object), not self.loop.made_objects)
+        stored = _stored(self.loop, np.array(_bare(self.loop, value), object), self.kind)
         super().__setitem__(key, stored if stored.ndim else stored[()])
 
     def fill(self, value: Any) -> None:
         self[...] = value
 
-    def item(self, *place: Any) -> Any:
-        return _as_float(super().item(*place), numpy=False)
+    def sort(self, *arguments: Any, **options: Any) -> None:
+        self[...] = np.sort(self, *arguments, **options)
 
-    def _unsupported(self, *_: Any, _name: str, **__: Any) -> NoReturn:
-        self.loop.refuse(f"a continuous draw is used in `{_name}`. {ALLOWED}.")
+    def item(self, *place: Any) -> Any:
+        return converted(super().item(*place), _IN_PYTHON.get(self.kind, float))
 
     def tolist(self) -> Any:
-        return np.frompyfunc(partial(_as_float, numpy=False), 1, 1)(np.asarray(self)).tolist()
+        kind = _IN_PYTHON.get(self.kind, float)
+        return _stored(self.loop, np.array(self), kind).tolist()
+
+    def _method(self, *arguments: Any, _name: str, **options: Any) -> Any:
+        if _name not in _METHODS:
+            _refuse(self.loop, f"used in `{_name}`")
+        method = getattr(np.asarray(self), _name)
+        return reals(self.loop, method(*_bare(self.loop, arguments), **options))
+
+    def _compared(self, other: Any, ufunc: Any) -> Any:
+        return NotImplemented if _compares_by_label(other) else ufunc(self, other)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         return _applied(self.loop, ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
         if function in _LIKE and arguments:
-            return function(np.empty(self.shape), *arguments[1:], **options)
+            return function(np.empty(self.shape, self.kind), *arguments[1:], **options)
         if function not in _FUNCTIONS:
-            self.loop.refuse(f"a continuous draw is used in `{function.__name__}`. {ALLOWED}.")
-        self.loop.made_objects |= function in _JOINING and not all(map(_is_floats, arguments))
-        result = super().__array_function__(function, (np.ndarray,), arguments, options)
-        return reals(self.loop, result)
+            _refuse(self.loop, f"used in `{function.__name__}`")
+        if function is np.sort and self.ndim == 1 and {*map(type, self)} == {Real}:
+            first, *others = (x._line for x in self)
+            if not any(x._sign for x in self) and (lines := first.sort(others)):
+                return reals(self.loop, np.fromiter((Real(x, self.kind) for x in lines), object))
+        options = {name: _bare(self.loop, value) for name, value in options.items()}
+        return reals(self.loop, function(*_bare(self.loop, arguments), **options))
 
 
-_METHODS = {"copy", "flatten", "squeeze", "view", *(f.__name__ for f in _FUNCTIONS), *vars(Reals)}
+_METHODS = {"astype", *(function.__name__ for function in _FUNCTIONS)}
 for _name, _method in vars(np.ndarray).items():
-    if callable(_method) and _name[0] != "_" and _name not in _METHODS:
-        setattr(Reals, _name, partialmethod(Reals._unsupported, _name=_name))
+    if callable(_method) and _name[0] != "_" and _name not in {*vars(Reals), "copy", "flatten"}:
+        setattr(Reals, _name, partialmethod(Reals._method, _name=_name))
+del Reals.view  # which makes no new elements
+for _ufunc, _op in _RELATIONS.items():
+    setattr(Real, f"__{_op.__name__}__", partialmethod(Real._compared, relation=_op))
+    setattr(Reals, f"__{_op.__name__}__", partialmethod(Reals._compared, ufunc=_ufunc))
 
 
-def _as_stored(loop: Loop, array: Any, surely_floats: bool = False) -> Any:
-    """The array, with each number in it made the float that NumPy would keep.
+def reals(loop: Any, result: Any) -> Any:
+    """An array of objects as `Reals`, or as numbers if it holds no draw. All else as it is."""
+    if type(result) is not np.ndarray or result.dtype != object:
+        return result
+    kinds = {_IN_NUMPY.get(x._kind, x._kind) for x in result.flat if type(x) is Real}
+    if not kinds:
+        return np.array([*result.flat]).reshape(result.shape)
+    floats = any(type(x) in (float, np.float64) for x in result.flat)
+    kind = np.int64 if kinds == {np.int64} and not floats else np.float64
+    guarded = _stored(loop, result, kind).view(Reals)
+    guarded.loop, guarded.kind = loop, kind
+    return guarded
 
-    An array of floats rounds a Fraction, and one that a Fraction has gone into keeps it exact.
-    """
-    items = array.flat
+
+def _stored(loop: Any, array: Any, kind: Any) -> Any:
+    """The array, with each element made the `kind` of number that NumPy would keep."""
     for place, item in enumerate(array.flat):
-        if type(item) is Real:
-            if item._numpy is not None:
-                items[place] = _as_float(item, numpy=None)
-        elif not (isinstance(item, Number | np.bool_) and item == item):
+        if type(item) is not Real and (type(item) not in _NUMBERS or item != item):
             loop.refuse(f"an array of continuous draws cannot hold {item!r}. Mask it with np.inf.")
-        elif not (surely_floats or isinstance(item, int | float | np.generic)):
-            loop.refuse(f"an array of continuous draws may round {item!r} or not: write float(…).")
-        else:
-            items[place] = float(item)  # type: ignore[arg-type]
+        cut_off = kind is np.int64 and type(item) is Real and item._kind not in (int, np.int64)
+        array.flat[place] = converted(int(item) if cut_off else item, kind)
     return array
 
 
-def reals(loop: Loop, result: Any) -> Any:
-    """`result`, guarded if it is an array of objects."""
-    if type(result) is Real:
-        return _as_float(result, numpy=True)
-    if isinstance(result, np.ndarray) and result.dtype == object:
-        _as_stored(loop, np.asarray(result))
-        result = result.view(Reals)
-        result.loop = loop
-    return result
+def _bare(loop: Any, value: Any) -> Any:
+    """An operand of NumPy's, with plain arrays of objects for draws. Its type must be listed."""
+    if type(value) in (list, tuple):
+        return type(value)(_bare(loop, item) for item in value)
+    if type(value) is Real:
+        box = np.empty((), object)
+        box[()] = converted(value, _IN_NUMPY.get(value._kind, value._kind))
+        return box
+    if type(value := made(value)) is Reals:
+        return np.asarray(value)
+    plain = type(value) in (np.ndarray, range, slice, str, type, type(None), *_NUMBERS)
+    if not (plain or isinstance(value, np.dtype)):
+        _refuse(loop, f"combined with a {type(value).__name__}")
+    return value
 
 
-def _is_floats(value: Any) -> bool:
-    """Whether it can join an array of floats and leave it one."""
-    if isinstance(value, list | tuple):
-        return all(map(_is_floats, value))
-    return type(value) in (Real, Reals) or np.asarray(value).dtype != object
-
-
-def _is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray)
-
-
-def _as_float(item: Any, numpy: bool | None) -> Any:
-    if type(item) is Real:
-        return Real(item._variable, item._scale, item._shift, numpy)
-    return float(item) if numpy is False else np.float64(item)
-
-
-def _boxed(loop: Loop, value: Real) -> Any:
-    box = np.empty((), object)
-    box[()] = _as_float(value, numpy=None)
-    return reals(loop, box)
-
-
-def _applied(loop: Loop, ufunc: Any, method: str, inputs: Any, options: Any) -> Any:
-    out = options.get("out", ())
-    if ufunc not in _UFUNCS or method not in ("__call__", "outer") or {*options} - {"out"}:
-        loop.refuse(f"a continuous draw is used in `{ufunc.__name__}`. {ALLOWED}.")
+def _applied(loop: Any, ufunc: Any, method: str, inputs: Any, options: Any) -> Any:
+    out = options.pop("out", ())
+    if ufunc not in _UFUNCS or method not in ("__call__", "outer") or options:
+        _refuse(loop, f"used in `{ufunc.__name__}`")
     if any(type(array) is not Reals for array in out):
-        loop.refuse(f"a continuous draw is put into an array of floats. {ALLOWED}.")
-    plain = [np.asarray(_boxed(loop, x) if type(x) is Real else x) for x in inputs]
-    loop.made_objects |= ufunc not in _COMPARING and not all(map(_is_floats, inputs))
-    loop.outcomes, loop.elementwise = 1, True
+        _refuse(loop, "put into an array of floats")
+
+    def one(*items: Any) -> Any:
+        return (_UFUNCS[ufunc] if Real in map(type, items) else ufunc)(*items)
+
+    loop.begin_comparison()
+    before, loop.elementwise = loop.elementwise, True
     try:
-        result = getattr(ufunc, method)(*plain, **({"out": np.asarray(out[0])} if out else {}))
+        result = getattr(np.frompyfunc(one, ufunc.nin, 1), method)(*_bare(loop, inputs))
     finally:
-        loop.elementwise = False
-    guarded = reals(loop, result)
-    return out[0] if out else guarded
+        loop.elementwise = before
+    if out:
+        out[0][...] = result
+        return out[0]
+    is_test = ufunc in _RELATIONS and type(result) is np.ndarray
+    return result.astype(bool) if is_test else reals(loop, result)

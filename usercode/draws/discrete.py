@@ -4,29 +4,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from math import comb, isfinite, lcm
+from math import comb, lcm
 from typing import Any
 
-import numpy as np
 from gmpy2 import mpq, mpz
 
-from teachcert.reference.arithmetic.numbers import fraction, is_exact
-from teachcert.reference.procedures.loop import Loop
+from teachcert.reference.procedures.loop import Loop, exact
 
 NARROW = 16
 """A law on at most so many items is one `pick`, which reads better in a counterexample."""
 TRIALS_AT_ONCE = 256
-
-
-def exact(loop: Loop, number: Any, what: str) -> Fraction:
-    """A number of the user's at its exact value."""
-    if issubclass(type(number), np.generic | np.ndarray) and number.ndim == 0:
-        number = number.item()
-    if is_exact(number):
-        return fraction(number)
-    if not (isinstance(number, float) and isfinite(number)):
-        loop.refuse(f"{what} is {number!r}, which is no finite float, integer or Fraction")
-    return Fraction(number)
 
 
 def whole_weights(loop: Loop, numbers: Any) -> list[int]:
@@ -38,7 +25,7 @@ def whole_weights(loop: Loop, numbers: Any) -> list[int]:
     return [value.numerator * (unit // value.denominator) for value in values]
 
 
-def coin(loop: Loop, part: int, whole: int) -> bool:
+def coin(loop: Loop, part: Any, whole: Any) -> bool:
     """True with probability part/whole."""
     return bool(loop.toss("coin", mpq(part, whole), outcomes=2) if 0 < part < whole else part)
 

@@ -6,27 +6,41 @@ from typing import Any
 
 import numpy as np
 
-from teachcert.reference.procedures.loop import Loop
-from teachcert.reference.procedures.teacher import Learner
-from teachcert.usercode.draws.numpy_rng import NumPyGenerator
+from teachcert.reference.procedures.teacher import Learner, Procedure
+from teachcert.usercode.draws.numpy_rng import NumPyGenerator, NumPyRandomState
 from teachcert.usercode.draws.python_rng import PythonRandom
+from teachcert.usercode.draws.replay import CheckedLoop, LoggedLoop
 from teachcert.usercode.draws.samples import ORDER_BLIND, Selection
 
-STAND_INS: dict[type, Any] = {np.random.Generator: NumPyGenerator, random.Random: PythonRandom}
+STAND_INS: dict[type, Any] = {
+    np.random.Generator: NumPyGenerator,
+    np.random.RandomState: NumPyRandomState,
+    random.Random: PythonRandom,
+}
 
 
 class SampleLearner(Learner):
     """It takes a sample without drawing its order."""
 
+    _loop: LoggedLoop
+
     def send(self, examples: Iterable[int]) -> None:
         super().send(examples._for(SampleLearner.send) if type(examples) is Selection else examples)
+
+    def report(self, **figures: Any) -> None:
+        super().report(**figures)
+        self._loop.event("reports other figures", figures)
 
 
 ORDER_BLIND.append(SampleLearner.send)
 
 
-def stand_ins(loop: Loop, kind: type, m: int) -> tuple[Learner, Any]:
-    """A `learner` and an `rng` whose every outcome is a call to `chance`."""
-    if kind not in STAND_INS:
-        loop.refuse(f"a {kind.__name__} can be played by `run`, but not checked.")
+def checked_loop(procedure: Procedure) -> CheckedLoop:
+    """A run whose every outcome is a call to `chance`."""
+    body = procedure.body(stand_ins)
+    return CheckedLoop(lambda: body, owner=procedure)
+
+
+def stand_ins(loop: Any, kind: type, m: int) -> tuple[Learner, Any]:
+    """The `learner` and the `rng` of a `LoggedLoop`."""
     return SampleLearner(loop, m), STAND_INS[kind](loop)

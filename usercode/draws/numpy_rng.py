@@ -1,55 +1,76 @@
-"""A stand-in for `numpy.random.Generator`, with its law and with `chance` as its only source.
+"""Stand-ins for NumPy's two generators, with their laws and with `chance` as their only source.
 
 Each call goes to a real generator first. That raises NumPy's own errors and gives the result's
 shape and type, and its values are thrown away.
 """
 
-import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from fractions import Fraction
-from functools import cache, partial
-from itertools import starmap
+from functools import partial, wraps
+from math import inf, prod
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
 from gmpy2 import mpq
 
-from teachcert.reference.arithmetic.numbers import fraction
-from teachcert.reference.procedures.loop import Loop
+from teachcert.reference.procedures.loop import Loop, exact
 from teachcert.usercode.draws import discrete
-from teachcert.usercode.draws.callers import receiver_of_result
-from teachcert.usercode.draws.continuous import Real, Reals, reals
-from teachcert.usercode.draws.discrete import exact, whole_weights
-from teachcert.usercode.draws.samples import MAX_ITEMS, Draws, Selection, made
-from teachcert.usercode.draws.variables import Variable
+from teachcert.usercode.draws.continuous import Real, Reals, converted, reals, standard
+from teachcert.usercode.draws.discrete import whole_weights
+from teachcert.usercode.draws.replay import LoggedLoop
+from teachcert.usercode.draws.samples import made, sample
+from teachcert.usercode.draws.variables import EXPONENTIAL, LOGARITHM, UNIFORM
 
-_REAL = np.random.default_rng(0)
+_BITS = np.random.PCG64(0)
 
 
-class _NoBits:
+class _NoBits(nullcontext[None]):
     """The lock that NumPy's own methods take before they draw, should anything reach them."""
 
-    def __init__(self, loop: Loop) -> None:
-        self._loop = loop
+    loop: Loop | None = None
 
-    def __enter__(self) -> NoReturn:
-        _unsupported(self._loop, "NumPy's own bit generator")
-
-    def __exit__(self, *_: object) -> None:
-        pass
+    def __enter__(self) -> None:
+        if self.loop is not None:
+            self.loop.refuse("NumPy's own bit generator is not supported in a procedure.")
 
 
-class NumPyGenerator(np.random.Generator):
-    """It is a subclass so that `default_rng(rng)` and `isinstance` take it."""
+def _rehearsed(method: Callable[..., Any]) -> Any:
+    """Hands the method what the real one gives for the same call, as its first argument."""
 
-    def __init__(self, loop: Loop) -> None:
-        bits: Any = SimpleNamespace(capsule=_REAL.bit_generator.capsule, lock=_NoBits(loop))
-        super().__init__(bits)
-        self._loop = loop
+    @wraps(method)
+    def call(self: "_Generator", /, *arguments: Any, **options: Any) -> Any:
+        self._loop.begin_draw()
+        if {Real, Reals} & {*map(type, arguments), *map(type, options.values())}:
+            self._loop.refuse(f"a draw is given to rng.{method.__name__}. For a count, use int(…).")
+        like = getattr(self._real, method.__name__)(
+            *map(_copied, arguments), **{name: _copied(x) for name, x in options.items()}
+        )
+        return method(self, like, *arguments, **options)
 
+    return call
+
+
+def _copied(argument: Any) -> Any:
+    return argument.copy() if isinstance(argument, list | np.ndarray) else argument
+
+
+class _Generator:
+    """The methods that both have."""
+
+    _real: Any
+    _supported: str
+
+    def __init__(self, loop: LoggedLoop) -> None:
+        bits = SimpleNamespace(capsule=_BITS.capsule, lock=_NoBits())
+        super().__init__(bits)  # type: ignore[call-arg]
+        self._loop = bits.lock.loop = loop
+
+    @_rehearsed
     def choice(
         self,
+        like: Any,
         a: Any,
         size: Any = None,
         replace: Any = True,
@@ -57,174 +78,216 @@ class NumPyGenerator(np.random.Generator):
         axis: int = 0,
         shuffle: Any = True,
     ) -> Any:
-        like = self._real("choice", a, size, replace, p, axis, shuffle)
-        shape = () if size is None else np.empty(size, bool).shape
-        population, times = np.asarray(a), int(np.prod(shape))
+        loop, shape = self._loop, () if size is None else np.empty(size, bool).shape
+        population, times = np.asarray(a), prod(shape)
         count = population.shape[axis] if population.ndim else int(population)
         if not (replace or shuffle) and p is None and times > 1:
-            self._loop.refuse("NumPy does not say which order shuffle=False gives: leave it out.")
-        weights = None if p is None else whole_weights(self._loop, p)
+            loop.refuse("NumPy does not say which order shuffle=False gives: leave it out.")
+        weights = None if p is None else whole_weights(loop, p)
         if len(shape) == 1 and population.ndim <= 1 and like.dtype.kind in "iu":
-            places = range(count) if weights is None else [i for i, w in enumerate(weights) if w]
-            if len(places) <= MAX_ITEMS:
-                items = [int(population[i]) if population.ndim else i for i in places]
-                positive = weights and [weights[i] for i in places]
-                if draws := Draws.of(self._loop, items, positive, times, bool(replace)):
-                    return _sample(draws, like, "choice")
+            items = population.tolist() if population.ndim else range(count)
+            return sample(loop, items, weights, times, bool(replace), like.dtype)
         if size is None and population.ndim == 1 and population.dtype.kind in "iu":
             law = dict(zip(population.tolist(), weights or [1] * count, strict=True))
             if len(law) == count <= discrete.NARROW:  # so that a transcript shows the item itself
-                return type(like)(discrete.pick(self._loop, law))
+                return type(like)(loop.draw(discrete.pick, law))
         draw = discrete.with_repeats if replace else discrete.without_repeats
-        drawn = draw(self._loop, count, weights, times)
+        drawn = loop.draw(draw, count, weights, times)
         if not population.ndim:
-            return _filled(like, drawn)
+            return self._filled(like, drawn)
         if size is None:
             return population.take(drawn[0], axis)
         if not shape and population.ndim == 1:
             return population[drawn].reshape(())
         return population.take(np.array(drawn, np.intp).reshape(shape), axis)
 
-    def integers(
-        self,
-        low: Any,
-        high: Any = None,
-        size: Any = None,
-        dtype: Any = np.int64,
-        endpoint: Any = False,
-    ) -> Any:
-        like = self._real("integers", low, high, size, dtype, endpoint)
-        ends = (0, low) if high is None else (low, high)
-        ranges = [range(int(a), int(b) + bool(endpoint)) for a, b in _each(like, *ends)]
-        alike = np.ndim(like) == 1 and like.dtype.kind in "iu" and len({*ranges}) == 1
-        narrow = alike and not ranges[0][MAX_ITEMS:]
-        if narrow and (draws := Draws.of(self._loop, [*ranges[0]], None, len(ranges), True)):
-            return _sample(draws, like, "integers")
-        return _filled(like, [r[discrete.below(self._loop, r.stop - r.start)] for r in ranges])
-
-    def permutation(self, x: Any, axis: int = 0) -> Any:
-        count = self._real("permutation", x, axis).shape[axis]
+    @_rehearsed
+    def permutation(self, like: Any, x: Any, axis: int = 0) -> Any:
         items = np.arange(x) if isinstance(x, int | np.integer) else np.asarray(x)
-        return items.take(self._order(count), axis)
+        return items.take(self._order(like.shape[axis]), axis)
 
-    def shuffle(self, x: Any, axis: int = 0) -> None:
-        if not isinstance(x, list | np.ndarray):
-            self._loop.refuse(f"rng.shuffle takes a list or an array, not a {type(x).__name__}.")
-        self._real("shuffle", x.copy(), axis)
-        if isinstance(x, list):
+    @_rehearsed
+    def shuffle(self, _: None, x: Any, axis: int = 0) -> None:
+        if type(x := x if type(x) is list else made(x)) is list:
             x[:] = [x[i] for i in self._order(len(x))]
-        else:
+        elif type(x) is np.ndarray:
             x[...] = x.take(self._order(x.shape[axis]), axis)
+        else:
+            self._loop.refuse(f"rng.shuffle takes a list or an array, not a {type(x).__name__}.")
 
-    def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
-        like = self._real("binomial", n, p, size)
-        laws = [(int(a), exact(self._loop, b, "p")) for a, b in _each(like, n, p)]
-        return _filled(like, [discrete.successes(self._loop, *law) for law in laws])
+    @_rehearsed
+    def binomial(self, like: Any, n: Any, p: Any, size: Any = None) -> Any:
+        return self._each(like, lambda a, b: self._successes(int(a), self._exact(b)), n, p)
 
-    def multinomial(self, n: Any, pvals: Any, size: Any = None) -> Any:
-        like = self._real("multinomial", n, pvals, size)
+    @_rehearsed
+    def multinomial(self, like: Any, n: Any, pvals: Any, size: Any = None) -> Any:
         laws = np.broadcast_to(np.array(pvals, object), like.shape).reshape(-1, like.shape[-1])
         counts = []
-        for (trials,), law in zip(_each(like[..., 0], n), laws, strict=True):
+        for trials, law in zip(np.broadcast_to(n, like.shape[:-1]).flat, laws, strict=True):
             left, mass = int(trials), Fraction(1)
-            for p in (exact(self._loop, p, "a probability") for p in law[:-1]):
-                counts.append(left if p >= mass else discrete.successes(self._loop, left, p / mass))
+            for p in map(self._exact, law[:-1]):
+                counts.append(left if p >= mass else self._successes(left, p / mass))
                 left, mass = left - counts[-1], mass - p
             counts.append(left)  # NumPy gives the last outcome whatever probability remains
-        return _filled(like, counts)
+        return self._filled(like, counts)
 
-    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
-        self._real("random", size, dtype, out)
-        if out is not None or np.dtype(dtype) != np.float64:
-            self._loop.refuse("a continuous draw is an ideal real number, with no dtype or out.")
-        return self.uniform(size=size)
+    @_rehearsed
+    def geometric(self, like: Any, p: Any, size: Any = None) -> Any:
+        return self._counts(like, "geometric", p)
 
-    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-        return self._continuous(self._real("uniform", low, high, size), False, low, high)
+    @_rehearsed
+    def poisson(self, like: Any, lam: Any = 1.0, size: Any = None) -> Any:
+        return self._counts(like, "poisson", lam)
 
-    def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
-        return self._continuous(self._real("exponential", scale, size), True, 0, scale)
+    @_rehearsed
+    def random(self, like: Any, size: Any = None, dtype: Any = float, out: Any = None) -> Any:
+        return self._standard(like, UNIFORM, dtype, out)
 
-    def standard_exponential(self, size: Any = None) -> Any:  # type: ignore[override]
-        return self.exponential(size=size)
+    @_rehearsed
+    def standard_exponential(
+        self, like: Any, size: Any = None, dtype: Any = float, method: Any = None, out: Any = None
+    ) -> Any:
+        return self._standard(like, EXPONENTIAL, dtype, out)
 
-    def spawn(self, n_children: int) -> list[np.random.Generator]:
-        return [NumPyGenerator(self._loop) for _ in range(n_children)]
+    @_rehearsed
+    def uniform(self, like: Any, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        def one(a: Any, b: Any) -> Any:
+            return standard(self._loop, UNIFORM) * (self._exact(b) - self._exact(a)) + a
+
+        return self._each(like, one, low, high)
+
+    @_rehearsed
+    def exponential(self, like: Any, scale: Any = 1.0, size: Any = None) -> Any:
+        def one(a: Any) -> Any:
+            return inf if a == inf else standard(self._loop, EXPONENTIAL) * self._exact(a)
+
+        return self._each(like, one, scale)
+
+    @_rehearsed
+    def gumbel(self, like: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        def one(a: Any, b: Any) -> Any:
+            return standard(self._loop, LOGARITHM) * -self._exact(b) + a
+
+        return self._each(like, one, loc, scale)
 
     def __reduce__(self) -> NoReturn:
-        _unsupported(self._loop, "copying rng")
+        self._unsupported("copying rng")
 
     def __repr__(self) -> str:
-        return "Generator(teachcert)"
+        return f"{type(self._real).__name__}(teachcert)"
 
     __str__ = __repr__
 
     def __getattr__(self, name: str) -> NoReturn:
         # As on a real generator, so that code which probes for `randint` takes the same path.
         raise AttributeError(
-            f"a numpy.random.Generator has no {name!r}. {_SUPPORTED} For those of random.Random, "
-            "write @procedure(rng=random.Random)."
+            f"a numpy.random.{type(self._real).__name__} has no {name!r}. {self._supported} For "
+            "another generator, write @procedure(rng=np.random.RandomState) or rng=random.Random."
         )
 
-    def _real(self, method: str, *arguments: Any) -> Any:
-        self._loop.outcomes = 1
-        for argument in arguments:
-            if type(argument) in (Real, Reals):
-                self._loop.refuse(f"a continuous draw is given to rng.{method}.")
-        return getattr(_REAL, method)(*(a if type(a) is list else made(a) for a in arguments))
+    def _unsupported(self, what: str, *_: Any, **__: Any) -> NoReturn:
+        self._loop.refuse(f"{what} is not supported in a procedure. {self._supported}")
+
+    def _integers(self, like: Any, low: Any, high: Any, endpoint: bool) -> Any:
+        def one(a: Any, b: Any) -> Any:
+            return int(a) + self._loop.draw(discrete.below, int(b) - int(a) + endpoint)
+
+        low, high = (0, low) if high is None else (low, high)
+        if np.ndim(like) == 1 and like.dtype.kind in "iu" and np.ndim(low) == np.ndim(high) == 0:
+            items = range(int(low), int(high) + endpoint)
+            return sample(self._loop, items, None, like.size, True, like.dtype)
+        return self._each(like, one, low, high)
+
+    def _counts(self, like: Any, name: str, parameter: Any) -> Any:
+        def one(a: Any) -> Any:
+            return standard(self._loop, (name, mpq(self._exact(a))))
+
+        return self._each(like, one, parameter)
+
+    def _standard(self, like: Any, law: Any, dtype: Any = float, out: Any = None) -> Any:
+        if out is not None or np.dtype(dtype) != np.float64:
+            self._loop.refuse("a continuous draw is an ideal real number, with no dtype or out.")
+        return self._filled(like, [standard(self._loop, law) for _ in range(np.size(like))])
 
     def _order(self, count: int) -> Any:
-        return np.array(discrete.without_repeats(self._loop, count, None, count), np.intp)
+        return np.array(self._loop.draw(discrete.without_repeats, count, None, count), np.intp)
 
-    def _continuous(self, like: Any, exponential: bool, start: Any, end: Any) -> Any:
-        """start + (end − start)·X for each element, where X is standard."""
-        many, loop = isinstance(like, np.ndarray), self._loop
+    def _successes(self, trials: int, p: Fraction) -> Any:
+        return self._loop.draw(discrete.successes, trials, p)
 
-        @cache
-        def law(*pair: Any) -> tuple[Any, Any]:
-            a, b = (mpq(exact(loop, x, "a parameter of the law")) for x in pair)
-            return b - a, a
+    def _exact(self, number: Any) -> Fraction:
+        return exact(self._loop, number, "a parameter of the law")
 
-        values = [
-            Real(Variable(loop, exponential), scale, shift, None if many else False)
-            if scale
-            else (np.float64 if many else float)(fraction(shift))
-            for scale, shift in starmap(law, _each(like, start, end))
-        ]
-        if not many:
-            return values[0]
-        return reals(self._loop, np.fromiter(values, object, len(values)).reshape(like.shape))
+    def _each(self, like: Any, one: Callable[..., Any], *parameters: Any) -> Any:
+        """Draws by the parameters of each element, as they were given: no integer is rounded."""
+        spread = [np.broadcast_to(np.array(made(x), object), np.shape(like)) for x in parameters]
+        return self._filled(like, [*map(one, *(array.flat for array in spread))])
 
-
-def _each(like: Any, *parameters: Any) -> Any:
-    """The parameters for each element of a result, as they were given: no integer is rounded."""
-    spread = (np.broadcast_to(np.array(made(x), object), np.shape(like)) for x in parameters)
-    return zip(*(array.flat for array in spread), strict=True)
+    def _filled(self, like: Any, values: list[Any]) -> Any:
+        if not isinstance(like, np.ndarray):
+            return converted(values[0], type(like))
+        if Real not in map(type, values):
+            return np.array(values, like.dtype).reshape(like.shape)
+        values = [converted(x, like.dtype.type) for x in values]
+        return reals(self._loop, np.fromiter(values, object).reshape(like.shape))
 
 
-def _filled(like: Any, values: list[int]) -> Any:
-    if isinstance(like, np.ndarray):
-        return np.array(values, like.dtype).reshape(like.shape)
-    return type(like)(values[0])
+class NumPyGenerator(_Generator, np.random.Generator):
+    """It is a subclass so that `default_rng(rng)` and `isinstance` take it."""
+
+    _real = np.random.Generator(_BITS)
+
+    @_rehearsed
+    def integers(
+        self,
+        like: Any,
+        low: Any,
+        high: Any = None,
+        size: Any = None,
+        dtype: Any = None,
+        endpoint: Any = False,
+    ) -> Any:
+        return self._integers(like, low, high, bool(endpoint))
+
+    @_rehearsed
+    def permuted(self, _: Any, x: Any, *, axis: Any = None, out: Any = None) -> Any:
+        items = np.array(x, order="C")
+        rows = items.reshape(-1) if axis is None else np.moveaxis(items, axis, -1)
+        for row in np.ndindex(rows.shape[:-1]):
+            rows[row] = rows[row][self._order(rows.shape[-1])]
+        if out is not None:
+            out[...] = items
+        return items if out is None else out
+
+    def spawn(self, n_children: int) -> list[np.random.Generator]:
+        return [type(self)(self._loop) for _ in range(n_children)]
 
 
-def _sample(draws: Draws, like: Any, method: str) -> Any:
-    sample = Selection(draws, like.dtype, frozenset(draws.weights))
-    return sample._for(receiver_of_result(sys._getframe(2), method))
+class NumPyRandomState(_Generator, np.random.RandomState):
+    _real = np.random.RandomState(_BITS)
+
+    @_rehearsed
+    def randint(
+        self, like: Any, low: Any, high: Any = None, size: Any = None, dtype: Any = None
+    ) -> Any:
+        return self._integers(like, low, high, endpoint=False)
+
+    @_rehearsed
+    def rand(self, like: Any, *shape: int) -> Any:
+        return self._standard(like, UNIFORM)
+
+    random_sample = _Generator.random
 
 
-def _unsupported(loop: Loop, what: str, *_: Any, **__: Any) -> NoReturn:
-    loop.refuse(f"{what} is not supported in a procedure. {_SUPPORTED}")
-
-
-def _refusing(name: str) -> Callable[[NumPyGenerator], Any]:
+def _refusing(name: str) -> Callable[[_Generator], Any]:
     if name == "bit_generator":
-        return lambda rng: _unsupported(rng._loop, f"rng.{name}")
-    return lambda rng: partial(_unsupported, rng._loop, f"rng.{name}")
+        return lambda rng: rng._unsupported(f"rng.{name}")
+    return lambda rng: partial(rng._unsupported, f"rng.{name}")
 
 
-_METHODS = sorted(name for name in vars(NumPyGenerator) if not name.startswith("_"))
-_SUPPORTED = f"The supported methods are {', '.join(_METHODS)}."
-for _name in dir(np.random.Generator):
-    if not _name.startswith("_") and _name not in _METHODS:
-        setattr(NumPyGenerator, _name, property(_refusing(_name)))
+for _class in NumPyGenerator, NumPyRandomState:
+    _methods = sorted(name for name in {*vars(_Generator), *vars(_class)} if name[0] != "_")
+    _class._supported = f"The supported methods are {', '.join(_methods)}."
+    for _name in dir(_class._real):
+        if _name[0] != "_" and _name not in _methods:
+            setattr(_class, _name, property(_refusing(_name)))

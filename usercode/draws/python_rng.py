@@ -6,22 +6,19 @@ Other calls are rehearsed on Python's own methods first, which raise its own err
 
 import operator
 import random
-import sys
 from functools import partialmethod
 from itertools import count, pairwise
-from numbers import Integral
 from typing import Any, NoReturn
 
 import numpy as np
-from gmpy2 import mpq
 
-from teachcert.reference.procedures.loop import Loop
+from teachcert.reference.procedures.loop import exact
 from teachcert.usercode.draws import discrete
-from teachcert.usercode.draws.callers import receiver_of_result
-from teachcert.usercode.draws.continuous import Real
-from teachcert.usercode.draws.discrete import exact, whole_weights
-from teachcert.usercode.draws.samples import MAX_ITEMS, Draws
-from teachcert.usercode.draws.variables import Variable
+from teachcert.usercode.draws.continuous import standard
+from teachcert.usercode.draws.discrete import whole_weights
+from teachcert.usercode.draws.replay import LoggedLoop
+from teachcert.usercode.draws.samples import MAX_LISTED, sample
+from teachcert.usercode.draws.variables import EXPONENTIAL, UNIFORM
 
 
 class _Rehearsal(random.Random):
@@ -40,27 +37,28 @@ _REAL = _Rehearsal()
 
 
 class PythonRandom(random.Random):
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: LoggedLoop) -> None:
         self._loop = loop
 
     def random(self) -> Any:
-        return Real(Variable(self._loop, exponential=False), mpq(1), mpq(0), numpy=False)
+        self._loop.begin_draw()
+        return standard(self._loop, UNIFORM)
 
     def expovariate(self, lambd: Any = 1.0) -> Any:
         _REAL.expovariate(lambd)
-        scale = 1 / mpq(exact(self._loop, lambd, "the rate"))
-        return Real(Variable(self._loop, exponential=True), scale, mpq(0), numpy=False)
+        self._loop.begin_draw()
+        return standard(self._loop, EXPONENTIAL) / lambd
 
-    def getrandbits(self, k: int, /) -> int:
+    def getrandbits(self, k: int, /) -> Any:
         if operator.index(k) < 0:
-            raise ValueError("number of bits must be non-negative")
+            _REAL.getrandbits(k)
         return self._randbelow(1 << int(k))
 
-    def binomialvariate(self, n: int = 1, p: Any = 0.5) -> int:
+    def binomialvariate(self, n: int = 1, p: Any = 0.5) -> Any:
         if n < 0 or not 0 <= p <= 1:
             raise ValueError("n must be non-negative, and p in the range 0.0 <= p <= 1.0")
-        self._loop.outcomes = 1
-        return discrete.successes(self._loop, n, exact(self._loop, p, "p"))
+        self._loop.begin_draw()
+        return self._loop.draw(discrete.successes, n, exact(self._loop, p, "p"))
 
     def shuffle(self, x: Any) -> None:
         if getattr(x, "ndim", 1) > 1 or (isinstance(x, np.ndarray) and x.dtype.names):
@@ -69,18 +67,17 @@ class PythonRandom(random.Random):
             for place, item in enumerate(self._drawn(x, None, len(x), repeats=False)):
                 x[place] = item
 
-    def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
+    def sample(self, population: Any, k: int, *, counts: Any = None) -> Any:
         counts = None if counts is None else list(counts)
         _REAL.sample(population, k, counts=counts)
         if counts is not None:
             whole_weights(self._loop, counts)  # refuses a negative count
             population = [x for x, n in zip(population, counts, strict=True) for _ in range(n)]
-        receiver = receiver_of_result(sys._getframe(1), "sample")
-        return self._drawn(population, None, k, repeats=False, receiver=receiver)
+        return self._drawn(population, None, k, repeats=False)
 
     def choices(
         self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
-    ) -> list[Any]:
+    ) -> Any:
         if hasattr(weights, "__iter__"):
             weights = list(weights)
         _REAL.choices(population, weights, cum_weights=cum_weights, k=k)
@@ -88,25 +85,21 @@ class PythonRandom(random.Random):
             ends = (exact(self._loop, end, "a weight") for end in [0, *cum_weights])
             weights = [b - a for a, b in pairwise(ends)]
         whole = None if weights is None else whole_weights(self._loop, weights)
-        receiver = receiver_of_result(sys._getframe(1), "choices")
-        return self._drawn(population, whole, k, repeats=True, receiver=receiver)
+        return self._drawn(population, whole, k, repeats=True)
 
-    def _randbelow(self, n: int) -> int:
-        self._loop.outcomes = 1
-        return discrete.below(self._loop, n)
+    def _randbelow(self, n: int) -> Any:
+        self._loop.begin_draw()
+        return self._loop.draw(discrete.below, n)
 
-    def _drawn(
-        self, population: Any, weights: Any, k: int, *, repeats: bool, receiver: object = None
-    ) -> list[Any]:
-        self._loop.outcomes, size = 1, len(population)
-        if receiver and size <= MAX_ITEMS:
+    def _drawn(self, population: Any, weights: Any, k: int, *, repeats: bool) -> Any:
+        self._loop.begin_draw()
+        if (size := len(population)) <= MAX_LISTED:
             items = [population[i] for i in range(size)]
-            if len({*map(type, items)}) == 1 and isinstance(items[0], Integral):
-                draws = Draws.of(self._loop, [*map(int, items)], weights, k, repeats)
-                if draws and draws.hides_order_from(receiver):
-                    return [items[items.index(item)] for item in draws.seen()]
+            if (kinds := {*map(type, items)}) in ({int}, {np.int64}):
+                drawn = sample(self._loop, [*map(int, items)], weights, k, repeats)
+                return [*map(kinds.pop(), drawn)]
         draw = discrete.with_repeats if repeats else discrete.without_repeats
-        return [population[i] for i in draw(self._loop, size, weights, k)]
+        return [population[i] for i in self._loop.draw(draw, size, weights, k)]
 
     def _unsupported(self, *_: Any, _name: str, **__: Any) -> NoReturn:
         self._loop.refuse(

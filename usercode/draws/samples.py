@@ -1,15 +1,13 @@
 """Samples whose order is drawn only if the procedure looks at it.
 
-r draws from k items have k^r orders, but at most 2^k sets. Only the set is drawn for a sample of
-integers from `choice` or `integers` that goes only into `np.unique`, `set` or `learner.send`,
-perhaps through a filter such as `draws[draws >= 0]`. The result of `choices`, `sample` or `tolist`
-must go there directly. The sample must be within the three limits below. With `set`, the items must
-differ modulo 8, or the order of the draws would show in that of the set.
+r draws from k items have k^r orders, but at most 2^k sets. Where the syntax tree shows that a
+sample of integers goes only into `np.unique`, `set` or `learner.send`, its set is all that is
+drawn. Otherwise an array waits, as a stand-in, to see what is done with it.
 """
 
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partialmethod
 from itertools import combinations
 from typing import Any
@@ -19,19 +17,73 @@ from gmpy2 import mpq, mpz
 from numpy.typing import NDArray
 
 from teachcert.reference.procedures.loop import Loop
-from teachcert.usercode.draws.callers import receiver_of, receiver_of_result
-from teachcert.usercode.draws.discrete import pick
+from teachcert.usercode.draws.callers import Use, receiver_of, uses_of_result
+from teachcert.usercode.draws.discrete import pick, with_repeats, without_repeats
+from teachcert.usercode.draws.replay import CheckedLoop, LoggedLoop, StandIn
 
 # Drawing the order after the set takes time exponential in the items, so wider samples do not wait.
 MAX_ITEMS = 12
 MAX_DISTINCT_ITEMS = 8
 MAX_DRAWS = 4096
+MAX_LISTED = 1 << 16
 
 ORDER_BLIND: list[object] = [np.unique]
 """Functions that see neither the order of their one argument nor its repeats."""
 
 
-class Draws:
+def sample(
+    loop: LoggedLoop,
+    items: Sequence[int],
+    weights: list[int] | None,
+    times: int,
+    repeats: bool,
+    dtype: Any = None,
+) -> Any:
+    """Integers drawn by their weights: an array of the `dtype`, or without one a list."""
+    drawn = loop.draw(_sample, items, weights, times, repeats, dtype is not None)
+    if type(drawn) is Draws:
+        return Selection(drawn, dtype, frozenset(drawn.weights))
+    return drawn[:] if dtype is None else np.array(drawn, dtype)
+
+
+def _sample(
+    loop: CheckedLoop, items: Any, weights: Any, times: int, repeats: bool, may_wait: bool
+) -> "list[int] | Draws":
+    law: dict[int, int] = {}
+    if times > 1 and not items[MAX_LISTED:] and (repeats or len({*items}) == len(items)):
+        for item, weight in zip(items, weights or [1] * len(items), strict=True):
+            if weight:
+                law[item] = law.get(item, 0) + weight
+    if len(law) > 1:
+        uses, total = uses_of_result(), sum(law.values())
+        shown = {e: mpq(w, total) for e, w in law.items() if any(use.keeps(e) for use in uses)}
+        into_sets = repeats and uses and all(_sees_only_a_set(use, ()) for use in uses)
+        if into_sets and (seen := loop.draw_set(shown, times)) is not None:
+            return sorted(seen)
+        blind = uses and all(_sees_only_a_set(use, shown) for use in uses)
+        if blind and repeats:
+            return sorted(loop.toss("draws", shown, times))
+        if len(law) <= (MAX_ITEMS if repeats else MAX_DISTINCT_ITEMS) and times <= MAX_DRAWS:
+            draws = Draws(loop, law, times, repeats)
+            if blind or may_wait:
+                return draws.seen() if blind else draws
+    draw = with_repeats if repeats else without_repeats
+    count = items.stop - items.start if type(items) is range else len(items)  # len has a limit
+    return [items[i] for i in draw(loop, count, weights, times)]
+
+
+def _sees_only_a_set(use: Use, items: Any) -> bool:
+    """Whether it gives the same for any sample of the `items` as for its set, in order."""
+    if use.function is set or use.function is frozenset:
+        # Items that collide in a set's smallest table are iterated by their order of arrival.
+        # One that is dropped may have made the table larger.
+        apart = len({hash(e) % 8 for e in items}) == len(items) <= (6 if use.filters else 8)
+        blind = any(use.outer is known for known in (sorted, len, *ORDER_BLIND))
+        return apart or (blind and use.outer is not np.unique)
+    return any(use.function is known for known in ORDER_BLIND)
+
+
+class Draws(StandIn):
     """`times` draws of integers by their positive `weights`, of which nothing is known yet."""
 
     def __init__(self, loop: Loop, weights: dict[int, int], times: int, repeats: bool) -> None:
@@ -39,19 +91,11 @@ class Draws:
         self._seen: frozenset[int] | None = None
         self._order: list[int] | None = None
 
-    @staticmethod
-    def of(
-        loop: Loop, items: list[int], weights: list[int] | None, times: int, repeats: bool
-    ) -> "Draws | None":
-        """None where waiting would gain nothing, or cost too much."""
-        merged: dict[int, int] = {}
-        for item, weight in zip(items, weights or [1] * len(items), strict=True):
-            if item in merged and not repeats:
-                return None
-            if weight:
-                merged[item] = merged.get(item, 0) + weight
-        narrow = 1 < len(merged) <= (MAX_ITEMS if repeats else MAX_DISTINCT_ITEMS)
-        return Draws(loop, merged, times, repeats) if narrow and 1 < times <= MAX_DRAWS else None
+    def real_value(self, place: int) -> list[int]:
+        if self._order is not None:
+            return self._order
+        # As unlike `seen()` as can be.
+        return (sorted(self._seen or self.weights, reverse=True) * self._times)[: self._times]
 
     def seen(self) -> list[int]:
         """The items that were drawn, each once, in increasing order."""
@@ -73,13 +117,6 @@ class Draws:
             self._loop.outcomes = 1
             self._order = list(self._with_repeats() if self._repeats else self._without_repeats())
         return self._order
-
-    def hides_order_from(self, function: object) -> bool:
-        """Whether `function` gives the same for `seen()` as for `order()`."""
-        if function is set or function is frozenset:
-            # Items that collide in a set's smallest table are iterated by their order of arrival.
-            return len({hash(item) % 8 for item in self.weights}) == len(self.weights)
-        return any(function is known for known in ORDER_BLIND)
 
     def _with_repeats(self) -> Iterator[int]:
         due = set(self._seen or ())
@@ -198,7 +235,10 @@ class Selection(Deferred):
 
     def _for(self, function: object) -> Any:
         """What to give a function that is about to get this sample."""
-        if self._made is None and self._draws.hides_order_from(function):
+        return self._in([Use(function)])
+
+    def _in(self, uses: list[Use]) -> Any:
+        if self._made is None and uses and all(_sees_only_a_set(u, self._kept) for u in uses):
             return np.array([e for e in self._draws.seen() if e in self._kept], self._dtype)
         return self
 
@@ -212,12 +252,12 @@ class Selection(Deferred):
         return iter(array)
 
     def tolist(self) -> Any:
-        return made(self._for(receiver_of_result(sys._getframe(1), "tolist"))).tolist()
+        return made(self._in(uses_of_result())).tolist()
 
     def __getitem__(self, key: Any) -> Any:
         if type(key) is _Mask and key._sample is self and self._made is key._made is None:
             part = Selection(self._draws, self._dtype, key._passing)
-            return part._for(receiver_of_result(sys._getframe(1), "__getitem__"))
+            return part._in(uses_of_result())
         return self._array()[key]
 
     def _compared(self, other: Any, relation: Callable[[Any, Any], Any]) -> Any:

@@ -12,7 +12,7 @@ from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.protocol import Item, Rational, Reply
 from teachcert.reference.replies import batch_size, checked_reply, takes_batches
 from teachcert.reference.runs import Step
-from teachcert.usercode.draws.equipment import stand_ins
+from teachcert.usercode.draws.equipment import checked_loop
 from teachcert.usercode.evidence.subject import Subject
 
 
@@ -121,7 +121,7 @@ class _Batched(_Teacher):
 class Tape:
     """Notes each call, and its answer as places in the law: a replay has items of its own."""
 
-    equip = staticmethod(stand_ins)
+    loop_for = staticmethod(checked_loop)
 
     def __init__(self, chance: Chance) -> None:
         self._chance, self.branch = chance, getattr(chance, "branch", 0)
@@ -154,7 +154,7 @@ class Tape:
 class Script:
     """Answers the calls on a tape again."""
 
-    equip = staticmethod(stand_ins)
+    loop_for = staticmethod(checked_loop)
 
     def __init__(self, calls: Sequence[tuple[Hashable, Any]], errors: Sequence[Any]) -> None:
         self._calls, self._errors, self.used = calls, errors, 0

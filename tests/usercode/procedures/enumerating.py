@@ -1,6 +1,6 @@
 """The exact law of a function of `rng`, by a `chance` that is written apart from the explorer's."""
 
-import random
+import linecache
 from collections import defaultdict
 from fractions import Fraction
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from teachcert.reference import Setting, procedure
 from teachcert.reference.arithmetic.intervals import Interval
+from teachcert.usercode.draws.equipment import checked_loop
 
 
 class Enumerating:
     branch = 1
+    loop_for = staticmethod(checked_loop)
 
     def __init__(self, script):
         self.script, self.widths, self.p = script, [], Interval.of(1)
@@ -29,13 +31,15 @@ class Enumerating:
         return self.follow({item: rational(p) for item, p in law.items()})
 
     def draws(self, law, times):
-        assert sum(law.values()) == 1
+        assert sum(law.values()) <= 1
         sets = {frozenset(): 1}
         for _ in range(times):
             before, sets = sets, defaultdict(int)
             for seen, q in before.items():
                 for item, p in law.items():
                     sets[seen | {item}] += q * rational(p)
+                if rest := 1 - sum(law.values()):
+                    sets[seen] += q * rational(rest)
         return self.follow(sets)
 
     def follow(self, law):
@@ -53,8 +57,12 @@ def rational(p):
 
 def result(function, chance, rng=np.random.Generator):
     found = []
-    maker = procedure(lambda setting, learner, rng: found.append(function(rng)), rng=rng)
-    maker(Setting(1, 2)).respond(frozenset(), chance)
+
+    def teach(setting, learner, rng):
+        found.append(function(rng))
+        learner.report(**{repr(found[-1]): 1})  # so that real values have to confirm it
+
+    procedure(teach, rng=rng)(Setting(1, 2)).respond(frozenset(), chance)
     return found[0]
 
 
@@ -79,4 +87,12 @@ def law(function, rng=np.random.Generator):
 
 
 def real(kind, seed):
-    return random.Random(seed) if kind is random.Random else np.random.default_rng(seed)
+    return np.random.default_rng(seed) if kind in (None, np.random.Generator) else kind(seed)
+
+
+def defined(source, names):
+    """The names after running `source`, which the checker can read as it would a file."""
+    path, names = f"<source {abs(hash(source))}>", dict(names)
+    linecache.cache[path] = len(source), None, source.splitlines(keepends=True), path
+    exec(compile(source, path, "exec"), names)
+    return names

@@ -1,6 +1,9 @@
 """The stand-ins have the laws, types and errors of the real generators."""
 
+import bisect
 import copy
+import heapq
+import math
 import random
 from collections import Counter
 from fractions import Fraction
@@ -8,8 +11,9 @@ from itertools import permutations, product
 from math import comb, inf, prod
 
 import numpy as np
+import pandas as pd
 import pytest
-from usercode.procedures.enumerating import branches, law, real, result
+from usercode.procedures.enumerating import branches, defined, law, real, result
 
 from teachcert.reference import SeededChance, TeacherError
 from teachcert.reference.arithmetic.intervals import Interval, exp
@@ -17,6 +21,7 @@ from teachcert.usercode.draws import discrete
 
 P = [0.5, 0.125, 0.375]
 NAMES = {"np": np, "P": P, "inf": inf, "F": Fraction, "copy": copy, "random": random}
+NAMES |= {"pd": pd, "math": math, "bisect": bisect, "heapq": heapq, "W": np.array(P)}
 
 NUMPY = """
 rng.choice(3)
@@ -93,6 +98,74 @@ len({*map(id, rng.spawn(2))})
 (t := rng.random(2)).__setitem__(slice(2), [np.int8(100), np.float32(0.1)]), t + t > 0, t > 0.1
 np.where([True, False], rng.random(2), np.uint8(1)) - 2 > 0
 np.random.default_rng(rng).integers(2), rng.spawn(2)[1].integers(2)
+rng.permuted([[1, 2], [3, 4]], axis=0)
+rng.permuted(x := np.arange(3), out=x), x
+int(rng.random() * 3), int(rng.uniform(-1.5, 1))
+math.floor(x := 2.5 * rng.random()), math.ceil(x), round(x), x // 2
+(rng.random(2) * [2, 3]).astype(int), np.floor(2 * rng.random())
+np.ceil(2 * rng.random(2)), not rng.random(), rng.random() * inf
+np.searchsorted(np.cumsum(P), rng.random(2), side="right")
+np.cumsum(P).searchsorted(rng.random()), bisect.bisect([0.2, 0.9], rng.random())
+(x := rng.random()) < (y := rng.random()), x < 0.5, y < 0.25
+(x := rng.random()) < 0.6, (y := rng.random()) > 0.3, x > y
+(x := rng.random()) > rng.random(), (y := rng.random()) < rng.random(), x < y
+rng.random() < 1 - rng.random(), rng.uniform(0, 2) < rng.uniform(1, 4)
+np.argmax(W * rng.random(3))
+np.argsort(rng.random(3))
+(-rng.random(3)).argsort()[:2]
+(t := rng.random(3)).argmax(), t.argmin(), t.max() < 0.8, t == t.min()
+np.sort(rng.random(4)) < 0.4
+np.sort(-rng.random(3))[0] < -0.9
+(s := np.sort(t := rng.random(2)))[0] < 0.3, t < 0.5, t[0] == s[0]
+(t := rng.random(3)).sort(), np.searchsorted(t, [0.3, 0.6])
+np.sort(rng.exponential(size=3))[0] < 0.2
+sorted(range(3), key=lambda e: (e // 2, rng.random()))
+heapq.nlargest(2, range(3), key=lambda e: rng.random())
+np.argmax(np.array([2, 1, 2]) + 1e-9 * rng.random(3))
+np.lexsort((rng.random(3), [1, 0, 1]))
+np.minimum(rng.random(2), 0.5) < np.maximum(rng.random(), 0.25)
+np.argsort(rng.exponential(1 / W))
+(t := rng.exponential(size=3) / W).argmin(), t.min() < 0.5
+(t := rng.exponential(1 / W)).argmax(), t.argmin()
+np.argmin([0, 0.5, 1] + rng.exponential(size=3))
+np.argmin(-np.log(rng.random(3)) / W)
+np.argmin(-np.log1p(-rng.random(3)) / W), -np.log(1 - rng.random()) < 1
+np.argsort(-(rng.random(3) ** (1 / W)))
+max(range(3), key=lambda e: rng.random() ** (1 / P[e]))
+np.argmax(np.sqrt(rng.random(2)) > 0), np.argmax(rng.random(3) ** np.array([inf, 1, 2]))
+np.argmin(rng.exponential([inf, 1, 2]))
+np.argsort(np.log(W) + rng.gumbel(size=3))
+np.argmax(rng.gumbel([0, -inf, 1], 2))
+np.argmax(np.log(W) - np.log(-np.log(rng.random(3))))
+np.argmax(np.log(W) - np.log(rng.exponential(size=3)))
+(k := rng.geometric(0.3)) > 2, k == 1, k <= 4, 3 - k >= 0
+int(min(1 + rng.geometric(0.5), 4)), rng.geometric(1) + 0 == 1
+(k := rng.poisson(2.5)) >= 3, k != 1, bool(k), k < 2.5, rng.poisson(0) > 0
+[7] * min(rng.poisson(), 2), range(9)[min(rng.poisson(), 1)]
+np.flatnonzero(rng.poisson(W)), rng.geometric(W[:1]) > 1
+np.minimum(rng.poisson(W[:2]), 2).tolist()
+rng.integers(3, size=int(min(rng.poisson(), 1)))
+np.searchsorted([0.5], x := rng.random()), (x > 0.5) + (x > 0.7)
+(rng.random(2) < pd.Series([0.9, 0.2], [1, 0]))[0], (rng.random() < pd.Series([0.5]))[0]
+(pd.Series([0.9, 0.2], [1, 0]) > rng.random(2)).loc[0]
+(rng.random((1, 2)) < pd.DataFrame({"a": [0.3], "b": [0.6]}))["b"].to_numpy()
+(rng.random(2) < np.ma.array([0.5, 0.5], mask=[1, 0])).nonzero()
+(np.ma.array([0.5, 0.5], mask=[1, 0]) > rng.random(2)).nonzero()
+pd.Series([4, 5, 6]).sample(2, weights=P, random_state=rng).to_numpy()
+"""
+
+LEGACY = """
+rng.rand() < 0.3, rng.rand(1, 2) < 0.5
+rng.random_sample(2).argmin(), rng.random() < 0.3, rng.uniform(2, 1) < 1.25
+rng.randint(3), rng.randint(1, 3, size=2)
+rng.choice(3), rng.choice([4, 5], p=[0.2, 0.8])
+rng.choice(3, 2, False, P)
+rng.choice(3, 2, replace=False)
+np.unique(rng.choice(3, 3, p=P))
+rng.permutation(2), rng.shuffle(x := [1, 2, 3]), x
+rng.binomial(2, 0.3), rng.multinomial(2, P)
+rng.exponential(1 / W).argmin(), rng.standard_exponential() < 1
+rng.gumbel(np.log(W)).argmax(), rng.geometric(0.5) > 1, rng.poisson() == 0
 """
 
 PYTHON = """
@@ -110,11 +183,14 @@ rng.shuffle(x := [1, 2, 3]), x
 (x := rng.random()) < 0.5, x > 0.2, isinstance(rng, random.Random)
 rng.uniform(3, 1) < 1.5
 (x := rng.expovariate(2)) < 0.5, x < 1, rng.expovariate(-1) > -1
+int(rng.random() * 3), max("ab", key=lambda _: rng.random())
+min(range(3), key=lambda e: rng.expovariate(P[e]))
+sorted(set(rng.choices([0, 8, 16], k=3))), sorted(set(rng.choices([-1, 0], k=2)) - {-1})
 """
 
 
-def cases(numpy, python):
-    kinds = (np.random.Generator, numpy), (random.Random, python)
+def cases(numpy, python, legacy=""):
+    kinds = (np.random.Generator, numpy), (random.Random, python), (np.random.RandomState, legacy)
     return [pytest.param(k, line, id=line) for k, text in kinds for line in text.split("\n")[1:-1]]
 
 
@@ -126,7 +202,8 @@ def described(value):
 
 
 def function_of(line):
-    return eval(f"lambda rng: described(({line}))", {**NAMES, "described": described})
+    source = f"def function(rng):\n    return described(({line}))\n"
+    return defined(source, {**NAMES, "described": described})["function"]
 
 
 def fits(exact, function, rng, runs=1500):
@@ -139,7 +216,7 @@ def fits(exact, function, rng, runs=1500):
     )
 
 
-@pytest.mark.parametrize(("kind", "line"), cases(NUMPY, PYTHON))
+@pytest.mark.parametrize(("kind", "line"), cases(NUMPY, PYTHON, LEGACY))
 def test_the_exact_law_is_that_of_the_real_generator(kind, line):
     exact = law(function_of(line), kind)
     total = sum(exact.values(), Interval.of(0))
@@ -321,26 +398,35 @@ def test_comparisons_of_one_draw_are_conditional_on_each_other():
     cases(
         """
 __import__("math").log(rng.random())
-np.log(rng.random())
-np.log(rng.random(2))
+np.log(2 * rng.random())
+np.exp(rng.random(2))
 np.isfinite(rng.random(2))
-int(3 * rng.random())
-rng.random() ** 2
+rng.random() ** 2 < 0.5
+rng.random() ** 2 + 1
+(x := rng.random()) < 0.5, np.log(x) < -1
+(x := rng.random()) < np.log(x)
+rng.gumbel() < 0
+rng.gumbel() < rng.gumbel(0, 2)
+np.argmax(rng.gumbel([0, -1e9]))
+rng.exponential(size=2).max() < 1
+(t := rng.exponential(size=2)) < 1, t.argmin()
+rng.random() < rng.exponential()
+(t := rng.random(2)).argmin(), (t * [1, 2]).argmin()
+rng.random(2) * pd.Series([1, 2])
+np.less(rng.random(2), np.ma.ones(2))
+rng.random((1, 1)) < np.ones((1, 1)).view(np.recarray)
+rng.random() < type("Mine", (float,), {})(0.5)
 1 / rng.exponential()
-rng.random() * inf
 rng.random() + rng.random()
 rng.random() * rng.random()
 f"{rng.random():.1f}"
 {rng.random()}
-not rng.random()
 rng.random(2).astype(float)
 rng.random(2).sum()
 np.mean(rng.random(2))
 np.zeros(2).__iadd__(rng.random())
 np.zeros(2).__setitem__(0, rng.random())
 rng.binomial(1, rng.random())
-rng.random() < rng.random()
-np.argsort(rng.random(3))
 rng.random(out=np.zeros(2))
 rng.choice(3, 2, replace=False, shuffle=False)
 rng.normal()
@@ -368,7 +454,7 @@ def test_what_cannot_be_followed_exactly_is_refused_with_its_line(kind, line):
 
 
 @pytest.mark.parametrize(
-    ("kind", "line"), cases("\nrng.poisson()\nrng.randint\n", "\nrng.gauss()\n")
+    ("kind", "line"), cases("\nrng.normal()\nrng.randint\n", "\nrng.gauss()\n")
 )
 def test_an_unsupported_method_names_the_supported_ones(kind, line):
     with pytest.raises(TeacherError, match=r"supported methods are .*choice, .*shuffle"):
@@ -379,8 +465,6 @@ def test_an_unsupported_method_names_the_supported_ones(kind, line):
     ("kind", "line"),
     cases(
         """
-np.searchsorted([0.5], x := rng.random()), (x > 0.5) + (x > 0.7)
-~np.array([rng.random()]).tolist()[0].__lt__(0.5)
 ~(np.asarray(rng.random(1)).tolist()[0] < 0.5)
 (t := rng.random(2)).__setitem__(0, np.nan), t.argmax()
 (t := rng.random(2)).fill(np.nan), t.argmax()
@@ -399,5 +483,5 @@ rng.shuffle(np.eye(2))
     ),
 )
 def test_what_could_differ_from_the_real_generator_is_refused(kind, line):
-    with pytest.raises(TeacherError, match=r"continuous draw|overwrites the rows"):
+    with pytest.raises(TeacherError, match=r"continuous draw|do not confirm|overwrites the rows"):
         law(function_of(line), kind)

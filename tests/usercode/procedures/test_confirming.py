@@ -1,0 +1,177 @@
+"""Verdicts on the ways in which people draw, and real values against what a stand-in found."""
+
+import math
+import random
+import sys
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import class_of
+from usercode.procedures.enumerating import Enumerating, branches, defined, law
+
+from teachcert.checks import check
+from teachcert.reference import GiveUp, Setting, TeacherError, procedure
+from teachcert.reference.arithmetic.intervals import Interval, exp
+from teachcert.usercode.draws.replay import CheckedLoop
+
+NAMES = {"np": np, "pd": pd, "math": math, "W": np.array([1, 2, 5]) / 8}
+
+
+def gives_up_if(test, before="pass"):
+    source = f"""
+def teach(setting, learner, rng):
+    if wrong := learner.errors():
+        {before}
+        if {test}:
+            raise GiveUp
+        learner.send(wrong)
+"""
+    return procedure(defined(source, {**NAMES, "GiveUp": GiveUp})["teach"])
+
+
+def result_of(teacher, errors="012", m=3):
+    return check(teacher, class_of(errors, m), target="target").results[0]
+
+
+FIFTH = 1 / Fraction(8 / 5)  # 1 / W rounds, and a float counts at its exact value
+RACE = FIFTH / (FIFTH + Fraction(3, 8))
+
+
+@pytest.mark.parametrize(
+    ("test", "truth"),
+    [
+        ("int(3 * rng.random()) == 0", Fraction(1, 3)),
+        ("2 in np.searchsorted(W.cumsum(), rng.random(2))", 1 - Fraction(3, 8) ** 2),
+        ("np.sort(rng.random(3))[1] > 3 / 8", Fraction(175, 256)),
+        ("np.sort(rng.random(40))[0] > 1 / 8", Fraction(7, 8) ** 40),
+        ("rng.random(3).argsort()[0] == 2", Fraction(1, 3)),
+        ("max(wrong[:2], key=lambda e: (0, rng.random())) == 0", Fraction(1, 2)),
+        ("np.argmin(rng.exponential(size=3) / W) == 2", Fraction(5, 8)),
+        ("np.argmin(-np.log(rng.random(3)) / W) == 2", Fraction(5, 8)),
+        ("np.argmin(rng.exponential(1 / W)) == 2", RACE),
+        ("np.argmax(rng.random(3) ** (1 / W)) == 2", RACE),
+        ("np.argmax([0, 0, 1] + rng.gumbel(size=3)) == 2", exp(1) / (exp(1) + 2)),
+        ("rng.geometric(1 / 2) > 2", Fraction(1, 4)),
+        ("rng.poisson(1) == 0", exp(-1)),
+        ("rng.poisson(3) == 2", exp(-3) * Fraction(9, 2)),
+        ("rng.permuted(wrong)[0] == 0", Fraction(1, 3)),
+        ("np.argmax([3, 3, 2] + 1e-9 * rng.random(3)) == 0", Fraction(1, 2)),
+    ],
+)
+def test_the_usual_samplers_are_checked_exactly(test, truth):
+    found, truth = result_of(gives_up_if(test)).fail_probability, Interval.of(truth)
+    assert found.low <= truth.low <= truth.high <= found.high
+    assert found.high - found.low <= (0 if truth.exact else Fraction(1, 10**30))
+
+
+@pytest.mark.parametrize(
+    ("test", "before"),
+    [
+        ("1.0 + 1e-18 * rng.random() <= 1.0", "pass"),
+        ("1.0 + 1e-12 * rng.random() <= 1.0", "pass"),  # only near the low end
+        ("(u := rng.random()) < 1 / 2 and u + 1e12 >= 1e12 + 1 / 2", "pass"),  # near the high end
+        ("(keys := 1e12 + rng.random(2)).min() == keys.max()", "pass"),
+        ("int(x[0]) % 2 == 0", "x = np.zeros_like(np.array([rng.random()])); x[0] = 2**53 + 1"),
+        ("np.array([rng.random()]).dtype == float", "pass"),
+        ("type(rng.random()) is float", "pass"),
+        ("type(rng.poisson()) is int", "pass"),
+        ("type(rng.choice(3, 2)) is np.ndarray", "pass"),
+    ],
+)
+def test_code_that_gives_up_on_real_values_alone_is_not_proved(test, before, monkeypatch):
+    with pytest.raises(TeacherError, match=r"runs line 6 \(`raise GiveUp`\)[^$]*at line 5 of"):
+        result_of(gives_up_if(test, before))
+    monkeypatch.setattr(CheckedLoop, "confirm", lambda self: None)
+    assert result_of(gives_up_if(test, before)).fail_probability.high == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "learner.send([int(is_real)])",
+        "learner.report(cost=int(is_real))",
+        "rng.choice(2, p=[0.5, 0.5] if is_real else [0.1, 0.9])",
+        "1 / is_real",
+        "1 / (1 - is_real)",
+    ],
+)
+def test_a_difference_within_one_line_is_seen_too(line):
+    with pytest.raises(TeacherError, match="real draws do not confirm"):
+        result_of(gives_up_if("False", f"is_real = type(rng.random()) is float; {line}"))
+
+
+def test_other_lines_are_a_difference_though_the_replies_agree():
+    @procedure
+    def teach(setting, learner, rng):
+        kept = rng.random()
+        learner.send([0])
+        if type(kept) is float:
+            del kept
+
+    run = teach(Setting(1, 2))
+    run.respond(frozenset({0}), Enumerating([]))
+    tracer = sys.gettrace()
+    with pytest.raises(TeacherError, match=r"runs line \d+ \(`del kept`\)"):
+        run.respond(frozenset(), Enumerating([]))
+    assert sys.gettrace() is tracer
+
+
+def test_a_cached_helper_may_run_only_the_first_time():
+    source = "@cache\ndef half():\n    return 0.5\nf = lambda rng: rng.random() < half()"
+    assert law(defined(source, {"cache": cache})["f"])[True] == Fraction(1, 2)
+
+
+def test_a_range_that_holds_no_float_is_followed_and_hides_nothing_else():
+    def between(rng):
+        return 0.3 < rng.random() < 0.1 + 0.2
+
+    assert law(between)[True] == Fraction(0.1 + 0.2) - Fraction(0.3)
+    with pytest.raises(TeacherError, match="do not confirm"):
+        law(lambda rng: between(rng) and type(rng.random()) is float)
+
+
+@pytest.mark.parametrize(
+    ("sent", "fails", "most"),
+    [
+        ("[e for e in range(3) if (rng.random(3) < RANKED)[e]]", 0, 1),
+        ("[e for place, e in enumerate(RANKED.index) if (rng.random(3) < RANKED)[place]]", 1, 1),
+        ("(rng.random(3) < np.ma.array(np.ones(3), mask=[1, 1, 0])).nonzero()[0]", 0, 1),
+        ("(rng.random(3) < np.ma.array(np.ones(3), mask=[0, 0, 1])).nonzero()[0]", 1, 2),
+    ],
+)
+def test_labels_and_masks_survive_a_comparison_with_draws(sent, fails, most):
+    before = f"RANKED = pd.Series([1.0, 0.0, 0.0], index=[2, 0, 1]); learner.send({sent})"
+    result = result_of(gives_up_if("learner.errors()", f"{before}; wrong = []"), "2")
+    assert (result.fail_probability.high, result.max_examples.high) == (fails, most)
+
+
+def test_a_keyword_does_not_hide_that_a_sample_is_only_sent():
+    @procedure(rng=random.Random)
+    def teach(setting, learner, rng):
+        learner.send(rng.choices(range(setting.m), k=30))
+        if learner.errors():
+            raise GiveUp
+
+    assert result_of(teach, "2").fail_probability.low == Fraction(2, 3) ** 30
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("x = rng.choices([-1, 0, 1], k=3); return sorted(set(x) - {-1})", 4),
+        ("x = rng.choices([0, 1], k=3); return sorted(set(x)), len(set(x))", 3),
+        ("x = rng.choices([0, 1], k=3); return sorted(set(x)), len(x)", 8),
+        ("x = rng.choices([0, 1], k=3); return sorted(set(x)), (lambda: x[0])()", 8),
+        ("x = rng.choices([0, 1], k=3); return sorted(set(x)), locals()['x'][0]", 8),
+        ("x = y = rng.choices([0, 1], k=3); return sorted(set(x)), y[0]", 8),
+        ("x = rng.choices([0, 1], k=3); x += [2]; return sorted(set(x))", 8),
+        ("f = set; x = rng.choices([0, 1], k=3); f = list; return list(f(x))", 8),
+        ("x = rng.choices([0, 8], k=3); return list(set(x))", 8),
+    ],
+)
+def test_only_the_set_is_drawn_if_every_use_of_a_variable_is_blind_to_order(body, count):
+    function = defined(f"def function(rng):\n    {body}", {})["function"]
+    assert len(list(branches(function, random.Random))) == count
