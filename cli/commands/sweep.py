@@ -82,9 +82,10 @@ def command(
       teachcert sweep --teacher base --examples 3 --maximize expected_examples/TS
     """
     from teachcert.checks.counterexamples.graphviz import strategy_dot
+    from teachcert.checks.drawing import check_format
     from teachcert.checks.parallel import workers
-    from teachcert.checks.plots import check_format, plot_sweep
     from teachcert.checks.sweeps import sweep
+    from teachcert.checks.sweeps.plots import plot_sweep
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports, summary_json
     from teachcert.cli.questions import limits_from, question_from

@@ -52,7 +52,7 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
         say("The kernel confirmed every game whole.")
     _say_N(swept)
     say()
-    rows = [[s.m, s.method, _covered(s), *_extremes(s), s.verdict] for s in swept.sizes]
+    rows = [[s.m, s.method, covered(s), *_extremes(s), s.verdict] for s in swept.sizes]
     show_table(["m", "method", "classes", "most examples", "P(FAIL)", "verdict"], rows)
     if cut := max((s.extremes.epsilon for s in swept.sizes if s.extremes), default=0):
         say(cut_note(Fraction(cut)))
@@ -187,7 +187,7 @@ def _ms(sizes: Sequence[Size | Maximum]) -> str:
     return "m = " + ", ".join(str(size.m) for size in sizes)
 
 
-def _covered(size: Size) -> str:
+def covered(size: Size) -> str:
     if size.method == "random":
         return f"{size.sampled:,} sampled"
     if size.method == "bounding":
