@@ -79,7 +79,10 @@ def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
     """Against the size: each teacher's mean beside TS, and its longest run beside its bound."""
     check_format(path)
     figure, (means, mosts) = new_panels(2, title)
-    for (name, own), style in zip(growth.by_teacher.items(), cycle(STYLES)):
+    teachers = growth.by_teacher
+    short = {name.rpartition(":")[2]: own for name, own in teachers.items()}
+    labelled = short if len(short) == len(teachers) else teachers
+    for (name, own), style in zip(labelled.items(), cycle(STYLES)):
         _draw_teacher(means, mosts, name.replace("$", r"\$"), own, *style)
     points = growth.points
     ts = {point.size: point.found.ts for point in points if point.found.ts is not None}

@@ -27,7 +27,7 @@ def show_growth(title: str, growth: Growth) -> None:
     for note, size in first_at.items():
         say(f"  At size {size:,}, {note}")
     if "target" in header:
-        say(f"Without --target, the target is the costliest of up to {MOST_TARGETS} in the class.")
+        say(f"A row is about one target: by default the costliest of up to {MOST_TARGETS}.")
     if "best" in header:
         say("The leaf is uniform. Best is the least mean of any teacher that always teaches.")
     say_how_to_read(growth, [point.found for point in points])
