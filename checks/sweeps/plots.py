@@ -81,4 +81,4 @@ def _title(heading: str, where: str) -> str:
 
 
 def _float(value: Number) -> float:
-    return float(value) if abs(value) < LARGEST else nan
+    return float(value) if -LARGEST < value < LARGEST else nan
