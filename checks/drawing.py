@@ -28,8 +28,10 @@ def check_format(path: AnyPath) -> None:
 
 def save(figure: Any, path: AnyPath) -> None:
     check_format(path)
-    with replacing(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=100, bbox_inches="tight")
+    from matplotlib import rc_context
+
+    with replacing(path) as draft, rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3
+        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=150, bbox_inches="tight")
 
 
 def scale(axes: Any) -> None:
@@ -37,7 +39,7 @@ def scale(axes: Any) -> None:
     values = [float(y) for line in axes.lines for y in line.get_ydata() if not isnan(y)]
     if values and min(values) > 0 and max(values) > 30 * min(values):
         axes.set_yscale("log")
-    else:
+    elif min(values, default=0) >= 0:
         axes.set_ylim(0, 1.08 * max(values, default=0) or 1)
 
 

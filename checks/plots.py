@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import cycle
 from math import nan
-from textwrap import fill
 from typing import Any, cast
 
 from teachcert.checks import Report, Result, Sample
@@ -15,19 +13,17 @@ from teachcert.checks.drawing import (
     GREY,
     LARGEST,
     ORANGE,
-    TITLE_WIDTH,
     AnyPath,
     add_legend,
     check_format,
     name_panel,
     new_panels,
     save,
-    scale,
 )
 from teachcert.checks.frames import examples_claim
 from teachcert.checks.growth import Growth, Point
 from teachcert.checks.sampled.statistics import CONFIDENCE
-from teachcert.checks.sweeps.results import Size, Sweep
+from teachcert.checks.sweeps.plots import plot_sweep
 from teachcert.exact.terms.quantities import ExpectedExamples
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.formats.frames import Figure
@@ -37,28 +33,6 @@ __all__ = ["check_format", "plot_growth", "plot_runs", "plot_sweep", "save"]
 MOST_TARGETS, MOST_BARS = 12, 60
 COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"
 STYLES = list(zip(COLOURS, "os^DvPX", strict=True))
-MARKERS = {"exact": "o", "at most": "v", "at least": "^"}
-
-
-def plot_sweep(swept: Sweep, path: AnyPath, title: str = "") -> None:
-    """Against m: the most examples, P(FAIL), and each claim's worst case beside its bound."""
-    check_format(path)
-    claims = [name for name, tally in swept.tallies.items() if tally.highest]
-    claims = [n for n in claims if (top := swept.tallies[n].highest) and (top.worst or top.bound)]
-    figure, panels = new_panels(2 + len(claims), title)
-    measured = [(size, size.extremes) for size in swept.sizes if size.extremes]
-    _draw_worst(panels[0], [(s.m, e.max_examples, s.extremes_are) for s, e in measured])
-    _draw_worst(panels[1], [(s.m, e.fail_probability, s.extremes_are) for s, e in measured])
-    name_panel(panels[0], "examples sent", "max_examples")
-    name_panel(panels[1], "P(FAIL)", "fail_probability")
-    for name, axes in zip(claims, panels[2:], strict=True):
-        _draw_claim(axes, name, swept.sizes)
-    for axes in panels:
-        axes.set(xlabel="m, the examples of a class", xlim=(0.7, len(swept.sizes) + 0.3))
-        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        scale(axes)
-    add_legend(figure)
-    save(figure, path)
 
 
 def plot_runs(report: Report[Sample], path: AnyPath, title: str = "") -> None:
@@ -129,30 +103,6 @@ def _draw_teacher(
 def _column(points: Sequence[Point], name: str) -> list[float]:
     shown = (cast(Figure, point.row()[name]).shown for point in points)
     return [nan if value is None else float(value) for value in shown]
-
-
-def _draw_claim(axes: Any, name: str, sizes: Sequence[Size]) -> None:
-    tallies = [(size, size.tallies[name]) for size in sizes if name in size.tallies]
-    tops = [(size, top) for size, tally in tallies if (top := tally.highest)]
-    bounds = [float(top.bound) if abs(top.bound) < LARGEST else nan for _, top in tops]
-    style = {"color": ORANGE, "fillstyle": "none", "markersize": 10}  # a worst case fits inside
-    axes.plot([size.m for size, _ in tops], bounds, "s--", **style, label="its bound on that class")
-    _draw_worst(axes, [(size.m, top.worst, size.worst_is(top)) for size, top in tops])
-    for size, top in tops:
-        if size.violated == name:
-            axes.plot(size.m, float(top.worst), "x", color="red", markersize=13, label="violated")
-    quantities = {top.quantity for _, top in tops}
-    vacuous = all(top.vacuous for _, top in tops)
-    label = quantities.pop() if len(quantities) == 1 else "probability of an excess"
-    title = fill(f"claim: {name}" + " (vacuous)" * vacuous, TITLE_WIDTH)
-    name_panel(axes, title, label if len(label) < 30 else "")
-
-
-def _draw_worst(axes: Any, points: list[tuple[int, Fraction, str]]) -> None:
-    axes.plot([m for m, _, _ in points], [float(y) for _, y, _ in points], color=BLUE, linewidth=1)
-    for m, value, kind in points:
-        label = "worst case" if kind == "exact" else f"worst case, {kind}"
-        axes.plot(m, float(value), MARKERS[kind], color=BLUE, label=label, clip_on=False)
 
 
 def _draw_spread(axes: Any, sample: Sample) -> None:
