@@ -3,6 +3,7 @@ import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
 import Teachcert.Coins.Instances
 import Teachcert.NonRealizable.Instances
+import Teachcert.NonRealizable.Weight
 import Teachcert.Pruning.Instances
 import Teachcert.Random.Instances
 import Teachcert.Teachers.Bernoullis

@@ -2,8 +2,8 @@ import Teachcert.Teachers
 
 /-! # Theorem 4 and Figure 5: definitions and statements
 
-This file holds no proof. Lemma 7 is true. Theorem 4 and Lemma 9 are false. Nothing is stated about
-Theorem 4 with CS in place of TS_k, which is open.
+This file holds no proof. Lemma 7 is true, and so is Lemma 8 with CS in place of TS_k. Theorem 4 and
+Lemma 9 are false. Nothing is stated about Theorem 4 with CS, which is open.
 -/
 
 namespace Teachcert.NonRealizable
@@ -70,6 +70,28 @@ def Statement.nonrealizable_correct : Prop :=
       (∀ B, learner run.history = some B → common B run.state.S ≤ k) ∧
       (∀ B, run.status = .accepted B → B.length = k) ∧
       ((k + 1) * H.length < t → run.status ≠ .running)
+
+/-- T is a certifying set or, if k is told, a k-extended teaching set. -/
+abbrev Suffices (H : List Examples) (k : Nat) (told : Option Nat) (T : Examples) : Prop :=
+  told = none ∧ Certifies H k T ∨ told = some k ∧ TeachesExtended H k T
+
+/-- **Lemma 8, with CS unless k is told:** an offer that is not accepted leaves the weights at a sum
+of at most F = 1 + |T|·L(m). -/
+def Statement.nonrealizable_weight : Prop :=
+  ∀ H k T told learner m rate t, IsClass H → FewestErrors H k → Suffices H k told T →
+    WorstCase H learner →
+    (play (nonrealizable m rate told) learner t).Always fun run =>
+      ∀ B, learner run.history = some B → common B run.state.S < B.length →
+        (told = some k → k < B.length) →
+        sum (List.range m) (run.state.covered m B) ≤ m * (1 + T.length * L m)
+
+/-- **Lemma 8's examples.** The power is at most e^(λF), since 1 + x ≤ e^x. So 2λF examples are
+exceeded with probability at most (e/4)^(λF), which is below e^(−λF/3). -/
+def Statement.nonrealizable_examples : Prop :=
+  ∀ H k T told learner m rate t x, IsClass H → (∀ B ∈ H, ∀ e ∈ B, e < m) → FewestErrors H k →
+    Suffices H k told T → WorstCase H learner → 0 ≤ rate →
+    2 ^ x * (play (nonrealizable m rate told) learner t).probability (x ≤ ·.examples) ≤
+      (1 + rate / m) ^ (m * (1 + T.length * L m))
 
 /-- **What is left of Lemma 9:** with λ ≥ m there is no FAIL. -/
 def Statement.nonrealizable_never_fails : Prop :=

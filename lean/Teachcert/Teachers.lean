@@ -321,6 +321,10 @@ def Statement.adaptive_bernoullis : Prop :=
 
 /-! ### A_base and the threshold teacher -/
 
+/-- Lemma 1's weight: a round adds at most 1 for each of its doublings. -/
+def Statement.weight_added : Prop :=
+  ∀ ω w B, sum B (increase ω w B) ≤ 2 * ω * doublingsUntil (2 * ω) (sum B w)
+
 /-- Lemma 1, and the counts of Theorems 1, 5 and 8. -/
 def Statement.base_counts : Prop :=
   ∀ H T learner ω r t, IsClass H → Teaches H T → Consistent H learner → 0 < ω →

@@ -1,9 +1,16 @@
 """Runs the Lean project. A test that calls these asks for the fixture `built` first."""
 
+import re
 import subprocess
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[2] / "lean"
+
+
+def statements():
+    """The name of each `Statement` in the sources."""
+    sources = "".join(file.read_text("utf-8") for file in PROJECT.glob("Teachcert/**/*.lean"))
+    return set(re.findall(r"^def Statement\.(\S+)", sources, re.MULTILINE))
 
 
 def run(*arguments, stdin=""):

@@ -2,7 +2,7 @@
 
 import re
 
-from lean.project import PROJECT, run
+from lean.project import PROJECT, run, statements
 
 from teachcert.checks.proofs.results import RESULTS
 
@@ -22,9 +22,7 @@ theorem Statement.honest.proof : Statement.honest := rfl
 
 
 def test_every_statement_in_the_sources_is_audited(built):
-    sources = "".join(file.read_text("utf-8") for file in PROJECT.glob("Teachcert/**/*.lean"))
-    stated = re.findall(r"^def Statement\.(\S+)", sources, re.MULTILINE)
-    assert stated and set(stated) <= set(re.findall(r"proved: \S*Statement\.(\S+)", built))
+    assert statements() == set(re.findall(r"proved: \S*Statement\.(\S+)", built)) != set()
 
 
 def test_what_prove_credits_to_lean_is_audited(built):

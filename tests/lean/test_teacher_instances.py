@@ -197,6 +197,20 @@ example : 2 / 3 ≤ (game 4).probability fun run => run.Won ∧ run.state.phase 
     assert 0 < worst.low <= late <= worst.high <= Fraction(1, 3)
 
 
+def test_lemma_8(built):
+    # m = 32 and λ = 1. One example teaches the class, so F = 1 + 1·L(32) = 7.
+    lean(f"""{HEAD}
+open Teachcert.NonRealizable
+def H : List Examples := [List.range 32, [0, 1], []]
+def game := play (nonrealizable 32 1 none) (firstBest H)
+example (t) := Statement.nonrealizable_weight.proof H 0 [0] none _ 32 1 t compute compute compute
+  (firstBest_legal H)
+example (t) : 2 ^ 12 * (game t).probability (12 ≤ ·.examples) ≤ 2 ^ 10 :=
+  Rat.le_trans (Statement.nonrealizable_examples.proof H 0 [0] none _ 32 1 t 12 compute compute
+    compute compute (firstBest_legal H) compute) compute
+""")
+
+
 def test_appendix_a(built):
     errors, m, p = [[0, 1], [1, 2], [0, 1, 2, 3]], 4, Fraction(1, 2)  # p⁴ = δ/N
     failure, doublings = 3 * p**m, 1 * 3

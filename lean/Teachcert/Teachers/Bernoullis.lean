@@ -32,11 +32,16 @@ theorem missBound_step {z : Rat} (c₀ : 0 ≤ c) (z₀ : 0 ≤ z) (z₁ : z ≤
 
 theorem Statement.adaptive_bernoullis.proof : Statement.adaptive_bernoullis := by
   intro α next stop miss n c proper c₀
-  let Φ (past : List α) : Rat := if past.all miss then missBound c (missProduct next miss past) else 0
+  let Φ (past : List α) : Rat :=
+    if past.all miss then missBound c (missProduct next miss past) else 0
   have whole (n) : (steps next stop n).IsProper := by
     induction n with
     | zero => exact proper_certain _
-    | succ n ih => exact ih.bind fun past => by split; exact proper_certain _; exact (proper _).map _
+    | succ n ih =>
+      refine ih.bind fun past => ?_
+      split
+      · exact proper_certain _
+      · exact (proper _).map _
   rw [probability_eq_mean]
   refine Rat.le_trans ((whole n).mean_le (g := Φ) (always_true.imp fun past _ => ?_)) ?_
   · split

@@ -4,7 +4,7 @@ import Teachcert.Teachers.Base
 
 namespace Teachcert.Teachers
 
-variable {ω : Nat} {p : Rat} {w : Weights} {B : Examples} {bias : Nat → Rat}
+variable {ω : Nat} {p : Rat} {B : Examples} {bias : Nat → Rat}
 
 theorem mean_coins_cons (e : Nat) (f : Examples → Rat) : (coins bias (e :: B)).mean f =
     bias e * (coins bias B).mean (fun X => f (e :: X)) + (1 - bias e) * (coins bias B).mean f := by
@@ -55,8 +55,8 @@ theorem threshold_sampler (p₀ : 0 ≤ p) (p₁ : p ≤ 1) :
   support _ := coins_support _
   misses nodup := by rw [coins_missed]; exact pow_antitone p₀ p₁ (increase_along nodup)
 
-/-- A doubling adds at most 1 to the weights. -/
-theorem increase_le : sum B (increase ω w B) ≤ 2 * ω * doublingsUntil (2 * ω) (sum B w) := by
+theorem Statement.weight_added.proof : Statement.weight_added := by
+  intro ω w B
   by_cases pos : 0 < doublingsUntil (2 * ω) (sum B w)
   · exact Nat.le_trans halve_spec.1 (Nat.mul_comm .. ▸ Nat.mul_le_mul_left _ (halve_spec.2 pos))
   · have total := (sum_raised (ω := ω) (w := w) (B := B) B).symm.trans sum_raised_self
@@ -104,7 +104,7 @@ theorem Statement.threshold_counts.proof : Statement.threshold_counts := by
     · simpa [empty, Run.after, Run.examples, Rat.zero_add, Rat.add_le_add_left] using reserve₀ _
     · simp [empty, Run.after, Run.examples, offer.1, Rat.add_assoc]
   have sent := Rat.le_trans (threshold_sent (B := B) p₀ p₁ (increase ω run.state B))
-    (scale increase_le)
+    (scale (Statement.weight_added.proof ..))
   have used := scale <| Nat.mul_le_mul_left (2 * ω)
     (room_raised (ω := ω) pos (isClass B mem) (teaches B mem))
   rw [mean_add, (sampler.proper run.state B).mean_const, if_pos offer.1]

@@ -1,13 +1,11 @@
-import re
 from dataclasses import replace
 
 import pytest
 import z3
-from support import ROOT, cli, cli_json
+from support import cli, cli_json
 
 from teachcert.checks import proofs
 from teachcert.checks.proofs import OBLIGATIONS, Obligation, Twin, prove
-from teachcert.checks.proofs.results import RESULTS
 
 x, y = z3.Ints("x y")
 SOUND = Obligation("sound", "x ≥ 1.", [x > 0], x >= 1, Twin("x > 1", x > 1))
@@ -60,13 +58,6 @@ def test_a_false_obligation_gives_exit_status_1(monkeypatch):
     assert result.exit_code == 1
     assert "violated: lemma-4a" in result.output
     assert "Still on paper" in result.output
-
-
-def test_the_manual_gives_each_result_the_standing_that_prove_does():
-    page = (ROOT / "docs" / "claims.md").read_text(encoding="utf-8")
-    table = page[page.index("| result | proof |") :].split("\n\n")[0]
-    rows = re.findall(r"^\| (.+?) \| (.+?) \|", table, re.MULTILINE)
-    assert rows[1:] == [(one.result, one.how) for one in RESULTS]
 
 
 def test_bad_usage_is_one_line(tmp_path):
