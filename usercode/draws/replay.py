@@ -28,8 +28,8 @@ class StandIn:
     places: tuple[int, ...] = (0,)
     """Those at which its real values differ."""
 
-    def real_value(self, place: int) -> Any:
-        """One that fits all that is known of it."""
+    def real_value(self, place: int, found: dict[Any, Any]) -> Any:
+        """One that fits all that is known of it. `found` is shared by the draws of one replay."""
         raise NotImplementedError
 
 
@@ -161,7 +161,8 @@ class CheckedLoop(LoggedLoop):
         """Play all so far on real values. Raises a `TeacherError` if anything comes out apart."""
         for place in () if self.replaying else sorted(self._places):
             draws = (event.answer for event in self._log if isinstance(event.answer, StandIn))
-            values = [draw.real_value(place) for draw in draws]
+            found: dict[Any, Any] = {}
+            values = [draw.real_value(place, found) for draw in draws]
             try:
                 chance: Any = self  # never asked: the log has all the answers
                 _Replay(self._bodies(), self._log, self._step, values).resume(self.wrong, chance)

@@ -91,7 +91,7 @@ class Draws(StandIn):
         self._seen: frozenset[int] | None = None
         self._order: list[int] | None = None
 
-    def real_value(self, place: int) -> list[int]:
+    def real_value(self, place: int, found: dict[Any, Any]) -> list[int]:
         if self._order is not None:
             return self._order
         # As unlike `seen()` as can be.

@@ -53,7 +53,11 @@ class Variable(StandIn):
         """Draws that were sorted, and as many that they became, in a pairing not yet drawn."""
 
     def tree(self) -> list["Variable"]:
-        return [self, *(member for child in self.later for member in child.tree())]
+        """It and all that come after it, each before those that hang from it."""
+        members = [self]
+        for member in members:
+            members += member.later
+        return members
 
     def is_untouched(self) -> bool:
         order = self.order
@@ -85,16 +89,19 @@ class Variable(StandIn):
             self.order.split(self, t)
         return bool(self.high() <= t)
 
-    def real_value(self, place: int) -> Any:
+    def real_value(self, place: int, found: dict[Any, Any]) -> Any:
         held = self
         if self.sorted_into:
             held = self.sorted_into[1][~self.sorted_into[0].index(self)]
         order, (name, flipped) = held.order, held.order.law
         if name in COUNTS:
             return order.low + (min(order.high - 1, order.low + STRIDE) - order.low) * place // 2
-        if min(abs(x.unit) for x in order.root.tree()) * (order.high - order.low) < THIN:
+        if order not in found:
+            narrowest = min(abs(x.unit) for x in order.root.tree()) * (order.high - order.low)
+            found[order] = narrowest >= THIN and dict(order.points(place))
+        if not found[order]:
             return held
-        x = float(held.base + held.unit * dict(order.points(place))[held])
+        x = float(held.base + held.unit * found[order][held])
         if name == "logarithm" != self.law[0]:
             x = math.exp(x)
         if name != "uniform" == self.law[0]:
