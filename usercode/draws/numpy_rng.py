@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from fractions import Fraction
 from functools import partial, wraps
-from math import inf, prod
+from math import prod
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -158,17 +158,11 @@ class _Generator:
 
     @_rehearsed
     def exponential(self, like: Any, scale: Any = 1.0, size: Any = None) -> Any:
-        def one(a: Any) -> Any:
-            return inf if a == inf else standard(self._loop, EXPONENTIAL) * self._exact(a)
-
-        return self._each(like, one, scale)
+        return self._each(like, lambda a: standard(self._loop, EXPONENTIAL) * a, scale)
 
     @_rehearsed
     def gumbel(self, like: Any, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-        def one(a: Any, b: Any) -> Any:
-            return standard(self._loop, LOGARITHM) * -self._exact(b) + a
-
-        return self._each(like, one, loc, scale)
+        return self._each(like, lambda a, b: -standard(self._loop, LOGARITHM) * b + a, loc, scale)
 
     def __reduce__(self) -> NoReturn:
         self._unsupported("copying rng")
@@ -198,11 +192,8 @@ class _Generator:
             return sample(self._loop, items, None, like.size, True, like.dtype)
         return self._each(like, one, low, high)
 
-    def _counts(self, like: Any, name: str, parameter: Any) -> Any:
-        def one(a: Any) -> Any:
-            return standard(self._loop, (name, mpq(self._exact(a))))
-
-        return self._each(like, one, parameter)
+    def _counts(self, like: Any, name: str, of: Any) -> Any:
+        return self._each(like, lambda a: standard(self._loop, (name, mpq(self._exact(a)))), of)
 
     def _standard(self, like: Any, law: Any, dtype: Any = float, out: Any = None) -> Any:
         if out is not None or np.dtype(dtype) != np.float64:

@@ -18,17 +18,15 @@ Odds = tuple[Interval, Interval]
 """Of an event and of its opposite. Only their ratio counts."""
 
 
-def happens(loop: Loop, odds: Odds) -> bool:
-    yes, no = odds
-    if yes.exact and no.exact:
-        return coin(loop, yes.low, yes.low + no.low)
-    rarer, p = _rarer_side(yes, no)
+def happens(loop: Loop, odds: Callable[..., Odds], *law: Any) -> bool:
+    rarer, p = _rarer_side(odds, *law)
+    if type(p) is not Interval:
+        return coin(loop, p, 1)
     if not p.low:
         loop.refuse("a key is too far below another for its chance to be written. Use -np.inf.")
     return bool(loop.toss("coin", p, outcomes=2)) == rarer
 
 
-@lru_cache(maxsize=4096)
 def exponential(cut: Any, high: Any) -> Odds:
     """That a standard exponential number below `high` is below `cut`."""
 
@@ -44,7 +42,6 @@ def geometric(p: Any, cut: int, high: Any) -> Odds:
     return Interval.of(1 - past_cut), Interval.of(past_cut - past_high)
 
 
-@lru_cache(maxsize=4096)
 def poisson(mean: Any, low: int, cut: int, high: Any) -> Odds:
     """That a Poisson number, at least `low` and below `high`, is below `cut`."""
     sums, term, k = [mpq(0), mpq(0)], mpq(1), low
@@ -56,7 +53,6 @@ def poisson(mean: Any, low: int, cut: int, high: Any) -> Odds:
     return Interval.of(sums[0]), Interval(sums[1], sums[1] + tail)
 
 
-@lru_cache(maxsize=4096)
 def softmax(first: tuple[Any, ...], second: tuple[Any, ...]) -> Odds:
     """The sums of e^x over each of two lists."""
     top = max(first + second)
@@ -65,8 +61,11 @@ def softmax(first: tuple[Any, ...], second: tuple[Any, ...]) -> Odds:
 
 
 @lru_cache(maxsize=4096)
-def _rarer_side(yes: Interval, no: Interval) -> tuple[bool, Interval]:
-    """Tossing for the lesser chance keeps both precise, however small one of them is."""
+def _rarer_side(odds: Callable[..., Odds], *law: Any) -> tuple[bool, Any]:
+    """Tossing for the lesser of two irrational chances keeps both precise, however small one is."""
+    yes, no = odds(*law)
+    if yes.exact and no.exact:
+        return True, yes.low / (yes.low + no.low)
     rarer = yes.low <= no.low
     return rarer, _rounded(gmpy2.mpfr, (yes if rarer else no) / (yes + no))
 

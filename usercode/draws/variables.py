@@ -128,13 +128,13 @@ class Order:
         elif name in COUNTS:
             t = min(t, low + STRIDE)
             if name == "poisson":
-                under = odds.happens(loop, odds.poisson(parameter, low, t, self.high))
+                under = odds.happens(loop, odds.poisson, parameter, low, t, self.high)
             else:
-                under = odds.happens(loop, odds.geometric(parameter, t - low, self.high - low))
+                under = odds.happens(loop, odds.geometric, parameter, t - low, self.high - low)
         elif name == "exponential" and variable is self.root:
             rate = self._weight(variable)
             t = min(t, low + STRIDE / rate)
-            under = odds.happens(loop, odds.exponential((t - low) * rate, (self.high - low) * rate))
+            under = odds.happens(loop, odds.exponential, (t - low) * rate, (self.high - low) * rate)
         else:
             loop.refuse("a Gumbel draw, or a draw that lost a race, is compared with a number.")
         self.low, self.high = (low, t) if under else (t, self.high)
@@ -203,7 +203,7 @@ class Order:
         """The lesser of two roots, from which the other then hangs."""
         if self.law[0] == "logarithm":
             sides = (tuple(member.base for member in root.tree()) for root in (a, b))
-            a_wins = odds.happens(a.loop, odds.softmax(*sides))
+            a_wins = odds.happens(a.loop, odds.softmax, *sides)
         else:
             a_wins = coin(a.loop, self._weight(a), self._weight(a) + self._weight(b))
         winner, loser = (a, b) if a_wins else (b, a)

@@ -67,10 +67,14 @@ def result(function, chance, rng=np.random.Generator):
 
 
 def branches(function, rng=np.random.Generator):
+    return every_script(lambda chance: result(function, chance, rng))
+
+
+def every_script(play):
     script = []
     while True:
         chance = Enumerating(script)
-        yield result(function, chance, rng), chance.p
+        yield play(chance), chance.p
         while script and script[-1] + 1 == chance.widths[len(script) - 1]:
             script.pop()
         if not script:

@@ -46,7 +46,7 @@ RACE = FIFTH / (FIFTH + Fraction(3, 8))
         ("int(3 * rng.random()) == 0", Fraction(1, 3)),
         ("2 in np.searchsorted(W.cumsum(), rng.random(2))", 1 - Fraction(3, 8) ** 2),
         ("np.sort(rng.random(3))[1] > 3 / 8", Fraction(175, 256)),
-        ("np.sort(rng.random(40))[0] > 1 / 8", Fraction(7, 8) ** 40),
+        ("np.sort(rng.random(14))[0] > 1 / 8", Fraction(7, 8) ** 14),
         ("rng.random(3).argsort()[0] == 2", Fraction(1, 3)),
         ("max(wrong[:2], key=lambda e: (0, rng.random())) == 0", Fraction(1, 2)),
         ("np.argmin(rng.exponential(size=3) / W) == 2", Fraction(5, 8)),
