@@ -65,16 +65,23 @@ class LoggedLoop(Loop):
         return self.event("draws by another law", (function, law), lambda: function(self, *law))
 
     def resume(self, wrong: frozenset[int], chance: Chance) -> Reply:
-        tracer = sys.gettrace()
         try:
             return super().resume(wrong, chance)
         finally:
-            if self._lines is not None:
-                sys.settrace(tracer)
-                self._lines = None
+            self._stop_tracing()
+
+    def unwind(self) -> None:
+        self._stop_tracing()  # a timer could leave the loop for good inside the tracer
+        super().unwind()
+
+    def _stop_tracing(self) -> None:
+        if self._lines is not None:
+            sys.settrace(self._tracer)
+            self._lines = None
 
     def _trace(self) -> None:
         """From here on, note each line of the user's own code."""
+        self._tracer = sys.gettrace()
         lines = self._lines = []
 
         def on_line(frame: FrameType, event: str, _: object) -> Any:

@@ -16,6 +16,7 @@ from usercode.procedures.enumerating import defined, every_script, real
 
 from teachcert.reference import Send, Setting, TeacherError, procedure
 from teachcert.reference.arithmetic.intervals import Interval
+from teachcert.reference.errors import LimitReached
 
 NAMES = {"np": np, "pd": pd, "math": math, "bisect": bisect, "heapq": heapq, "Fraction": Fraction}
 RUNS = 300
@@ -114,8 +115,8 @@ def is_followed(seed):
         counts = real_counts(teach, kind)
         try:
             law = exact_law(teach, kind)
-        except TeacherError as error:
-            assert "It is at line" in str(error), random_source(seed)
+        except (TeacherError, LimitReached) as error:
+            assert "at line" in str(error), random_source(seed)
             return False
     total = sum(law.values(), Interval.of(0))
     assert total.low <= 1 <= total.high
@@ -125,7 +126,7 @@ def is_followed(seed):
 
 @pytest.mark.parametrize("first", range(0, 90, 30))
 def test_each_has_the_law_of_its_real_runs_or_is_refused(first):
-    assert sum(map(is_followed, range(first, first + 30))) >= 12
+    assert sum(map(is_followed, range(first, first + 30))) >= 15
 
 
 def test_a_wrong_law_would_be_noticed():
