@@ -13,7 +13,7 @@ from teachcert.exact import verify
 from teachcert.exact.optimum import Optimum
 from teachcert.reference import HypothesisClass, InputError, Task
 from teachcert.reference.classes import ErrorSets
-from teachcert.reference.formats.files import ClassOrPath, as_class, read_bytes
+from teachcert.reference.formats.files import ClassOrPath, as_class, naming, read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.formats.output import write_text
 
@@ -95,14 +95,9 @@ def check_size(data: bytes | bytearray) -> None:
 
 def read_certificate(path: str | os.PathLike[str]) -> bytearray:
     """Its bytes, whichever kind it is."""
-    source = "standard input" if path == "-" else path
-    try:
+    with naming(path):
         data = read_bytes(os.fspath(path), BYTES)
         check_size(data)
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror}") from error
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return data
 
 

@@ -18,7 +18,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -56,12 +55,6 @@ class Pruning:
     def percent_pruned(self) -> float:
         return 100 * (self.sent - self.kept) / self.sent
 
-    @staticmethod
-    def restore(fields: dict[str, Any]) -> "Pruning":
-        """The inverse of `dataclasses.asdict`."""
-        counts: dict[str, Any] = {k: int(fields[k]) for k in fields.keys() - {"alpha", "beta"}}
-        return Pruning(alpha=str(fields["alpha"]), beta=str(fields["beta"]), **counts)
-
 
 def pruning_experiment(
     sizes: Sequence[int] = SIZES,
@@ -83,7 +76,7 @@ def pruning_experiment(
         appendix_f_errors(m, Fraction(alpha), Fraction(beta), group=group)
         run = partial(prune_class, m, alpha, beta, group, float(solver_seconds), seed)
         series.append(Series(f"pruning-{m}-{alpha}-{beta}", {"arguments": run.args}, run))
-    return run_series(series, classes, Pruning.restore, folder, workers, progress)
+    return run_series(series, classes, Pruning, folder, workers, progress)
 
 
 def prune_class(

@@ -130,9 +130,8 @@ def place_of(rows: Any, position: int) -> str:
 
 
 def text_of(column: Any) -> Any:
-    return (
-        column.astype("string").fillna("").str.strip().str.replace("\xa0", " ").str.normalize("NFC")
-    )
+    text = column.astype("string[python]")  # pyarrow's patterns are not Python's
+    return text.fillna("").str.strip().str.replace("\xa0", " ").str.normalize("NFC")
 
 
 def _parsed(text: Any) -> NDArray[np.float64]:

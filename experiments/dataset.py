@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from teachcert.experiments import columns
 from teachcert.experiments.examples import Examples, Rows
 from teachcert.reference import InputError
-from teachcert.reference.formats.files import lines_of, reading
+from teachcert.reference.formats.array_files import Arrays, skipped, take, take_matrix
+from teachcert.reference.formats.files import content_of, lines_of, naming
 from teachcert.reference.formats.grid import read_grid
 
 
@@ -115,19 +116,13 @@ def read_dataset(
 ) -> Dataset:
     """The table in a file, or on standard input if `path` is `-`. Its `notes` say what was skipped.
 
-    The label is the column named `label`, or else the last.
+    The label is the column named `label`, or else the last, or the array beside the matrix.
     """
-    with reading(path) as text:
-        grid = read_grid(lines_of(text), data_set=True)
-        header = grid.header or [str(at + 1) for at in range(len(grid.columns))]
-        names = [name or f"column {at + 1}" for at, name in enumerate(header)]
-        if not header[0]:  # as pandas calls it
-            names[0] = "Unnamed: 0" + ".1" * sum(name.startswith("Unnamed: 0") for name in names)
-        cells = np.array(grid.texts, object)[grid.cells[:first_rows]]
-        table = pd.DataFrame(cells, pd.Index(grid.lines[:first_rows], name="line"), names)
-        notes = grid.notes
-        if len(table) < len(grid.lines):
-            notes.append(f"Only the first {len(table):,} of {len(grid.lines):,} rows are used.")
+    with naming(path):
+        content = content_of(path)
+        whole, notes = _text_table(content) if isinstance(content, str) else _joined(content, label)
+        if len(table := whole.iloc[:first_rows]) < len(whole):
+            notes.append(f"Only the first {len(table):,} of {len(whole):,} rows are used.")
         data = Dataset.from_frame(table, label, ignore=ignore, categorical=categorical, notes=notes)
     X = data.features
     if not categorical:
@@ -135,11 +130,39 @@ def read_dataset(
     return replace(data, given=Examples(X, data.labels))
 
 
+def _text_table(text: str) -> tuple[Any, list[str]]:
+    grid = read_grid(lines_of(text), data_set=True)
+    header = grid.header or [str(at + 1) for at in range(len(grid.columns))]
+    names = [name or f"column {at + 1}" for at, name in enumerate(header)]
+    if not header[0]:  # as pandas calls it
+        names[0] = "Unnamed: 0" + ".1" * sum(name.startswith("Unnamed: 0") for name in names)
+    cells = np.array(grid.texts, object)[grid.cells]
+    return pd.DataFrame(cells, pd.Index(grid.lines, name="line"), names), grid.notes
+
+
+def _joined(arrays: Arrays, label: str | None) -> tuple[Any, list[str]]:
+    """One table, of a matrix and any vector of labels. Columns with no names count from 1."""
+    table = _frame(matrix := take_matrix(arrays, "the features"))
+    if not (hasattr(matrix, "iloc") or matrix.dtype.names):
+        table.columns = [str(at + 1) for at in range(table.shape[1])]
+
+    def fits(array: Any) -> bool:
+        return isinstance(array, np.ndarray) and array.size == len(table) in array.shape
+
+    if arrays and label not in table:
+        name, labels = take(arrays, label or "y", fits, f"a label for each of {len(table):,} rows")
+        if not fits(labels):
+            raise InputError(f"{name!r} has shape {labels.shape}, but X has {len(table):,} rows")
+        # MATLAB's cells are arrays of their own.
+        table[name] = np.hstack(list(labels.flat)) if labels.dtype == object else labels.ravel()
+    return table, skipped(arrays)
+
+
 def _frame(X: Any) -> Any:
     if hasattr(X, "toarray"):
         columns.check_size(X.shape[0], X.shape[1], {})
         X = X.toarray()
-    if np.ndim(X) > 2:
+    if np.ndim(X) not in (1, 2):
         raise InputError("give a matrix of features, and one label for each of its rows")
     frame = pd.DataFrame(X).rename(columns=str)
     _refuse_repeats(list(frame.columns))

@@ -34,6 +34,11 @@ class Examples:
     def take(self, rows: Rows) -> "Examples":
         return Examples(_safe_indexing(self.X, rows), self.y[rows])
 
+    def against(self, rows: Rows) -> "Examples":
+        """For a kernel or distances: only the columns that stand for these training rows."""
+        X = self.X if hasattr(self.X, "shape") else np.asarray(self.X)
+        return Examples(_safe_indexing(X, rows, axis=1), self.y)
+
     def commonest(self, rows: Rows) -> Any:
         """The commonest label among some rows, and of several the first in order."""
         return pd.Series(self.y[rows]).mode()[0]

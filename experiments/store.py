@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
 from threadpoolctl import threadpool_limits
 
 from teachcert.checks import parallel
@@ -42,7 +43,7 @@ class Series:
 def run_series(
     series: Sequence[Series],
     count: int,
-    restore: Callable[[dict[str, Any]], Result],
+    kind: type[Result],
     folder: Folder | None = None,
     workers: int = 1,
     progress: Progress | None = None,
@@ -54,7 +55,7 @@ def run_series(
     if count < 1 or workers < 1:
         raise InputError("the numbers of runs and of workers must be at least 1")
     RUNS.check(count)
-    done = [_stored(one, count, folder, restore) if folder else {} for one in series]
+    done = [_stored(one, count, folder, kind) if folder else {} for one in series]
     waiting = [(i, n) for n in range(count) for i in range(len(series)) if n not in done[i]]
     total, say = count * len(series), progress or (lambda text: None)
     say(f"{total - len(waiting)} of {total} runs done")
@@ -68,21 +69,19 @@ def run_series(
     return [[runs[n] for n in sorted(runs)] for runs in done]
 
 
-def load_run(path: Path, restore: Callable[[dict[str, Any]], Result]) -> Result:
+def load_run(path: Path, kind: type[Result]) -> Result:
     """One stored run."""
     try:
         record = json.loads(path.read_bytes())
         version = record["format"]
         if version == FORMAT:
-            return restore(record["result"])
+            return msgspec.convert(record["result"], kind)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged; delete it, and that run is done again") from error
     raise InputError(f"{path} has format {version!r}, which needs a later release")
 
 
-def _stored(
-    series: Series, count: int, folder: Folder, restore: Callable[[dict[str, Any]], Result]
-) -> dict[int, Result]:
+def _stored(series: Series, count: int, folder: Folder, kind: type[Result]) -> dict[int, Result]:
     try:
         series.path(folder, 0).parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -90,7 +89,7 @@ def _stored(
     while series.path(folder, count).exists():
         count += 1
     paths = {n: series.path(folder, n) for n in range(count)}
-    return {n: load_run(path, restore) for n, path in paths.items() if path.exists()}
+    return {n: load_run(path, kind) for n, path in paths.items() if path.exists()}
 
 
 def _do(folder: Folder | None, threads: int | None, run: tuple[Series, int]) -> Any:

@@ -11,6 +11,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 
 from teachcert.experiments.dataset import Dataset
 from teachcert.experiments.examples import Examples, Rows
@@ -43,6 +44,11 @@ def classifier_of(learner: Any, trees: int | None = None) -> Any:
         # Left alone, LightGBM picks its histogram layout by a timing, and runs do not repeat.
         return LGBMClassifier(n_estimators=trees or 100, n_jobs=1, force_col_wise=True, verbose=-1)
     raise InputError(f"no learner is named {learner!r}: choose forest or lgbm")
+
+
+def is_pairwise(classifier: Any) -> bool:
+    """Whether it takes a precomputed kernel or distances: a column for each training row."""
+    return bool(get_tags(classifier).input_tags.pairwise)
 
 
 def suited(dataset: Dataset, classifier: Any) -> tuple[Examples, Any, list[str]]:
@@ -111,6 +117,10 @@ class Student:
     def trained_mistakes(self, rows: Rows, tested: Examples) -> Rows:
         """The same, with the rows in this order and nothing to stand in for the learner."""
         sample, start = self.examples.take(rows), time.process_time()
+        if is_pairwise(self.classifier):
+            if np.shape(tested.X)[1:] != (m := len(self.examples),):
+                raise ValueError(f"a precomputed X needs a column for each of {m:,} training rows")
+            sample, tested = sample.against(rows), tested.against(rows)
         with warnings.catch_warnings():
             # Tiny samples draw warnings by the hundred, about matters that are meant here.
             warnings.simplefilter("ignore")

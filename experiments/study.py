@@ -14,7 +14,7 @@ import numpy as np
 from teachcert.experiments.dataset import Dataset
 from teachcert.experiments.examples import Examples, Rows
 from teachcert.experiments.store import Folder, Progress, Series, run_series
-from teachcert.experiments.student import Student, classifier_of, suited
+from teachcert.experiments.student import Student, classifier_of, is_pairwise, suited
 from teachcert.experiments.subset import Validation, validate
 from teachcert.experiments.trial import LEVELS, TEACHERS, Trial, run_trial, shuffled
 from teachcert.reference import InputError
@@ -129,8 +129,10 @@ def teach_model(
     if validation is not None:
         training, held = _split(examples, validation, seed)
         examples, key = examples.take(training), {**key, "validation": validation}
+        if is_pairwise(classifier):
+            examples, held = examples.against(training), held.against(training)
     series = Series(f"dataset-{name}", key, partial(run_trial, examples, classifier, seed))
-    [trials] = run_series([series], runs, Trial.restore, folder, workers, progress)
+    [trials] = run_series([series], runs, Trial, folder, workers, progress)
     study = Study(dataset, name, trials, notes, training)
     if validation is None:
         return study

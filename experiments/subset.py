@@ -35,7 +35,7 @@ class Subset:
     rows: Rows
     """Positions in X, in increasing order."""
     estimator: Any
-    """A clone of the estimator, fitted on those rows."""
+    """A clone of the estimator, fitted on those rows. If X is precomputed, give it `X[:, rows]`."""
     score: float
     """Its accuracy on all of X."""
     full_score: float

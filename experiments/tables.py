@@ -83,7 +83,7 @@ def run_tables(
     """Run every learner on every data set."""
     pairs = [(name, learner) for learner in dict.fromkeys(learners) for name in datasets]
     series = [series_of(name, datasets[name], learner, None, seed) for name, learner in pairs]
-    results = run_series(series, runs, Trial.restore, folder, workers, progress)
+    results = run_series(series, runs, Trial, folder, workers, progress)
     return [
         TableRow(name, Study(datasets[name], learner, trials))
         for (name, learner), trials in zip(pairs, results, strict=True)

@@ -23,7 +23,7 @@ TEACHERS = {"agno": "A_agno", "nit": "NIT"}
 class Lesson:
     """What one teacher did in one run."""
 
-    curve: Sequence[Sequence[int]]
+    curve: Sequence[tuple[int, int]]
     """After each round, the rows sent so far and the rows that the learner then got right."""
     teacher_seconds: float
     learner_seconds: float
@@ -45,15 +45,9 @@ class Trial:
         curve = self.lessons[teacher].curve
         return next((sent for sent, ok in curve if _exceeds(ok, level, self.full_correct)), None)
 
-    @staticmethod
-    def restore(fields: dict[str, Any]) -> "Trial":
-        """The inverse of `dataclasses.asdict`."""
-        lessons = {}
-        for teacher in TEACHERS:
-            lesson = fields["lessons"][teacher]
-            curve = [(int(sent), int(correct)) for sent, correct in lesson["curve"]]
-            lessons[teacher] = Lesson(**{**lesson, "curve": curve})
-        return Trial(**{**fields, "lessons": lessons})
+    def __post_init__(self) -> None:
+        if self.lessons.keys() != TEACHERS.keys():
+            raise ValueError("a run has a lesson of each teacher")
 
 
 def run_trial(examples: Examples, classifier: Any, seed: int, run: int) -> Trial:
@@ -120,6 +114,6 @@ def _teach_by_nit(student: Student, order: Rows, sizes: Sequence[int]) -> Lesson
     return _lesson(curve, start, student.seconds - trained)
 
 
-def _lesson(curve: Sequence[Sequence[int]], start: float, learner_seconds: float) -> Lesson:
+def _lesson(curve: Sequence[tuple[int, int]], start: float, learner_seconds: float) -> Lesson:
     """All time that was not the learner's is charged to the teacher."""
     return Lesson(curve, time.process_time() - start - learner_seconds, learner_seconds)

@@ -93,6 +93,8 @@ def command(
         if learner and graph:
             terminal.say(f"Wrote {graph}.")
 
-    keys = summary_json(small) | ({"worst_learner": learner_json(learner)} if learner else {})
+    keys = summary_json(small)
+    if learner:
+        keys["worst_learner"] = learner_json(learner)
     show = partial(show_check, question.teacher_name, report, say_more)
     terminal.finish(report, show, as_json, read=(path, cls), csv=csv, **keys)

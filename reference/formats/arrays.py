@@ -59,7 +59,7 @@ def _matrix(array: Any) -> NDArray[Any]:
             if len(row) != len(array[0]):
                 raise InputError(f"row {at} has length {len(row)}, but row 0 has {len(array[0])}")
     matrix = np.asarray(array, None if hasattr(array, "dtype") else object)
-    if matrix.ndim != 2:
+    if matrix.ndim != 2 or matrix.dtype.names:
         raise InputError("expected a matrix, with a row of labels for each hypothesis")
     limits.check_table(*matrix.shape)
     return matrix

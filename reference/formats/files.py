@@ -6,19 +6,22 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from teachcert.reference.classes import HypothesisClass
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
+from teachcert.reference.formats.array_files import Arrays, arrays_in, skipped, take_matrix
 from teachcert.reference.formats.hgr import looks_like_hgr, parse_hgr
 from teachcert.reference.formats.output import opener
 from teachcert.reference.formats.tables import parse_table
 
 _NOT_TEXT = "this is not UTF-8 text; save it as 'CSV UTF-8', and end its name in .gz if gzipped"
-_WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"
+_WORKBOOKS = "xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"
 
 
 ClassOrPath = HypothesisClass | str | os.PathLike[str] | ArrayLike
@@ -32,14 +35,22 @@ def as_class(cls: ClassOrPath) -> HypothesisClass:
 
 
 def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> HypothesisClass:
-    """Read a CSV, TSV or `.hgr` file, or standard input if `path` is `-`.
+    """Read a table, an `.hgr` file or a stored array, or standard input if `path` is `-`.
 
     `transpose` is for a table with a hypothesis in each column. The class's `notes` say what was
     skipped, and what was decided where the file could be read in two ways.
     """
-    hgr = os.fspath(path).lower().endswith((".hgr", ".hgr.gz"))
-    with reading(path) as text:
-        return parse_class(text, transpose=transpose, hgr=hgr)
+    with naming(path):
+        if isinstance(content := content_of(path), str):
+            return parse_class(content, transpose=transpose, hgr=_extension(path) == "hgr")
+        matrix = take_matrix(content, "the class")
+        cls = HypothesisClass.from_array(matrix)
+        if transpose and hasattr(matrix, "iloc"):  # its first column may have held the names
+            codes = np.ascontiguousarray(cls.codes.T)
+            cls = replace(cls, names=cls.examples, examples=cls.names, codes=codes)
+        elif transpose:
+            cls = HypothesisClass.from_array(matrix.T)
+        return replace(cls, notes=[*cls.notes, *skipped(content)])
 
 
 def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> HypothesisClass:
@@ -53,18 +64,28 @@ def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> Hyp
     return parse_hgr(lines)
 
 
+def content_of(path: str | os.PathLike[str]) -> str | Arrays:
+    """The text or the arrays of a class or a data set, as its extension says."""
+    if _extension(path) in _WORKBOOKS:
+        raise InputError(
+            "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
+            "with commas or semicolons"
+        )
+    data = read_bytes(os.fspath(path), limits.BYTES, opener(path))
+    arrays = arrays_in(data, _extension(path))
+    return decoded(data, _NOT_TEXT) if arrays is None else arrays
+
+
+def _extension(path: str | os.PathLike[str]) -> str:
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1][1:]
+
+
 @contextmanager
-def reading(path: str | os.PathLike[str]) -> Iterator[str]:
-    """Give the text of a class or a data set, and put the file's name before any refusal."""
-    path = os.fspath(path)
-    source = "standard input" if path == "-" else path
+def naming(path: str | os.PathLike[str]) -> Iterator[str]:
+    """For a block that reads a file: give its name, and put that before any refusal."""
+    source = "standard input" if path == "-" else os.fspath(path)
     try:
-        if path.lower().endswith(_WORKBOOKS):
-            raise InputError(
-                "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
-                "with commas or semicolons"
-            )
-        yield decoded(read_bytes(path, limits.BYTES, opener(path)), _NOT_TEXT)
+        yield source
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {source}: {cause}") from error

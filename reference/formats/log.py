@@ -15,7 +15,7 @@ import gmpy2
 
 from teachcert.reference.arithmetic.numbers import exact_text, fraction
 from teachcert.reference.errors import InputError
-from teachcert.reference.formats.files import decoded, read_bytes
+from teachcert.reference.formats.files import decoded, naming, read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.formats.names import quoted, tidy
 from teachcert.reference.runs import Ending, FigureItems, ReplyKind, Run
@@ -96,15 +96,10 @@ def log_lines(header: Header, runs: Sequence[Run], planned: int | None = None) -
 
 def read_log(path: str) -> Log:
     """Read a log, or standard input if `path` is `-`."""
-    source = "standard input" if path == "-" else path
-    try:
+    with naming(path) as source:
         data = read_bytes(path, BYTES)
         LINES.check(data.count(b"\n"))
         return parse_log(decoded(data, "this is not UTF-8 text"), source)
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror or error}") from error
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def parse_log(text: str, source: str = "the log") -> Log:

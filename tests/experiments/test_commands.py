@@ -156,9 +156,9 @@ def test_pruning_runs_the_seven_settings_of_a_size():
 
 
 def test_stored_runs_of_version_1_open():
-    trial = load_run(ROOT / "tests/stored/trial-1.json", Trial.restore)
+    trial = load_run(ROOT / "tests/stored/trial-1.json", Trial)
     assert (trial.needed("agno", 99), trial.needed("nit", 99)) == (5, 6)
-    assert load_run(ROOT / "tests/stored/pruning-1.json", Pruning.restore).percent_pruned == 50
+    assert load_run(ROOT / "tests/stored/pruning-1.json", Pruning).percent_pruned == 50
 
 
 def test_without_the_extra_the_command_says_what_to_install():

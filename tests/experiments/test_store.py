@@ -31,5 +31,5 @@ def test_runs_that_were_finished_outlive_a_worker(tmp_path, monkeypatch):
     with pytest.raises(BrokenExecutor, match="a worker died"):
         store.run_series([dying], 3, dict, tmp_path, workers=2)
     again = store.Series("squares", {}, lambda number: Square(-1))
-    [runs] = store.run_series([again], 3, lambda fields: Square(**fields), tmp_path)
+    [runs] = store.run_series([again], 3, Square, tmp_path)
     assert [one.value for one in runs] == [-1, 1, 4]

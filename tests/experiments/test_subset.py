@@ -187,3 +187,37 @@ def test_every_classifier_that_fits_the_whole_table(name, kind):
 def test_bad_input_is_refused(arguments, options, cause):
     with pytest.raises(InputError, match=cause):
         select_subset(TREE, *arguments, **options)
+
+
+@pytest.mark.parametrize("kind", ["kernel", "distances"])
+def test_a_precomputed_matrix_gives_the_rows_that_the_features_give(kind):
+    from sklearn.metrics import pairwise_distances
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.svm import SVC
+
+    from teachcert.experiments import Dataset, teach_model
+
+    y = np.arange(150) % 2
+    X = np.random.default_rng(0).normal(4 * y[:, None], size=(150, 2))
+    plain, given, pairs = {
+        "kernel": (SVC(kernel="linear"), SVC(kernel="precomputed"), X @ X.T),
+        "distances": (
+            KNeighborsClassifier(1),
+            KNeighborsClassifier(1, metric="precomputed"),
+            pairwise_distances(X),
+        ),
+    }[kind]
+    one, other = (
+        select_subset(model, rows[:100], y[:100], validation=(rows[100:], y[100:]), random_state=0)
+        for model, rows in ((plain, X), (given, pairs[:, :100]))
+    )
+    assert (list(other.rows), other.validation) == (list(one.rows), one.validation)
+    assert other.estimator.score(pairs[:100, other.rows], y[:100]) == other.score
+    assert len(other.rows) < 50
+    one, other = (
+        teach_model(Dataset.from_arrays(rows, y), model, runs=1, validation=0.3)
+        for model, rows in ((plain, X), (given, pairs))
+    )
+    assert other.validation == one.validation
+    with pytest.raises(InputError, match="a column for each of 100 training rows"):
+        select_subset(given, pairs[:100], y[:100])
