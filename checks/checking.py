@@ -47,6 +47,7 @@ def check(
     limits: Limits | None = None,
     symmetry: SymmetryUse = "auto",
     confirm: Confirm = "auto",
+    fresh: bool = False,
     certificate: AnyPath | None = None,
     executor: Executor | None = None,
     progress: Callable[[str], None] | None = None,
@@ -57,7 +58,9 @@ def check(
     If all is proved, the proof is written to `certificate`, for `verify`.
     An `executor` shares out the targets and changes no value, but keeps no `strategy`.
     """
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
+    question = Question.of(
+        teacher, parameters or {}, claims, claims_of, like, model, learner, fresh=fresh
+    )
     cls = as_class(cls)
     asked = None if certificate is None else asked_of(question, symmetry, without_target)
     checker = Checker(question, symmetry, asked is not None)

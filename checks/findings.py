@@ -17,7 +17,7 @@ from teachcert.checks.claims.verdicts import (
 )
 from teachcert.checks.frames import claim_rows, worst_figure
 from teachcert.checks.paper.catalog import constants_of
-from teachcert.checks.question import Question
+from teachcert.checks.question import FIRST_LESSON, Question
 from teachcert.exact.optimum import Optimum
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.files import ClassOrPath as ClassOrPath
@@ -42,6 +42,8 @@ class Findings(Tabular):
     model: LearnerModel
     constants: Mapping[str, Any]
     """m, n, k, N, what the reference teacher derives from them, and a claim's dimensions."""
+    fresh: bool = field(default=False, kw_only=True)
+    """Whether it is only about the first lesson after the code is loaded."""
 
     @property
     def ts(self) -> int | None:
@@ -78,7 +80,8 @@ class Findings(Tabular):
     @property
     def _headline(self) -> str:
         condition = self.verdict == "proved" and getattr(self, "condition", None)
-        return f"proved, {condition}," if condition else self.verdict
+        caveats = list(filter(None, [condition, self.fresh and FIRST_LESSON]))
+        return ", ".join([self.verdict, *caveats]) + "," * bool(caveats)
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,13 @@ class Report(Tabular, Generic[Found]):
     results: Sequence[Found]
     """One for each target."""
 
+    @property
+    def fresh(self) -> bool:
+        return any(result.fresh for result in self.results)
+
+    def record(self) -> Record:
+        return fields_of(self, "fresh")
+
     def rows(self) -> list[Row]:
         return [row for result in self.results for row in result.rows()]
 
@@ -150,6 +160,7 @@ def reported(question: Question, results: Sequence[Found], best: Outcome) -> Rep
         (claim for result in results for claim in result.left_out),
     )
     results = [_as_vacuous(result) if result.vacuous else result for result in results]
+    results = [replace(result, fresh=True) for result in results] if question.fresh else results
     return Report(overall((result.verdict for result in results), best), results)
 
 

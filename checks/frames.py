@@ -1,7 +1,7 @@
 """The columns that the tables of `check`, `run`, `sweep` and `compare` share.
 
 `check` and `run` have a row for each target and claim, and `compare` for each target and teacher.
-`sweep` has one for each m and claim, on the class where its worst case is greatest.
+`sweep` has one for each m and claim, on the class where its worst case is nearest its bound.
 """
 
 from collections.abc import Iterable, Sequence

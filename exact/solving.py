@@ -13,6 +13,7 @@ from teachcert.exact.optima import Certify, Optimum, SetReport
 from teachcert.reference import HypothesisClass, Task
 from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.formats.frames import Row, Tabular
+from teachcert.reference.formats.records import Record, fields_of
 
 _LEAST_SHARE = 0.05  # seconds; most targets need less, and fewer would give none a useful bound
 _GRACE = 1  # a target with no bounds at all may still start this long after the limit
@@ -61,6 +62,37 @@ class SolvedClass(Tabular):
     def labelled(self, target: str, examples: Iterable[int]) -> list[str]:
         """Each example with the target's label, as in `x4=0`."""
         return [f"{self.cls.examples[e]}={self.cls.label(target, e)}" for e in examples]
+
+    def record(self) -> Record:
+        results = list(map(self._record_of, self.results))
+        return {"results": results, "histogram": self.histogram, "not_reached": self.not_reached}
+
+    def _record_of(self, one: Solved) -> Record:
+        def named(examples: Iterable[int]) -> list[str]:
+            return [self.cls.examples[e] for e in examples]
+
+        ts = one.optima["ts"]
+        keys: Record = {
+            "target": one.target,
+            "status": "optimal" if one.optimal else "bounded",
+            "k": one.k,
+            "ts": ts.size,
+            **fields_of(ts, without=["examples"]),
+            "teaching_set": named(ts.examples),
+            "teaching_labels": [self.cls.label(one.target, e) for e in ts.examples],
+        }
+        for name in ("cs", "opt") if one.k else ():
+            best = one.optima[name]
+            keys |= {name: best.size, f"{name}_lower_bound": best.lower_bound}
+            keys |= {f"{name}_set": named(best.examples), f"{name}_certified": best.certified}
+        if given := one.given:
+            spare = None if given.redundant is None else self.cls.examples[given.redundant]
+            keys["test"] = {n: getattr(given, n) for n in ("teaching", "minimal", "minimum")}
+            keys["test"] |= {"rival": one.rival, "redundant": spare}
+        if one.listing:
+            keys["minimum_sets"] = list(map(named, one.minimum_sets))
+            keys["minimum_sets_complete"] = one.listing == "complete"
+        return keys
 
     def rows(self) -> list[Row]:
         """A size that is not settled is left empty, beside its bounds."""

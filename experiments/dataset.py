@@ -51,6 +51,11 @@ class Dataset:
         """What the paper's learners are given."""
         return Examples(self.features, self.labels)
 
+    def record(self) -> dict[str, Any]:
+        sizes = {"rows": len(self), "features": self.features.shape[1]}
+        told = {"label": self.label, "classes": self.classes, "notes": self.notes}
+        return sizes | told | {"categorical": self.encoding.categorical}
+
     def digest(self) -> str:
         """Equal for two data sets exactly when the paper's learners would see the same thing."""
         digest = hashlib.sha256(repr(self.features.shape).encode())

@@ -7,13 +7,13 @@ from statistics import fmean
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from teachcert.checks.plots import save
+from teachcert.checks.drawing import BLUE, ORANGE, save
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.study import Study
 from teachcert.experiments.tables import TableRow
 from teachcert.experiments.trial import LEVELS, TEACHERS
 
-COLOURS = {"agno": "#0072b2", "nit": "#d55e00"}
+COLOURS = {"agno": BLUE, "nit": ORANGE}
 X_LABEL, Y_LABEL = "rows sent (% of all)", "accuracy (% of full accuracy)"
 
 

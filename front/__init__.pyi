@@ -12,7 +12,9 @@ from teachcert.checks import verify as verify
 from teachcert.checks.audit import audit as audit
 from teachcert.checks.compare import compare as compare
 from teachcert.checks.conjectures import conjecture as conjecture
+from teachcert.checks.growth import growth as growth
 from teachcert.checks.parallel import workers as workers
+from teachcert.checks.plots import plot_growth as plot_growth
 from teachcert.checks.plots import plot_runs as plot_runs
 from teachcert.checks.plots import plot_sweep as plot_sweep
 from teachcert.checks.proofs import prove as prove

@@ -14,6 +14,7 @@ from teachcert.exact.dimensions import Dimensions
 from teachcert.exact.dimensions.batches import class_of
 from teachcert.reference import HypothesisClass
 from teachcert.reference.formats.frames import Row, Tabular
+from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.task import members
 from teachcert.reference.writing import write_class
 
@@ -47,6 +48,10 @@ class Counterexample:
         target = int(self.rows[0][::-1], 2)
         sets = (list(members(h ^ target)) for h in positions(self.code))
         return sorted(sets, key=lambda errors: (len(errors), errors))
+
+    def record(self) -> Record:
+        values = {name.lower(): value for name, value in self.values.items()}
+        return fields_of(self, "error_sets", "n", "rows", without=["code", "values"]) | values
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As a class file."""
@@ -120,6 +125,21 @@ class Conjecture(Tabular):
         *before, own = self.sizes[: found.m]
         settled = all(size.verdict == "proved" for size in before)
         return settled and own.method == "listing" and not own.listed("unknown")
+
+    def record(self) -> Record:
+        hidden = "dimensions", "counterexample", "witnesses", "counterexamples", "counted_by"
+        keys = fields_of(self, "classes", "vacuous", without=hidden)
+        sizes = zip(self.size_rows(), self.sizes, strict=True)
+        keys["sizes"] = [{**row, "complete": size.complete} for row, size in sizes]
+        keys["left_out"] = self.listed("left out")
+        if self.counterexample:
+            shown_by = {"smallest": self.smallest, "witnesses": self.witnesses}
+            keys["counterexample"] = self.counterexample.record() | shown_by
+        if self.counterexamples is not None:
+            keys["counterexamples"] = self.counterexamples
+        if self.counted_by:
+            keys["table"] = [{k.lower(): v for k, v in row.items()} for row in self.count_rows()]
+        return keys
 
     def summary(self) -> str:
         where = " and ".join(self.conditions)

@@ -15,6 +15,7 @@ from teachcert.cli import options
 @options.limits
 @options.symmetry
 @options.confirm
+@options.fresh
 @options.workers
 @click.option("--no-shrink", is_flag=True, help="Keep a counterexample on the whole class.")
 @options.certificate

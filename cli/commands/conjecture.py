@@ -1,12 +1,10 @@
 """`teachcert conjecture`."""
 
-import sys
 from typing import Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import status_of
 
 
 @click.command()
@@ -66,7 +64,7 @@ def command(
     from teachcert.checks.parallel import workers
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable
-    from teachcert.cli.reports.conjecture import conjecture_json, show_conjecture
+    from teachcert.cli.reports.conjecture import show_conjecture
     from teachcert.reference import InputError
 
     require_writable([rest["resume"], save, csv], [])
@@ -77,10 +75,4 @@ def command(
         result = conjecture(table=counted, executor=executor, progress=progress, **rest)
     if save is not None and result.counterexample:
         result.counterexample.save(save)
-    if csv is not None:
-        result.to_csv(csv)
-    if as_json:
-        terminal.show_json(conjecture_json(result))
-    else:
-        show_conjecture(result, save, rest["seed"])
-    sys.exit(status_of(result.verdict))
+    terminal.finish(result, lambda: show_conjecture(result, save, rest["seed"]), as_json, csv=csv)

@@ -1,6 +1,6 @@
 """`teachcert dimensions`."""
 
-import sys
+from functools import partial
 
 import click
 
@@ -40,29 +40,21 @@ def command(
       teachcert make warmuth | teachcert dimensions - --witnesses
     """
     from teachcert.cli import terminal
-    from teachcert.cli.reports.dimensions import dimensions_json, show_dimensions
+    from teachcert.cli.reports.dimensions import show_dimensions
     from teachcert.exact.dimension_names import dimensions_named
     from teachcert.exact.dimensions import dimensions
     from teachcert.reference import read_class
 
     names = dimensions_named(options.names_in(only))
     cls = read_class(path, transpose=transpose)
-    if not as_json:
-        terminal.say_what_was_read(path, cls)
-    with terminal.progress() as show:
+    with terminal.progress() as progress:
         found = dimensions(
             cls,
             only=names,
             time_limit=time_limit or LIMIT,
             nctd_time_limit=time_limit or NCTD_LIMIT,
-            progress=show,
+            progress=progress,
         )
-    known = all(found[name].value is not None for name in names)
-    if as_json:
-        head = {"class": terminal.what_was_read(cls), "status": "optimal" if known else "bounded"}
-        terminal.show_json({**head, **dimensions_json(cls, found, names)})
-    else:
-        show_dimensions(cls, found, names, witnesses, transpose)
-        if not known:
-            terminal.say("Undecided: time ran out. A longer --time-limit may help.", "yellow")
-    sys.exit(DONE if known else UNDECIDED)
+    show = partial(show_dimensions, cls, found, witnesses, transpose)
+    status = DONE if found.settled else UNDECIDED
+    terminal.finish(found, show, as_json, read=(path, cls), exit_status=status)

@@ -1,6 +1,7 @@
 """`teachcert experiment`: the paper's Section 5 and Appendices F and G."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,10 +11,18 @@ from teachcert.cli.options import COUNT
 LEARNER = click.Choice(["forest", "lgbm"])
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
+
+def _cores() -> int:
+    from teachcert.checks.parallel import cores
+
+    return cores()
+
+
 running = options.together(
     options.seed,
     click.option(
         "--results",
+        "folder",
         type=click.Path(file_okay=False, path_type=Path),
         help="Keep finished runs here, and go on from them. All that it holds are counted.",
     ),
@@ -21,17 +30,12 @@ running = options.together(
         "--jobs",
         "workers",
         type=COUNT,
+        default=_cores,
         metavar="N",
         help="Processes to use.  [default: one for each core]",
     ),
     options.as_json,
 )
-
-
-def _workers(asked: int | None) -> int:
-    from teachcert.checks.parallel import cores
-
-    return asked or cores()
 
 
 @click.group("experiment")
@@ -73,22 +77,12 @@ def command() -> None:
 @running
 def dataset(
     path: str,
-    learner: str,
-    trees: int | None,
-    label: str | None,
-    ignore: tuple[str, ...],
-    categorical: tuple[str, ...],
-    first_rows: int | None,
-    runs: int,
-    validation: float | None,
     plot: Path | None,
     figures: Path | None,
     curves: Path | None,
     save_rows: Path | None,
-    seed: int,
-    results: Path | None,
-    workers: int | None,
     as_json: bool,
+    **rest: Any,
 ) -> None:
     """How few rows of a table teach a model: A_agno against random rows (NIT).
 
@@ -104,7 +98,7 @@ def dataset(
     Example:
       teachcert experiment dataset car.csv --runs 5 --validation 0.3 --save-rows few.csv
     """
-    from teachcert.checks.plots import check_format
+    from teachcert.checks.drawing import check_format
     from teachcert.cli.outputs import require_writable
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, show_json, source_name
@@ -114,31 +108,22 @@ def dataset(
     require_writable([plot, figures, curves, save_rows], [path])
     if plot:
         check_format(plot)
-    data = read_dataset(path, label, ignore=ignore, categorical=categorical, first_rows=first_rows)
+    reading = {name: rest.pop(name) for name in ("label", "ignore", "categorical", "first_rows")}
+    data = read_dataset(path, **reading)
     if not as_json:
         reports.say_dataset(source_name(path), data)
     with progress() as show:
-        study = teach_model(
-            data,
-            learner,
-            runs=runs,
-            seed=seed,
-            trees=trees,
-            validation=validation,
-            folder=results,
-            workers=_workers(workers),
-            progress=show,
-        )
+        study = teach_model(data, progress=show, **rest)
     if as_json:
-        show_json(reports.study_json(study, seed))
+        show_json(reports.study_json(study, rest["seed"]))
     else:
-        reports.say_study(study, seed)
+        reports.say_study(study, rest["seed"])
     if figures:
         write_csv(figures, share_records(study))
     if curves:
         write_csv(curves, curve_records(study))
     if plot:
-        plots.plot_study(study, plot, f"{Path(path).name}, {learner}")
+        plots.plot_study(study, plot, f"{Path(path).name}, {study.learner}")
     if save_rows:
         write_csv(save_rows, study.chosen_rows().to_dict("records"))
         if not as_json:
@@ -146,20 +131,13 @@ def dataset(
 
 
 @command.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("source", metavar="FOLDER", type=click.Path(path_type=Path))
 @click.option("--learner", "learners", type=LEARNER, multiple=True, help="[default: both]")
 @click.option("--only", metavar="NAME", multiple=True, help="A data set to run, such as car.")
 @click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
 @running
 def tables(
-    folder: Path,
-    learners: tuple[str, ...],
-    only: tuple[str, ...],
-    runs: int,
-    seed: int,
-    results: Path | None,
-    workers: int | None,
-    as_json: bool,
+    source: Path, learners: tuple[str, ...], only: tuple[str, ...], as_json: bool, **rest: Any
 ) -> None:
     """Tables 1 to 3: every data set in FOLDER, beside the paper's figures.
 
@@ -175,30 +153,23 @@ def tables(
     from teachcert.experiments import plots, read_folder, run_tables
     from teachcert.experiments.figures import run_records, table_records, write_csv
 
-    learners, results = learners or tuple(LEARNER.choices), results or Path("teachcert-results")
-    if results.resolve() == folder.resolve():
+    learners = learners or tuple(LEARNER.choices)
+    results = rest.pop("folder") or Path("teachcert-results")
+    if results.resolve() == source.resolve():
         raise click.UsageError("--results must be another folder than the data sets'")
-    datasets = read_folder(folder, only)
+    datasets = read_folder(source, only)
     if not as_json:
         for name, data in datasets.items():
             reports.say_dataset(name, data)
     with progress() as show:
-        entries = run_tables(
-            datasets,
-            learners,
-            runs=runs,
-            seed=seed,
-            folder=results,
-            workers=_workers(workers),
-            progress=show,
-        )
+        entries = run_tables(datasets, learners, folder=results, progress=show, **rest)
     write_csv(results / "tables.csv", table_records(entries))
     write_csv(results / "runs.csv", run_records(entries))
     for learner in learners:
         own = [entry for entry in entries if entry.study.learner == learner]
         plots.plot_entries(own, results / f"{learner}.png")
     if as_json:
-        show_json(reports.tables_json(entries, seed))
+        show_json(reports.tables_json(entries, rest["seed"]))
     else:
         reports.say_tables(entries)
         say(f"Runs, CSV files and plots are in {results}.")
@@ -226,22 +197,14 @@ def tables(
 )
 @click.option(
     "--time-limit",
+    "solver_seconds",
     type=options.SECONDS,
     default=10,
     show_default=True,
     help="For the exact TS of one class with at most 200 examples.",
 )
 @running
-def pruning(
-    sizes: tuple[int, ...],
-    classes: int,
-    group: int,
-    time_limit: float,
-    seed: int,
-    results: Path | None,
-    workers: int | None,
-    as_json: bool,
-) -> None:
+def pruning(sizes: tuple[int, ...], group: int, as_json: bool, **rest: Any) -> None:
     """Appendix F: how much of A_agno's teaching set pruning removes, beside bounds on TS.
 
     With --results, a CSV file and a plot go there too.
@@ -250,8 +213,6 @@ def pruning(
     Example:
       teachcert experiment pruning --examples 500 --classes 2
     """
-    from dataclasses import asdict
-
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, say, show_json
     from teachcert.experiments import plots
@@ -259,22 +220,13 @@ def pruning(
     from teachcert.experiments.figures import write_csv
 
     with progress() as show:
-        settings = pruning_experiment(
-            sizes or SIZES,
-            classes=classes,
-            group=group,
-            seed=seed,
-            solver_seconds=time_limit,
-            folder=results,
-            workers=_workers(workers),
-            progress=show,
-        )
+        settings = pruning_experiment(sizes or SIZES, group=group, progress=show, **rest)
     if as_json:
-        show_json(reports.pruning_json(settings, group, seed))
+        show_json(reports.pruning_json(settings, group, rest["seed"]))
     else:
         reports.say_pruning(settings, group)
-    if results:
-        write_csv(results / "pruning.csv", (asdict(run) for runs in settings for run in runs))
+    if results := rest["folder"]:
+        write_csv(results / "pruning.csv", (vars(run) for runs in settings for run in runs))
         plots.plot_pruning(settings, results / "pruning.png")
         if not as_json:
             say(f"Runs, a CSV file and a plot are in {results}.")

@@ -1,7 +1,7 @@
 """`teachcert solve`."""
 
-import sys
 from collections.abc import Sequence
+from functools import partial
 from time import monotonic
 
 import click
@@ -67,7 +67,7 @@ def command(
     """
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable
-    from teachcert.cli.reports import solve as solve_report
+    from teachcert.cli.reports.solve import show_solved
     from teachcert.exact.certificate import write_certificate
     from teachcert.exact.solving import solve_class
     from teachcert.exact.vipr import write_vipr
@@ -81,9 +81,7 @@ def command(
     outputs = [file for file in (certificate, vipr) if file is not None]
     require_writable([*outputs, csv], [path])
     given = None if test is None else _numbers(test, cls.examples)
-    if not as_json:
-        terminal.say_what_was_read(path, cls)
-    with terminal.progress() as show:
+    with terminal.progress() as progress:
         found = solve_class(
             cls,
             targets,
@@ -93,7 +91,7 @@ def command(
             certify=bool(outputs) or "if cheap",
             given=given,
             most_sets=max_sets if all_sets else 0,
-            progress=show,
+            progress=progress,
         )
 
     written = outputs if found.complete else []
@@ -102,16 +100,10 @@ def command(
     if vipr is not None and written:
         task = cls.task(targets[0], without_target=without_target)
         write_vipr(vipr, task, found.results[0].optima["ts"])
-    if csv is not None:
-        found.to_csv(csv)
-    if as_json:
-        terminal.show_json({**solve_report.solved_json(cls, found), "written": written})
-    else:
-        solve_report.show_solved(cls, found, asked_for_proof=bool(outputs))
-        for file in written:
-            terminal.say(f"Wrote {file}.")
     listed = all(one.listing in (None, "complete") for one in found.results)
-    sys.exit(DONE if found.complete and listed else UNDECIDED)
+    status = DONE if found.complete and listed else UNDECIDED
+    show, read = partial(show_solved, found, outputs), (path, cls)
+    terminal.finish(found, show, as_json, read=read, csv=csv, exit_status=status, written=written)
 
 
 def _numbers(text: str, examples: Sequence[str]) -> list[int]:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from teachcert.checks import Report, Result
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.paper.catalog import TEACHERS
+from teachcert.checks.question import FIRST_LESSON
 from teachcert.cli.reports.verdicts import (
-    condition_text,
+    caveats_text,
     cut_note,
-    epsilon_of,
-    exception_text,
     is_cut,
     learners_text,
     say_constants,
@@ -43,7 +42,7 @@ def show_check(
     say_symbols(results, "FAIL states", E="the mean, over the coins")
     say_violations(results)
     say_more()
-    exception = exception_text(epsilon_of(results)) + condition_text(r.condition for r in results)
+    exception = caveats_text(results)
     claims = claims_summary(standings(results))
     say_verdict(report.verdict, _conclusion(report, exception), exception, claims)
 
@@ -72,7 +71,7 @@ def _show_worst_cases(results: Sequence[Result]) -> None:
         ]
         for (*cells, verdict), group in groups.items()
     ]
-    ts = next(iter(results[0].optima))
+    ts = next(iter(results[0].optima), "TS")
     header = ["target", ts, "P(FAIL)", "E[examples]", "examples", "rounds", *figures, "states", ""]
     say("Worst cases, each over all learners:")
     show_table(header, rows)
@@ -90,6 +89,7 @@ def _conclusion(report: Report[Result], exception: str) -> str:
     count = sum(result.verdict == report.verdict for result in results)
     where = f" for {count:,} of {len(results):,} targets" if len(results) > 1 else ""
     stopped = next((result for result in results if result.limit), None)
+    where += f", {FIRST_LESSON}" * report.fresh
     if report.verdict == "violated" or stopped is None:
         return f"{where}."
     untried = sum(not result.states for result in results)

@@ -1,17 +1,11 @@
-"""What `conjecture` prints, for people and as JSON."""
+"""What `conjecture` prints."""
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 from teachcert.checks.conjectures import Conjecture, Counterexample
 from teachcert.checks.conjectures.results import JUDGED, Size
-from teachcert.cli.reports.dimensions import (
-    dimensions_json,
-    say_dimensions_key,
-    show_values,
-    witness_columns,
-)
+from teachcert.cli.reports.dimensions import say_dimensions_key, show_values, witness_columns
 from teachcert.cli.reports.verdicts import say_verdict
 from teachcert.cli.terminal import counted, joined, printing, say, show_table
 from teachcert.exact.dimensions import Dimensions
@@ -47,45 +41,6 @@ def show_conjecture(result: Conjecture, saved: str | None, seed: int) -> None:
     say_verdict(result.verdict, result.scope())
 
 
-def conjecture_json(result: Conjecture) -> dict[str, Any]:
-    report: dict[str, Any] = {
-        "verdict": result.verdict,
-        "classes": result.classes,
-        "claim": result.claim,
-        "conditions": list(result.conditions),
-        "vacuous": result.vacuous,
-        "left_out": result.listed("left out"),
-        "sizes": [
-            {**row, "complete": size.complete}
-            for size, row in zip(result.sizes, result.size_rows(), strict=True)
-        ],
-        "limit": result.limit,
-        "notes": list(result.notes),
-    }
-    if found := result.counterexample:
-        witnesses = result.witnesses and dimensions_json(
-            found.cls, result.witnesses, result.dimensions
-        )
-        more = {"smallest": result.smallest, "witnesses": witnesses}
-        report["counterexample"] = {**_class_json(found), **more}
-    if result.counterexamples is not None:
-        report["counterexamples"] = list(map(_class_json, result.counterexamples))
-    if result.counted_by:
-        report["table"] = [{k.lower(): v for k, v in row.items()} for row in result.count_rows()]
-    return report
-
-
-def _class_json(found: Counterexample) -> dict[str, Any]:
-    values = {name.lower(): value for name, value in found.values.items()}
-    return {
-        "m": found.m,
-        "error_sets": found.error_sets,
-        "n": found.n,
-        **values,
-        "rows": found.rows,
-    }
-
-
 def _show_sizes(result: Conjecture) -> None:
     def row(size: Size) -> dict[str, object]:
         looked = counted(size.listed(), "orbit" if size.method == "listing" else "trial")
@@ -113,10 +68,10 @@ def _show_counterexample(result: Conjecture, found: Counterexample) -> None:
     columns = {}
     if result.witnesses:
         say()
-        show_values(found.cls, result.witnesses, result.dimensions)
+        show_values(result.witnesses)
         if "RTD" in result.dimensions:
             _say_hardest_stage(result.witnesses)
-        columns = witness_columns(found.cls, result.witnesses, result.dimensions)
+        columns = witness_columns(result.witnesses)
     say()
     shown = found.cls.names[:MOST_HYPOTHESES_SHOWN]
     show_table(["hypothesis", *columns], ([h, *(c[h] for c in columns.values())] for h in shown))

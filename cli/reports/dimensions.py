@@ -1,7 +1,6 @@
-"""What `dimensions` prints, for people and as JSON."""
+"""What `dimensions` prints."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import counted, listed, say, show_table
@@ -14,11 +13,12 @@ TEACHING_SET = "examples whose labels rule out every other hypothesis"
 
 
 def show_dimensions(
-    cls: HypothesisClass, found: Dimensions, names: Sequence[str], witnesses: bool, transpose: bool
+    cls: HypothesisClass, found: Dimensions, witnesses: bool, transpose: bool
 ) -> None:
+    names = found.asked
     say()
-    show_values(cls, found, names)
-    if witnesses and (columns := witness_columns(cls, found, names)):
+    show_values(found)
+    if witnesses and (columns := witness_columns(found)):
         say()
         rows = ([h, *(column[h] for column in columns.values())] for h in found.teaching_sets)
         show_table(["hypothesis", *columns], rows)
@@ -37,14 +37,16 @@ def show_dimensions(
             f"The hypotheses are the {lines} ({listed(cls.names, 3)}). "
             f"{other} --transpose if those are the examples."
         )
+    if not found.settled:
+        say("Undecided: time ran out. A longer --time-limit may help.", "yellow")
 
 
-def show_values(cls: HypothesisClass, found: Dimensions, names: Iterable[str]) -> None:
+def show_values(found: Dimensions) -> None:
     def value(name: str) -> object:
         bounds = found[name]
         return f"{bounds.low} to {bounds.high}" if bounds.value is None else bounds.value
 
-    rows = ([name, value(name), _witness(cls, found, name)] for name in names)
+    rows = ([name, value(name), _witness(found, name)] for name in found.asked)
     show_table(["dimension", "value", "witness"], rows)
 
 
@@ -54,15 +56,13 @@ def say_dimensions_key(names: Sequence[str], **more: str) -> None:
     say_key([*names, "TS" if teaches else ""], (), (), **terms, **more)
 
 
-def witness_columns(
-    cls: HypothesisClass, found: Dimensions, names: Sequence[str]
-) -> dict[str, dict[str, object]]:
+def witness_columns(found: Dimensions) -> dict[str, dict[str, object]]:
     """Under each title, a cell for each hypothesis."""
 
     def cells(*parts: Sets) -> dict[str, object]:
-        return {h: _braces(cls, examples) for sets in parts for h, examples in sets.items()}
+        return {h: _braces(found, examples) for sets in parts for h, examples in sets.items()}
 
-    columns = {}
+    names, columns = found.asked, {}
     if "TD" in names or "TS_min" in names:
         columns["teaching set"] = cells(found.teaching_sets)
     if "RTD" in names:
@@ -73,41 +73,18 @@ def witness_columns(
     return columns
 
 
-def dimensions_json(
-    cls: HypothesisClass, found: Dimensions, names: Sequence[str]
-) -> dict[str, Any]:
-    def named(sets: Sets) -> dict[str, list[str]]:
-        return {name: [cls.examples[e] for e in examples] for name, examples in sets.items()}
-
-    teaching_sets = "teaching_sets", named(found.teaching_sets)
-    witnesses: dict[str, tuple[str, object]] = {
-        "TD": teaching_sets,
-        "TS_min": teaching_sets,
-        "RTD": ("teaching_plan", list(map(named, found.plan))),
-        "VCD": ("shattered_set", [cls.examples[e] for e in found.shattered]),
-        "NCTD": ("assignment", named(found.assignment)),
-    }
-    ranges = {name.lower(): found[name] for name in names}
-    return {
-        **{key: bounds.value for key, bounds in ranges.items()},
-        "bounds": {key: {"low": r.low, "high": r.high} for key, r in ranges.items()},
-        "certified": False,
-        **dict(witnesses[name] for name in names),
-    }
-
-
-def _witness(cls: HypothesisClass, found: Dimensions, name: str) -> str:
+def _witness(found: Dimensions, name: str) -> str:
     if name == "RTD":
         return f"a teaching plan of {counted(len(found.plan), 'stage')}"
     if name == "VCD":
-        return f"{_braces(cls, found.shattered)} is shattered"
+        return f"{_braces(found, found.shattered)} is shattered"
     if name == "NCTD":
         return f"sets of at most {counted(found.nctd.high, 'example')} that never clash"
     extreme = max if name == "TD" else min
     h, shown = extreme(found.teaching_sets.items(), key=lambda item: len(item[1]))
-    examples = _braces(cls, shown) if len(shown) <= LONGEST_SET else f"{len(shown)} examples"
+    examples = _braces(found, shown) if len(shown) <= LONGEST_SET else f"{len(shown)} examples"
     return f"{h} is taught by {examples}"
 
 
-def _braces(cls: HypothesisClass, examples: Iterable[int]) -> str:
-    return "{" + ", ".join(cls.examples[e] for e in examples) + "}"
+def _braces(found: Dimensions, examples: Iterable[int]) -> str:
+    return "{" + ", ".join(found.examples[e] for e in examples) + "}"

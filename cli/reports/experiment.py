@@ -1,7 +1,6 @@
 """What `teachcert experiment` prints."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -79,7 +78,6 @@ def say_saved_rows(study: Study, path: Path) -> None:
 
 
 def study_json(study: Study, seed: int) -> dict[str, Any]:
-    data = study.dataset
     return {
         **{t: {str(z): study.share(t, z).mean for z in LEVELS} for t in TEACHERS},
         "shares": list(share_records(study)),
@@ -91,17 +89,10 @@ def study_json(study: Study, seed: int) -> dict[str, Any]:
         and {
             "held_out_rows": _held_out(study),
             "subset_rows": len(study.best_trial.chosen),
-            **{key: 100 * score for key, score in asdict(study.validation).items()},
+            **{key: 100 * score for key, score in vars(study.validation).items()},
         },
         "notes": study.notes,
-        "dataset": {
-            "rows": len(data),
-            "features": data.features.shape[1],
-            "label": data.label,
-            "classes": list(data.classes),
-            "categorical": list(data.encoding.categorical),
-            "notes": list(data.notes),
-        },
+        "dataset": study.dataset,
         "versions": library_versions(),
     }
 
@@ -147,7 +138,7 @@ def tables_json(entries: Sequence[TableRow], seed: int) -> dict[str, Any]:
     return {
         "shares": list(table_records(entries)),
         "averages": [
-            {"learner": learner, "teacher": teacher, **asdict(average(entries, learner, teacher))}
+            {"learner": learner, "teacher": teacher, **vars(average(entries, learner, teacher))}
             for learner in learners
             for teacher in TEACHERS
         ],
@@ -182,7 +173,7 @@ def pruning_json(settings: Sequence[Sequence[Pruning]], group: int, seed: int) -
         "paper_percent_pruned": paper.PERCENT_PRUNED,
         "hypotheses": 5 * group + 1,
         "seed": seed,
-        "classes": [asdict(run) for runs in settings for run in runs],
+        "classes": [run for runs in settings for run in runs],
     }
 
 

@@ -1,7 +1,6 @@
 """What `teachcert prune` prints."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from teachcert.checks.claims.verdicts import overall
@@ -9,6 +8,7 @@ from teachcert.checks.pruning import PruningReport
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.optima import Optimum
+from teachcert.reference.formats.records import fields_of
 
 MOST_ROWS, MOST_NAMES = 40, 12
 
@@ -18,12 +18,8 @@ Result = tuple[PruningReport, Optimum | None]
 
 def result_json(report: PruningReport, optimum: Optimum | None) -> dict[str, Any]:
     """`ts` and `lower_bound` are the ends of what is known of TS, or null without the target."""
-    return {
-        **asdict(report),
-        "verdict": report.verdict,
-        "ts": optimum and optimum.size,
-        "lower_bound": optimum and optimum.lower_bound,
-    }
+    ends = {"ts": optimum and optimum.size, "lower_bound": optimum and optimum.lower_bound}
+    return fields_of(report, "verdict") | ends
 
 
 def show_prunings(results: Sequence[Result], skipped: int, verdict: str) -> None:

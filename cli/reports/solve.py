@@ -1,10 +1,9 @@
 """What `teachcert solve` prints."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from teachcert.cli.reports.key import say_key
-from teachcert.cli.terminal import counted, say, show_table, what_was_read
+from teachcert.cli.terminal import counted, say, show_table
 from teachcert.exact.optima import Optimum
 from teachcert.exact.solving import Solved, SolvedClass
 from teachcert.reference import HypothesisClass
@@ -12,55 +11,11 @@ from teachcert.reference import HypothesisClass
 SHOWN_EXAMPLES = 40
 
 
-def solved_json(cls: HypothesisClass, found: SolvedClass) -> dict[str, Any]:
-    return {
-        "class": what_was_read(cls),
-        "results": [_target_json(one, cls) for one in found.results],
-        "histogram": found.histogram,
-        "not_reached": found.not_reached,
-    }
+def show_solved(found: SolvedClass, proofs: Sequence[str]) -> None:
+    """A row for each target, then the histogram, the sets asked about, and what is undecided.
 
-
-def _target_json(solved: Solved, cls: HypothesisClass) -> dict[str, Any]:
-    def names(examples: Iterable[int]) -> list[str]:
-        return [cls.examples[e] for e in examples]
-
-    ts = solved.optima["ts"]
-    result: dict[str, Any] = {
-        "target": solved.target,
-        "status": "optimal" if solved.optimal else "bounded",
-        "k": solved.k,
-        "ts": ts.size,
-        "lower_bound": ts.lower_bound,
-        "teaching_set": names(ts.examples),
-        "teaching_labels": [cls.label(solved.target, e) for e in ts.examples],
-        "certified": ts.certified,
-        "engine": ts.engine,
-    }
-    for key in ("cs", "opt") if solved.k else ():
-        optimum = solved.optima[key]
-        result |= {
-            key: optimum.size,
-            f"{key}_lower_bound": optimum.lower_bound,
-            f"{key}_set": names(optimum.examples),
-            f"{key}_certified": optimum.certified,
-        }
-    if given := solved.given:
-        result["test"] = {
-            "teaching": given.teaching,
-            "minimal": given.minimal,
-            "minimum": given.minimum,
-            "rival": solved.rival,
-            "redundant": None if given.redundant is None else cls.examples[given.redundant],
-        }
-    if solved.listing:
-        result["minimum_sets"] = list(map(names, solved.minimum_sets))
-        result["minimum_sets_complete"] = solved.listing == "complete"
-    return result
-
-
-def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bool) -> None:
-    """A row for each target, then the histogram, the sets asked about, and what is undecided."""
+    `proofs` are the files that were asked for.
+    """
     solved, skipped, histogram = found.results, len(found.not_reached), found.histogram
 
     def braces(target: str, examples: Sequence[int], most: int | None = SHOWN_EXAMPLES) -> str:
@@ -97,7 +52,7 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
             say(f"Teaching dimension: {max(histogram)}.")
     for one in solved:
         if one.given:
-            say(f"For {one.target}, the given set {_verdict(one, cls)}.")
+            say(f"For {one.target}, the given set {_verdict(one, found.cls)}.")
         if one.listing:
             sets = counted(len(one.minimum_sets), "minimum teaching set")
             whole = one.listing == "complete"
@@ -108,13 +63,15 @@ def show_solved(cls: HypothesisClass, found: SolvedClass, *, asked_for_proof: bo
             )
             for examples in one.minimum_sets:
                 say(f"  {braces(one.target, examples, None)}")
-    if asked_for_proof and not found.complete:
+    if proofs and not found.complete:
         say("No certificate was written: a proof ran out of time or room.", "yellow")
     elif any(o.optimal and not o.certified for one in solved for o in one.optima.values()):
         say("Each set is rechecked. To prove that none is smaller, add --certificate FILE.")
     if undecided := skipped + sum(not one.optimal for one in solved):
         never = f", {skipped:,} of them not reached" if skipped else ""
         say(f"Undecided: a limit was reached for {counted(undecided, 'target')}{never}.", "yellow")
+    for file in proofs if found.complete else ():
+        say(f"Wrote {file}.")
 
 
 def _value(optimum: Optimum) -> str:

@@ -11,6 +11,7 @@ from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.findings import Findings
 from teachcert.checks.frames import examples_claim
+from teachcert.checks.question import FIRST_LESSON
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, joined, say, show_table
 from teachcert.exact.dimension_names import DIMENSIONS
@@ -23,6 +24,7 @@ from teachcert.reference.models import Custom, LearnerModel
 CUT = "*"
 """Marks a figure that holds only of the runs that were explored."""
 LONGEST_QUANTITY = 24
+VACUOUS = "A vacuous claim is one that no teacher could violate here, so it is no evidence."
 
 
 def worst_text(worst: Worst, cut: bool = False) -> str:
@@ -121,6 +123,7 @@ def show_claims(results: Sequence[Findings], value_title: str) -> None:
             by_name.setdefault(verdict.name, []).append((result, verdict))
     several = any(len({_outline(one) for _, one in pairs}) > 1 for pairs in by_name.values())
     rows, shown = [], []
+    open_to_doubt = isinstance(results[0], Result | Sample)  # a certificate's are all proved
     for name, pairs in by_name.items():
         result, verdict = max(pairs, key=lambda pair: severity(pair[1]))
         shown.append(verdict)
@@ -129,14 +132,15 @@ def show_claims(results: Sequence[Findings], value_title: str) -> None:
         rows.append(
             [
                 name,
-                verdict.verdict,
+                *[verdict.verdict] * open_to_doubt,
                 *_measured(result, verdict),
                 *([result.target] if several else []),
                 "vacuous" if vacuous == len(pairs) else note,
             ]
         )
     at = ["at"] if several else []
-    show_table(["claim", "verdict", "quantity", value_title, "bound", *at, ""], rows)
+    titles = ["claim", *["verdict"] * open_to_doubt, "quantity", value_title, "bound", *at, ""]
+    show_table(titles, rows)
     say()
     details: dict[str, list[str]] = {}
     for verdict in shown:
@@ -156,7 +160,7 @@ def show_claims(results: Sequence[Findings], value_title: str) -> None:
     if any(result.vacuous for result in results):
         say("Where no hypothesis is worse than the best, nothing is taught: all is vacuous there.")
     elif any(row[-1] for row in rows):
-        say("A vacuous claim is one that no teacher could violate here, so it is no evidence.")
+        say(VACUOUS)
 
 
 def _outline(verdict: Verdict) -> object:
@@ -169,10 +173,21 @@ def _measured(findings: Findings, verdict: Verdict) -> list[str]:
     if verdict.bound is None or verdict.worst is None:
         return ["", "", ""]
     quantity, value = verdict.bound.quantity, worst_text(verdict.worst, is_cut(findings))
+    if not isinstance(findings, Result | Sample):  # a certificate bounds it only from above
+        most = Fraction(verdict.worst.uncut if verdict.epsilon else verdict.worst.high)
+        return [quantity_text(quantity), *beside(most, verdict.bound.interval.low)]
+    if isinstance(findings, Sample) and quantity == ExpectedExamples():
+        value = str(findings.mean_examples)
     if isinstance(findings, Sample) and isinstance(quantity, Probability | Tail):
         bad = Fraction(verdict.worst.low) * len(findings.runs)
         value = f"{int(bad):,} of {len(findings.runs):,}" if bad.denominator == 1 else value
     return [quantity_text(quantity), value, short_text(verdict.bound.interval.low)]
+
+
+def beside(value: Fraction, bound: Fraction) -> tuple[str, str]:
+    """The value is rounded up, so that it stays true, but to no more than the bound shows."""
+    texts = ((short_text(value, d, up=True), short_text(bound, d, up=True)) for d in range(2, 9))
+    return next((pair for pair in texts if pair[0] != pair[1]), (short_text(value, up=True),) * 2)
 
 
 def say_symbols(results: Sequence[Findings], *printed: str, **more: str) -> None:
@@ -265,7 +280,7 @@ def condition_text(conditions: Iterable[str | None]) -> str:
     return next((f", {condition}" for condition in conditions if condition), "")
 
 
-def epsilon_of(results: Iterable[Result]) -> Fraction:
+def epsilon_of(results: Iterable[Findings]) -> Fraction:
     """The greatest probability that any of their claims excepts."""
     return max((c.epsilon for result in results for c in result.claims), default=Fraction(0))
 
@@ -273,6 +288,12 @@ def epsilon_of(results: Iterable[Result]) -> Fraction:
 def exception_text(epsilon: Fraction) -> str:
     """What must follow "proved" if runs were cut off."""
     return f", except with probability {short_text(epsilon, up=True)}" if epsilon else ""
+
+
+def caveats_text(results: Sequence[Findings]) -> str:
+    """All that must follow "proved"."""
+    condition = condition_text(getattr(result, "condition", None) for result in results)
+    return exception_text(epsilon_of(results)) + condition + f", {FIRST_LESSON}" * results[0].fresh
 
 
 def say_verdict(verdict: str, rest: str, exception: str = "", claims: str = "") -> None:

@@ -1,7 +1,7 @@
 """The dimensions of a class: TD, RTD, VCD and NCTD, each with its witness."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
 from time import monotonic
 
@@ -13,6 +13,7 @@ from teachcert.exact.dimensions.distinct import Distinct
 from teachcert.exact.dimensions.nonclashing import clashes, smallest_assignment
 from teachcert.exact.dimensions.shattering import largest_shattered
 from teachcert.reference.formats.files import ClassOrPath, as_class
+from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.task import mask_of
 
 _GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
@@ -40,6 +41,9 @@ class Range:
     def value(self) -> int | None:
         return self.low if self.low == self.high else None
 
+    def record(self) -> Record:
+        return fields_of(self)
+
 
 @dataclass(frozen=True)
 class Dimensions:
@@ -59,6 +63,32 @@ class Dimensions:
     shattered: tuple[int, ...]
     assignment: Sets
     """No two hypotheses are both consistent with the other's set."""
+    asked: Sequence[str] = field(repr=False)
+    examples: Sequence[str] = field(repr=False)
+    """The names that go with the examples' numbers."""
+
+    @property
+    def settled(self) -> bool:
+        return all(self[name].value is not None for name in self.asked)
+
+    def record(self) -> Record:
+        def named(sets: Sets) -> dict[str, list[str]]:
+            return {name: [self.examples[e] for e in examples] for name, examples in sets.items()}
+
+        witnesses = {
+            **dict.fromkeys(["TD", "TS_min"], ("teaching_sets", named(self.teaching_sets))),
+            "RTD": ("teaching_plan", list(map(named, self.plan))),
+            "VCD": ("shattered_set", [self.examples[e] for e in self.shattered]),
+            "NCTD": ("assignment", named(self.assignment)),
+        }
+        ranges = {name.lower(): self[name] for name in self.asked}
+        return {
+            "status": "optimal" if self.settled else "bounded",
+            **{key: bounds.value for key, bounds in ranges.items()},
+            "bounds": ranges,
+            "certified": False,
+            **dict(witnesses[name] for name in self.asked),
+        }
 
     def __getitem__(self, name: str) -> Range:
         found: Range = getattr(self, name.lower())
@@ -78,7 +108,8 @@ def dimensions(
     NCTD is far the hardest on classes without structure, so it can have a shorter limit.
     """
     deadline = inf if time_limit is None else monotonic() + time_limit
-    needed = {step for name in dimensions_named(only) for step in _STEPS[name]}
+    asked = dimensions_named(only)
+    needed = {step for name in asked for step in _STEPS[name]}
     distinct = Distinct(cls := as_class(cls))
 
     def start(step: str, share: float) -> Effort:
@@ -89,8 +120,8 @@ def dimensions(
     def named(sets: dict[int, int]) -> Sets:
         return {distinct.names[h]: distinct.original(mask) for h, mask in sets.items()}
 
-    anything = Range(0, len(cls.examples))
-    found = Dimensions(anything, anything, anything, anything, anything, {}, [], (), {})
+    whole = Range(0, len(cls.examples))
+    found = Dimensions(whole, whole, whole, whole, whole, {}, [], (), {}, asked, cls.examples)
     if "TD" in needed:
         sets, lowers = _teaching_sets(distinct, start("TD", 0.5))
         sizes = list(map(int.bit_count, sets))

@@ -1,8 +1,8 @@
 """The files of NumPy, MATLAB, Parquet and LIBSVM. Each is read by its library, with no pickles."""
 
+import io
 import re
 from collections.abc import Callable
-from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ Arrays = dict[str, Any]
 """By name. Each is an array, a sparse matrix or a DataFrame."""
 
 
-def _numpy(file: BytesIO) -> Arrays:
+def _numpy(file: io.BytesIO) -> Arrays:
     loaded = np.load(file, allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         return {"X": loaded}
@@ -23,19 +23,19 @@ def _numpy(file: BytesIO) -> Arrays:
     return {name: np.asarray(array) for name, array in loaded.items()}
 
 
-def _matlab(file: BytesIO) -> Arrays:
+def _matlab(file: io.BytesIO) -> Arrays:
     from scipy.io import loadmat
 
     return {name: array for name, array in loadmat(file).items() if not name.startswith("__")}
 
 
-def _parquet(file: BytesIO) -> Arrays:
+def _parquet(file: io.BytesIO) -> Arrays:
     from pandas import read_parquet
 
     return {"X": read_parquet(file)}
 
 
-def _libsvm(file: BytesIO) -> Arrays:
+def _libsvm(file: io.BytesIO) -> Arrays:
     from sklearn.datasets import load_svmlight_file
 
     return dict(zip("Xy", load_svmlight_file(file), strict=True))
@@ -45,7 +45,7 @@ class Format(NamedTuple):
     name: str
     start: bytes
     """A pattern for its first bytes, which only serves to name a file that is refused."""
-    load: Callable[[BytesIO], Arrays]
+    load: Callable[[io.BytesIO], Arrays]
 
 
 _PAIRS = rb"(\xef\xbb\xbf)?(#.*\n|X?\s*?\n){0,30}+ *X[ \t]+(qid:\d+ )?\d+:X(\s+\d+:|[ \t]*(#|\r?$))"
@@ -68,7 +68,7 @@ def arrays_in(data: bytearray, extension: str) -> Arrays | None:
             f"this looks like {FORMATS[found].name}, which is read from a file named *.{found}"
         )
     try:
-        return meant.load(BytesIO(data)) if meant else None
+        return meant.load(io.BytesIO(data)) if meant else None
     except ImportError as error:
         raise InputError(f'a .{extension} file needs pip install ".[experiments]"') from error
     except Exception as error:  # each library has its own for a damaged file

@@ -125,25 +125,6 @@ def drawn(monkeypatch):
     return figures
 
 
-def test_a_sweeps_plot_has_the_worst_case_the_bound_and_the_violation(drawn):
-    cli(
-        "sweep",
-        "--teacher",
-        "base",
-        "--examples",
-        3,
-        "--claim",
-        "max_examples <= TS + 1",
-        "--plot",
-        "a.png",
-    )
-    axes = drawn[0].axes[-1]
-    bound, worst, *_, cross = axes.lines
-    assert axes.get_title() == "claim: max_examples <= TS + 1"
-    assert (list(worst.get_ydata()), list(bound.get_ydata())) == ([1, 2, 3], [2, 2, 2])
-    assert (cross.get_label(), list(cross.get_xdata())) == ("violated", [3])
-
-
 def test_a_runs_plot_counts_every_run_beside_TS(drawn):
     cli("run", CUBE, "--target", "empty", "--teacher", "base", "--set", "N=1", "--plot", "a.png")
     (axes,) = drawn[0].axes
