@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from teachcert.checks import Result, Sample, Verdict
 from teachcert.checks.claims.claim import FOR_EVERYONE
@@ -20,6 +20,9 @@ from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.models import Custom, LearnerModel
+
+if TYPE_CHECKING:
+    from teachcert.checks.sweeps import Size
 
 CUT = "*"
 """Marks a figure that holds only of the runs that were explored."""
@@ -267,6 +270,16 @@ def say_how_confirmed(results: Sequence[Result]) -> None:
     elif "whole" in extents:
         where = ", wherever a claim is proved" * ("none" in extents)
         say(f"The kernel confirmed the whole game{where}.")
+
+
+def covered(size: "Size") -> str:
+    """The classes that a sweep covered."""
+    if size.method == "random":
+        return f"{size.sampled:,} sampled"
+    if size.method == "bounding":
+        listed = f" ({size.enumerated:,} one by one)" * bool(size.enumerated)
+        return "" if size.undecided else f"all 2^{(1 << size.m) - 1}{listed}"
+    return f"{size.classes:,}" + ("" if size.renaming == "unused" else " up to renaming")
 
 
 def learners_text(model: LearnerModel) -> str:

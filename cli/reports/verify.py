@@ -55,10 +55,9 @@ def _show_targets(found: Verification, targets: int) -> str:
 
 def _show_sweep(swept: VerifiedSweep) -> str:
     """Gives what is proved."""
-    from teachcert.cli.reports.sweep import covered
-
     say()
-    show_table(["m", "method", "classes"], ([s.m, s.method, covered(s)] for s in swept.sizes))
+    sizes = ([size.m, size.method, verdicts.covered(size)] for size in swept.sizes)
+    show_table(["m", "method", "classes"], sizes)
     say()
     tallies = [swept.tallies[name] for name in swept.verdicts]
     show_table(["claim", "quantity", "at most", "bound", "at", ""], map(_tightest, tallies))
