@@ -6,6 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeVar
 
+from teachcert.checks.certificates.recording import Grounds, with_proof
+from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula
@@ -15,6 +17,7 @@ from teachcert.checks.claims.verdicts import (
     overall,
     title_of,
 )
+from teachcert.checks.confirming import kernel_of
 from teachcert.checks.conformance import conformance
 from teachcert.checks.findings import (
     Result,
@@ -22,9 +25,7 @@ from teachcert.checks.findings import (
 )
 from teachcert.checks.question import Question, name_of
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.oracle import Oracle
-from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.kernel import Confirmed, Kernel, ProofRejected
 from teachcert.exact.terms.game import Game, SymmetryUse
 from teachcert.exact.terms.quantities import (
     ExpectedExamples,
@@ -38,6 +39,7 @@ from teachcert.reference import Setting, Task
 from teachcert.reference.models import LearnerModel
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import StartOver, Subject, Way, until_settled
+from teachcert.usercode.states import States
 
 if TYPE_CHECKING:  # `verify` uses this module too, and loads no explorer
     from teachcert.exact.explorer import Exploration
@@ -51,8 +53,6 @@ class Checker:
     def __init__(
         self, question: Question, symmetry: SymmetryUse = "auto", certify: bool = False
     ) -> None:
-        from teachcert.checks.certificates.verifying import Verifier
-
         self.question, self.symmetry = question, symmetry
         self.verifier = Verifier(question, symmetry) if certify else None
         """With it, each result that is proved comes with its proof."""
@@ -86,7 +86,6 @@ class Checker:
         self, task: Task, budget: Budget, *, for_violations: bool = False
     ) -> tuple[Result, "Exploration"]:
         """A look `for_violations` spares the kernel, and so proves nothing."""
-        from teachcert.checks.certificates.recording import Grounds, with_proof
         from teachcert.exact.explorer.exploration import explored
 
         game, context = self.game(task, budget)
@@ -108,9 +107,9 @@ class Checker:
             return until_settled(work)
         except ProofRejected:  # our fault, unless the teacher told the kernel something else
             for subject in self._subjects.values():
-                for oracle in [one for one in subject.found.values() if isinstance(one, Oracle)]:
+                for states in [one for one in subject.found.values() if isinstance(one, States)]:
                     with suppress(LimitReached, StartOver):
-                        require_repeatable(oracle, budget.poll, everything=True)
+                        states.repeat(budget.poll, everything=True)
             raise
 
     def likeness(self, game: Game, context: Context) -> Verdict:
@@ -144,9 +143,10 @@ class Checker:
         fail, mean, examples, rounds = map(worst, _HEADLINE)
         figures = {name: worst(Most(name)) for name in exploration.figures}
         unconfirmed = "the kernel was not asked" if for_violations else None
+        confirmed: Confirmed = "none"
         try:
             if not unconfirmed and any(verdict.verdict == "proved" for verdict in verdicts):
-                _confirm(exploration, found, context)
+                confirmed = _confirm(kernel_of(exploration), found, context)
         except LimitReached as reached:
             unconfirmed = limit = f"{reached} before the kernel had confirmed the proof"
         if unconfirmed:
@@ -175,6 +175,8 @@ class Checker:
             limit,
             exploration.symmetry_tests,
             why_by_history(game),
+            confirmed=confirmed,
+            reductions=exploration.reductions,
         )
 
 
@@ -187,17 +189,13 @@ def why_by_history(game: Game) -> str | None:
 
 
 def _confirm(
-    exploration: "Exploration",
-    found: Sequence[tuple[Claim | Formula, Verdict]],
-    context: Context,
-) -> None:
+    kernel: Kernel, found: Sequence[tuple[Claim | Formula, Verdict]], context: Context
+) -> Confirmed:
     """Judge what was proved once more, from the kernel's values alone."""
-    if all(verdict.verdict != "violated" for _, verdict in found):
-        require_no_carry_over(exploration.arena.oracle, exploration.budget.poll)
-    kernel = exploration.kernel()
     for claim, verdict in found:
         if verdict.verdict == "proved":
             require_confirmed(verdict, judge(kernel, context, claim))
+    return kernel.confirmed
 
 
 _HEADLINE: list[Quantity] = [

@@ -13,21 +13,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.judging import Values, judge_bounds, require_confirmed, value_text
 from teachcert.checks.claims.verdicts import Verdict
+from teachcert.checks.confirming import kernel_of
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.rules.oracle import Errors, Oracle, Prompt, State
-from teachcert.exact.rules.repeats import require_no_carry_over, require_repeatable
+from teachcert.exact.kernel.chance import law_of
 from teachcert.exact.terms.game import Game
 from teachcert.exact.terms.quantities import Most
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
+from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
-from teachcert.reference.task import members
+from teachcert.reference.task import mask_of, members
 from teachcert.usercode.evidence.subject import Subject, Way
+from teachcert.usercode.states import Errors, State, States
+
+if TYPE_CHECKING:
+    from teachcert.exact.explorer import Exploration
 
 HIDDEN_STEPS = 4, 8, 16, 64, 256
 MAX_BITS = 1 << 9
@@ -43,8 +48,8 @@ Replies = dict[Seen, tuple[Fraction, Belief]]
 
 @dataclass(frozen=True)
 class _Pair:
-    mine: Oracle
-    theirs: Oracle
+    mine: States
+    theirs: States
     budget: Budget
     my_states: Belief
     their_states: Belief
@@ -100,17 +105,17 @@ class _Batched(_Pair):
 
 
 class _Comparison(Subject):
-    """A pair as a teacher. Its states are ours, and hold only what the two oracles have given."""
+    """A pair as a teacher. Its states are ours, and hold only what the two teachers have given."""
 
     is_ours = is_users = is_made_by_us = True
 
-    def __init__(self, game: Game, theirs: Subject, asker: str, budget: Budget) -> None:
+    def __init__(self, game: Game, theirs: Subject, budget: Budget) -> None:
         self.role, self.way, self.found = "teacher", Way.VALUE, {}
         self._both, self._budget = (game.teacher, theirs), budget
-        self.oracles = [Oracle.of(one, game.task.m, asker, whole=True) for one in self._both]
-        starts = (frozenset({(oracle.start, Fraction(1))}) for oracle in self.oracles)
+        sides = [States.of(one, game.task.m, whole=True) for one in self._both]
+        starts = (frozenset({(states.start, Fraction(1))}) for states in sides)
         kind = _Batched if takes_batches(theirs.first) else _Single
-        self.first = kind(*self.oracles, budget, *starts, game.model.narrows)  # type: ignore[call-arg, arg-type]
+        self.first = kind(*sides, budget, *starts, game.model.narrows)  # type: ignore[call-arg, arg-type]
 
     def key(self, state: Any, reader: object = None) -> Any:
         return state
@@ -121,9 +126,9 @@ class _Comparison(Subject):
             yield
 
 
-def comparison(game: Game, liked: Subject, asker: str, budget: Budget) -> Game:
+def comparison(game: Game, liked: Subject, budget: Budget) -> Game:
     """The game of a teacher that fails where the two differ."""
-    both = replace(game, teacher=_Comparison(game, liked, asker, budget))
+    both = replace(game, teacher=_Comparison(game, liked, budget))
     if game.model.hears_steps:  # it may go by figures and coins, which a pair does not show
         return replace(both, model=game.model.rests_on, learner=None)
     return both
@@ -131,23 +136,25 @@ def comparison(game: Game, liked: Subject, asker: str, budget: Budget) -> Game:
 
 def require_both_repeatable(both: Game, budget: Budget) -> None:
     with both.teacher.watched():
-        for oracle in (both.teacher.first.mine, both.teacher.first.theirs):
-            require_repeatable(oracle, budget.poll)
+        for states in (both.teacher.first.mine, both.teacher.first.theirs):
+            states.repeat(budget.poll)
+
+
+def explored_comparison(game: Game, liked: Subject, budget: Budget) -> "Exploration":
+    from teachcert.exact.explorer.exploration import explored
+
+    return explored(comparison(game, liked, budget), budget)
 
 
 def conformance(game: Game, liked: Subject, name: str, budget: Budget) -> Verdict:
     """The verdict on `like`. A violation's run is a shortest history where the laws differ."""
-    from teachcert.exact.explorer.exploration import explored
-
     task, title = game.task, like_title(name)
     try:
-        exploration = explored(both := comparison(game, liked, "explorer", budget), budget)
+        both = (exploration := explored_comparison(game, liked, budget)).game
         found = judge_likeness(exploration, task.m, name)
         require_both_repeatable(both, exploration.budget)
         if found.verdict == "proved":
-            require_no_carry_over(both.teacher.first.theirs, exploration.budget.poll)
-            kernel = exploration.kernel(comparison(game, liked, "kernel", budget))
-            require_confirmed(found, judge_likeness(kernel, task.m, name))
+            require_confirmed(found, judge_likeness(kernel_of(exploration), task.m, name))
     except LimitReached as reached:
         return Verdict(*title, "unknown", detail=str(reached))
     if found.verdict != "violated":
@@ -173,20 +180,19 @@ def judge_likeness(values: Values, m: int, name: str) -> Verdict:
 
 
 def _replies(
-    oracle: Oracle, belief: Belief, offer: Errors, sent: int, budget: Budget, hidden: int
+    states: States, belief: Belief, offer: Errors, sent: int, budget: Budget, hidden: int
 ) -> Replies:
     """The law of replies, with up to `hidden` steps of Again taken as part of the reply."""
     joint: dict[Seen, dict[State, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     joint[AGAIN].update(belief)
     for _ in range(hidden + 1):
         for state, share in joint.pop(AGAIN, {}).items():
-            law = oracle.law(Prompt(state, offer), budget.poll)
-            if law.most is not law.weights:
-                raise LimitReached("laws with an irrational probability cannot be compared")
-            for branch, weight in zip(law.branches, law.weights, strict=True):
-                p = share * Fraction(int(weight), int(law.total))
-                asks = branch.then.batch_size if branch.then and branch.reply == "send" else 0
-                joint[branch.reply, branch.examples & ~sent, asks][branch.then] += p  # type: ignore[index]
+            for low, high, outcome in law_of(states, state, offer, {}, budget.poll):
+                if low != high:
+                    raise LimitReached("laws with an irrational probability cannot be compared")
+                reply, examples, then, *_ = outcome
+                asks = then.batch_size if then and reply == "send" else 0
+                joint[reply, mask_of(examples) & ~sent, asks][then] += share * fraction(low)  # type: ignore[index]
         if AGAIN not in joint:
             break
     totals = {seen: sum(joint[seen].values(), Fraction(0)) for seen in sorted(joint)}

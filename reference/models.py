@@ -207,6 +207,25 @@ class Smooth(Consistent):
 
 
 @dataclass(frozen=True)
+class FirstOf(WorstCase):
+    """The learner `first` alone: the first answer in file order that a narrowing model allows."""
+
+    within: Any
+
+    symmetric = monotone = False
+    sees_order = sees_labels = True
+    only_consistent = property(lambda self: self.within.only_consistent)  # type: ignore[assignment]
+    remembers_answers = property(lambda self: self.within.remembers_answers)  # type: ignore[assignment]
+
+    def offers(self, mind: Narrowing) -> Sequence[Offer]:
+        offers = self.within.offers(mind)[:1]
+        return [Offer(h, replace(then, model=self)) for h, then in offers]
+
+    def __str__(self) -> str:
+        return "first"
+
+
+@dataclass(frozen=True)
 class Window(LearnerModel):
     """Any hypothesis with the fewest errors on what the last `rounds` rounds sent."""
 

@@ -1,13 +1,14 @@
 """The two formats, for `check` and for `sweep`. Reading one runs no code, and believes nothing."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from hashlib import sha256
-from math import inf
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
+from teachcert.checks.certificates.games import Count, GameProof, Part, Stored
 from teachcert.checks.stored import AnyPath, Parameter, rational
 from teachcert.exact.certificate import (
     OF_A_CHECK,
@@ -16,61 +17,20 @@ from teachcert.exact.certificate import (
     check_size,
     read_certificate,
 )
-from teachcert.exact.kernel import Fact, Numbers, Proof, ProofRejected
-from teachcert.exact.terms.game import SymmetryUse
-from teachcert.exact.terms.quantities import Peak, Tail
+from teachcert.exact.terms.game import Game, SymmetryUse
+from teachcert.exact.terms.proof import Proof
 from teachcert.reference import InputError, Task
 from teachcert.reference.arithmetic.numbers import exact_text
 from teachcert.reference.formats.output import write_text
 
-VERSION = 1
-MAX_HEX_DIGITS = 1 << 18
-"""Dividing longer numbers would take so long that no time limit could be kept."""
+VERSION = 2
 
-Hex = Annotated[str, msgspec.Meta(pattern=r"\A0x[0-9a-f]+\Z", max_length=MAX_HEX_DIGITS)]
-Count = Annotated[int, msgspec.Meta(ge=0, lt=1 << 53)]
 WayName = Literal["local", "value", "history", "reloaded"]
+Prover = Callable[[Game], tuple[Game, Proof]]
+"""Given a game, a proof of it, with the game whose states that proof speaks of."""
 
 
-class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
-
-
-class StoredNumbers(_Part, frozen=True):
-    scale: Count | Hex
-    values: list[Count | Hex | None]
-    """None is infinity."""
-    ranks: list[Count] = []
-
-    @staticmethod
-    def of(numbers: Numbers) -> "StoredNumbers":
-        values, scale, ranks = numbers
-        stored = [None if value == inf else _stored(value) for value in values]
-        return StoredNumbers(_stored(scale), stored, list(ranks))
-
-    def numbers(self) -> Numbers:
-        values = [inf if value is None else _integer(value) for value in self.values]
-        return Numbers(values, _integer(self.scale), self.ranks)
-
-
-class GameProof(_Part, frozen=True):
-    """A `Proof` for the kernel."""
-
-    positions: Count
-    order: list[Count]
-    facts: dict[str, StoredNumbers]
-
-    @property
-    def size(self) -> int:
-        return self.positions + 1
-
-    def numbers(self, fact: Fact) -> Numbers:
-        if (name := name_of_fact(fact)) not in self.facts:
-            raise ProofRejected(f"it has no numbers for {name}")
-        return self.facts[name].numbers()
-
-
-class StoredOptimum(_Part, frozen=True):
+class StoredOptimum(Part, frozen=True):
     examples: list[Count]
     proofs: list[Any] | None
     """None if the lower bound is a solver's word."""
@@ -81,12 +41,12 @@ class Submission(NamedTuple):
 
     digest: str
     ways: Mapping[str, WayName]
-    game: Proof
-    like: Proof | None
+    game: Prover
+    like: Prover | None
     optima: Mapping[str, StoredOptimum]
 
 
-class ClassProof(_Part, frozen=True):
+class ClassProof(Part, frozen=True):
     digest: str
     ways: dict[str, WayName]
     game: GameProof
@@ -94,10 +54,15 @@ class ClassProof(_Part, frozen=True):
     optima: dict[str, StoredOptimum] = {}
 
     def submission(self) -> Submission:
-        return Submission(self.digest, self.ways, self.game, self.like, self.optima)
+        game, like = partial(_stored, self.game), self.like and partial(_stored, self.like)
+        return Submission(self.digest, self.ways, game, like, self.optima)
 
 
-class Asked(_Part, frozen=True):
+def _stored(proof: GameProof, game: Game) -> tuple[Game, Proof]:
+    return game, Stored(proof, game.minds())
+
+
+class Asked(Part, frozen=True):
     """Code is only named: a file that is mentioned here is never opened."""
 
     teacher: str
@@ -109,9 +74,10 @@ class Asked(_Part, frozen=True):
     learner: str | None
     symmetry: SymmetryUse
     without_target: bool
+    fresh: bool = False
 
 
-class _Certificate(_Part, frozen=True):
+class _Certificate(Part, frozen=True):
     format: str
     version: int
     asked: Asked
@@ -123,7 +89,7 @@ class CheckCertificate(_Certificate, frozen=True):
     """None for a target that sees the same error sets as another."""
 
 
-class SizeProof(_Part, frozen=True):
+class SizeProof(Part, frozen=True):
     method: Literal["enumeration", "bounding"]
     classes: list[ClassProof | None]
     """In the order of the sweep's plan. None for a bounding class that settled nothing."""
@@ -131,6 +97,34 @@ class SizeProof(_Part, frozen=True):
 
 class SweepCertificate(_Certificate, frozen=True):
     sizes: list[SizeProof]
+
+
+class _EarlierProof(msgspec.Struct):
+    digest: str
+    ways: dict[str, WayName]
+
+
+class _EarlierSize(msgspec.Struct):
+    method: Literal["enumeration", "bounding"]
+    classes: list[_EarlierProof | None]
+
+
+class _Earlier(_Certificate, frozen=True):
+    """Version 1, whose values went by a numbering of positions. Only its question is read."""
+
+    targets: dict[str, _EarlierProof | None] = {}
+    sizes: list[_EarlierSize] = []
+
+    def migrated(self, is_of_a_check: bool) -> Any:
+        proofs = [*self.targets.values(), *(one for size in self.sizes for one in size.classes)]
+        fresh = any("reloaded" in one.ways.values() for one in proofs if one)
+        head = self.format, 1, msgspec.structs.replace(self.asked, fresh=fresh), self.proves
+        if not is_of_a_check:
+            return SweepCertificate(*head, [SizeProof(size.method, []) for size in self.sizes])
+        targets = self.targets.items()
+        return CheckCertificate(
+            *head, {n: p and ClassProof(p.digest, {}, GameProof()) for n, p in targets}
+        )
 
 
 class _Head(msgspec.Struct):
@@ -145,16 +139,6 @@ _HOW_TO_VERIFY = {
     OF_A_CHECK: "it was made by `check`: give its class too",
     OF_A_SWEEP: "it was made by `sweep`: give no class",
 }
-
-
-def name_of_fact(fact: Fact) -> str:
-    quantity, cap, from_below = fact
-    name = str(quantity)
-    if isinstance(quantity, Tail):
-        name = f"P({quantity.amount} >{'=' * quantity.or_equal} {exact_text(quantity.above)})"
-    elif isinstance(quantity, Peak):
-        name = f"peak({name})"
-    return name + (f", cap {cap}" if cap is not None else "") + ", from below" * from_below
 
 
 def digest_of(task: Task) -> str:
@@ -173,9 +157,11 @@ def read(path: AnyPath, kind: type[Certificate]) -> Certificate:
         if head.format != (OF_A_CHECK if kind is CheckCertificate else OF_A_SWEEP):
             how = _HOW_TO_VERIFY.get(str(head.format), "it is no certificate of teachcert's")
             raise InputError(f"cannot verify {source}, since {how}")
-        if head.version != VERSION:
-            raise InputError(f"{source} is not of version {VERSION}: a later teachcert may read it")
-        return msgspec.json.decode(data, type=kind, dec_hook=lambda _, text: rational(text))
+        if head.version not in (1, VERSION):
+            raise InputError(f"{source} is not of version 1 or 2: a later teachcert may read it")
+        form: Any = kind if head.version == VERSION else _Earlier
+        stored = msgspec.json.decode(data, type=form, dec_hook=lambda _, text: rational(text))
+        return stored if form is kind else stored.migrated(kind is CheckCertificate)  # type: ignore[no-any-return]
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{source} is damaged or cut short: {str(error)[:200]}") from error
 
@@ -197,14 +183,3 @@ def _write(path: AnyPath, certificate: _Certificate) -> None:
     data = msgspec.json.encode(certificate, enc_hook=exact_text) + b"\n"
     check_size(data)
     write_text(path, data.decode())
-
-
-def _stored(value: Any) -> int | str:
-    """Other languages lose digits of a longer JSON number, and Python refuses a very long one."""
-    if value.bit_length() > 4 * (MAX_HEX_DIGITS - 2):
-        raise InputError("the proof needs numbers that are too long for a certificate")
-    return int(value) if value < 1 << 53 else hex(value)
-
-
-def _integer(value: int | str) -> int:
-    return int(value, 16) if isinstance(value, str) else value

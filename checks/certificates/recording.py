@@ -1,38 +1,31 @@
 """Making a certificate: the verifier is run on what the explorer found, and all that it asks for
-is kept. So nothing is written that has not been verified, and nothing that is not needed."""
+is kept. So no value is written that has not been verified, and none that is not needed."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from teachcert.checks.certificates.files import (
-    ClassProof,
-    GameProof,
-    StoredNumbers,
-    StoredOptimum,
-    Submission,
-    digest_of,
-    name_of_fact,
-)
-from teachcert.checks.certificates.verifying import Verifier
+from teachcert.checks.certificates.files import ClassProof, StoredOptimum, Submission, digest_of
+from teachcert.checks.certificates.games import Recording
+from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.judging import require_confirmed
-from teachcert.checks.conformance import comparison
+from teachcert.checks.conformance import explored_comparison
 from teachcert.checks.findings import Result
 from teachcert.checks.question import Question
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer.exploration import Exploration, explored
-from teachcert.exact.explorer.shortening import shortened
-from teachcert.exact.kernel import Fact, Numbers, ProofRejected
+from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.optimum import Optimum
-from teachcert.reference import InputError
 from teachcert.usercode.evidence.subject import Subject
+
+if TYPE_CHECKING:  # `verify` loads no explorer
+    from teachcert.exact.explorer import Exploration
 
 
 class Grounds(NamedTuple):
     """What the explorer and the solver have on one class."""
 
-    exploration: Exploration
+    exploration: "Exploration"
     liked: Subject | None
     """The teacher that it was proved to be like."""
     optima: Mapping[str, Optimum] = {}
@@ -48,9 +41,11 @@ def with_proof(result: Result, found: Grounds, verifier: Verifier) -> Result:
             require_confirmed(*pair)
 
     try:
-        return replace(result, proof=recorded([found], verifier.question, verify)[0])
+        proof = recorded([found], verifier.question, verify)[0]
     except LimitReached as reached:
-        return replace(result, verdict="unknown", limit=f"{reached} before the proof was stored")
+        limit = f"{reached} before the kernel had taken the whole game, which a certificate needs"
+        return replace(result, verdict="unknown", limit=limit)
+    return replace(result, proof=proof, confirmed="whole")
 
 
 def recorded(
@@ -61,8 +56,8 @@ def recorded(
 
     def attempt(short: bool) -> list[ClassProof]:
         drafts = [_draft(one, like, short) for one, like in zip(found, likenesses, strict=True)]
-        verify([submission for _, submission in drafts])
-        return [proof for proof, _ in drafts]
+        verify([submission for submission, _ in drafts])
+        return [finish() for _, finish in drafts]
 
     try:
         return attempt(not any(isinstance(c, Formula) for c in question.all_claims))
@@ -70,41 +65,21 @@ def recorded(
         return attempt(False)
 
 
-class _Recording:
-    """A `Proof` whose numbers are stored as they are asked for, and given as they are read back."""
-
-    def __init__(self, exploration: Exploration, short: bool) -> None:
-        self.exploration, self.short = exploration, short
-        self.order, self.size = list(exploration.order), exploration.size
-        self.stored = GameProof(self.size - 1, self.order, {})
-
-    def numbers(self, fact: Fact) -> Numbers:
-        exploration, name = self.exploration, name_of_fact(fact)
-        numbers = exploration.numbers(fact)
-        if self.short and not fact.from_below:
-            numbers = shortened(exploration.goal(fact), numbers, exploration.budget.poll)
-        if self.stored.facts.setdefault(name, new := StoredNumbers.of(numbers)) != new:
-            raise InputError(f"two different measures are named alike in {name}: rename one")
-        return self.stored.numbers(fact)
-
-
-def _likeness(found: Grounds) -> Exploration | None:
+def _likeness(found: Grounds) -> "Exploration | None":
     game, budget = found.exploration.game, found.exploration.budget
-    if found.liked is None:
-        return None
-    exploration = explored(comparison(game, found.liked, "explorer", budget), budget)
-    if exploration.limit:
+    exploration = found.liked and explored_comparison(game, found.liked, budget)
+    if exploration and exploration.limit:
         raise LimitReached(exploration.limit)
     return exploration
 
 
 def _draft(
-    found: Grounds, likeness: Exploration | None, short: bool
-) -> tuple[ClassProof, Submission]:
-    """A proof with no facts yet, and the submission that fills them in."""
-    game = _Recording(found.exploration, short)
-    like = _Recording(likeness, short) if likeness else None
+    found: Grounds, likeness: "Exploration | None", short: bool
+) -> tuple[Submission, Callable[[], ClassProof]]:
+    """A submission that records, and then the proof that it has recorded."""
     played = found.exploration.game
+    game = Recording(found.exploration.proof(short=short))
+    like = likeness and (likeness.game, Recording(likeness.proof(short=short)))
     subjects = {"teacher": played.teacher, "model": played.learner, "like": found.liked}
     ways: dict[str, Any] = {role: one.way.name.lower() for role, one in subjects.items() if one}
     optima = {
@@ -112,7 +87,10 @@ def _draft(
         for name, one in found.optima.items()
         if one.optimal
     }
-    proof = ClassProof(
-        digest_of(played.task), ways, game.stored, like.stored if like else None, optima
+    digest = digest_of(played.task)
+    submission = Submission(
+        digest, ways, lambda _: (played, game), like and (lambda _: like), optima
     )
-    return proof, proof.submission()._replace(game=game, like=like)
+    return submission, lambda: ClassProof(
+        digest, ways, game.stored(), like[1].stored() if like else None, optima
+    )

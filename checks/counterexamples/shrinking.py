@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from typing import cast
+
+import numpy as np
 
 from teachcert.checks.checker import Checker
 from teachcert.checks.claims.claim import SUCCEEDS
@@ -22,11 +22,8 @@ from teachcert.checks.findings import Report, Result
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import Exploration, Limits, Most, Probability, Strategy, Tail
-from teachcert.exact.explorer.graph import Graph, shortest_path
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.rules.graph import with_total
 from teachcert.exact.terms.game import SymmetryUse
-from teachcert.exact.terms.quantities import amount_of
 from teachcert.reference import HypothesisClass, InputError, Run, Task
 from teachcert.reference.runs import Step
 
@@ -102,25 +99,22 @@ def briefest(exploration: Exploration, verdict: Verdict) -> Verdict:
     if bound.excludes(0) or verdict.worst.low == inf:
         return verdict
     if isinstance(quantity, Most):
+        tail = Tail(quantity.amount, bound.interval.high, bound.strict)
         try:
-            budget = Budget(Limits(STATES, inf))
-            amounts = [amount_of(event, quantity.amount) for event in graph.events]
-            tail = Tail(quantity.amount, bound.interval.high, bound.strict)
-            goal = with_total(graph, amounts, tail, budget)
-            graph, beyond = cast(Graph, goal.graph), goal.prizes
+            graph = exploration.values.product(tail, None, Budget(Limits(STATES, inf)), exact=False)
         except LimitReached:
             return verdict
-        path = shortest_path(graph.start, graph.edges, lambda edge: edge.target in beyond)
+        path = graph.shortest_path(graph.start, graph.passed[graph.target])
     elif isinstance(quantity, Probability) and bound.interval.high == 0:
-        happens = partial(quantity.happens, k=k)
-        path = shortest_path(graph.start, graph.edges, lambda e: happens(graph.events[e.event]))
+        happens = np.array([quantity.happens(event, k) for event in graph.events])
+        path = graph.shortest_path(graph.start, happens[graph.event])
     elif quantity == Probability("fail") and verdict.strategy:
         return replace(verdict, run=_likeliest_failure(verdict.strategy) or verdict.run)
     else:
         return verdict
     if not path:
         return verdict
-    learner = Strategy(exploration.arena, Witness(graph, {}, path))
+    learner = Strategy(Witness(graph, {}, path))
     return replace(verdict, run=learner.run())
 
 

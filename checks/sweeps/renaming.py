@@ -9,19 +9,17 @@ and `renamed` only suggests how to pair them, so a wrong `renamed` cannot make t
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from itertools import accumulate, product
 from typing import Any
 
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.rules.declared import renamed_state
-from teachcert.exact.rules.oracle import Oracle, Prompt, State
-from teachcert.exact.rules.twins import renamed_mask
+from teachcert.exact.kernel.chance import law_of
 from teachcert.reference import InputError
-from teachcert.reference.task import members
+from teachcert.reference.task import mask_of, members
 from teachcert.usercode.evidence.subject import StartOver
+from teachcert.usercode.states import State, States
 
 
 @dataclass
@@ -45,57 +43,60 @@ class SymmetryTest:
         complete = True
         try:
             with teacher.watched(), context.budget.alarm():
-                oracle = Oracle.of(teacher, self.m, "symmetry", whole=True)
+                states = States.of(teacher, self.m, whole=True)
                 for new in sorted(generators):
-                    so_far = accumulate(_walk(oracle, new, offers, consistent, context.budget.poll))
+                    so_far = accumulate(_walk(states, new, offers, consistent, context.budget.poll))
                     complete &= all(replies <= self.most_replies for replies in so_far)
         except StartOver:
             return Compared(fault=teacher.reason)
         except LimitReached as reached:
             return Compared(limit=str(reached))
         except InputError as error:
-            lines = str(error).splitlines()
-            return Compared(fault=" ".join([lines[0], *lines[1:][-1:]]))
+            return Compared(fault=error.gist)
         return Compared(complete=complete)
 
 
 def _walk(
-    oracle: Oracle, new: tuple[int, ...], offers: range, consistent: bool, poll: Callable[[], None]
+    states: States, new: tuple[int, ...], offers: range, consistent: bool, poll: Callable[[], None]
 ) -> Iterator[int]:
     """Compare law after law, and give the number of replies in each."""
 
     @cache
     def look(state: State | None, rename: bool) -> Hashable:
         if rename and state is not None:
-            state = renamed_state(oracle, state, new)
-        return oracle.likeness(state)
+            state = states.renamed(state, new)
+        return states.likeness(state)
 
-    Outcomes = dict[tuple[str, int, Hashable, Hashable], list[tuple[Fraction, Any]]]
+    @cache
+    def renamed(examples: int) -> int:
+        return mask_of(new[e] for e in members(examples))
+
+    Outcomes = dict[tuple[str, int, Hashable, Hashable], list[tuple[Any, Any]]]
 
     def law(state: State, wrong: int, rename: bool) -> Outcomes:
-        replies = oracle.law(Prompt(state, (members(wrong),)), poll)
-        if replies.most is not replies.weights:
-            raise InputError("irrational probabilities cannot be compared")
         outcomes: Outcomes = defaultdict(list)
-        for branch, weight in zip(replies.branches, replies.weights, strict=True):
-            examples = renamed_mask(branch.examples, new) if rename else branch.examples
-            key = branch.reply, examples, branch.figures, look(branch.then, rename)
-            outcomes[key].append((Fraction(int(weight), int(replies.total)), branch.then))
+        for low, high, one in law_of(states, state, (members(wrong),), {}, poll):
+            if low != high:
+                raise InputError("irrational probabilities cannot be compared")
+            examples = renamed(mask_of(one.examples)) if rename else mask_of(one.examples)
+            outcomes[one.reply, examples, one.figures, look(one.then, rename)].append(
+                (low, one.then)
+            )
         return outcomes
 
     def chances(outcomes: Outcomes) -> object:
         return {key: sum(p for p, _ in alike) for key, alike in outcomes.items()}
 
     # The examples sent have their new names, and the hypothesis that is pending has its old.
-    pairs: list[tuple[State, State, int, int | None]] = [(oracle.start, oracle.start, 0, None)]
+    pairs: list[tuple[State, State, int, int | None]] = [(states.start, states.start, 0, None)]
     seen = set(pairs)
     for state, twin, sent, pending in pairs:
         for wrong in offers if pending is None else [pending]:
             poll()
-            if consistent and renamed_mask(wrong, new) & sent:
+            if consistent and renamed(wrong) & sent:
                 continue
             mine = law(state, wrong, True)
-            theirs = law(twin, renamed_mask(wrong, new), False)
+            theirs = law(twin, renamed(wrong), False)
             if chances(mine) != chances(theirs):
                 raise InputError(
                     f"on the errors {list(members(wrong))}, renaming the examples to {list(new)} "

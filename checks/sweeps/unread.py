@@ -9,7 +9,7 @@ from typing import Any
 
 from teachcert.checks.question import Question
 from teachcert.checks.sweeps.families import task_of
-from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.terms.game import Game
 from teachcert.reference import InputError, Setting
 from teachcert.reference.models import LearnerModel
@@ -35,17 +35,16 @@ def never_reads_N(
     question: Question, setting: Setting, model: LearnerModel, budget: Budget
 ) -> bool:
     """False unless every reply was seen."""
+    from teachcert.exact.explorer.exploration import explored
+
     watchful, m, before = _Watchful(setting.m, setting.N), setting.m, _looks
     try:
         teacher = question.subject(watchful)
         if not (model.monotone and teacher.by_value) or teacher.has_memory:
             return False
         game = Game.of(teacher, task_of(tuple(range(1 << m)), m), model, "off")
-        with game.watched(budget):
-            arena, node = game.arena("N", budget), 1
-            while node < len(arena.positions) <= MAX_POSITIONS and _looks == before:
-                arena.moves(node)
-                node += 1
-        return node == len(arena.positions) and _looks == before
+        modest = Budget(Limits(MAX_POSITIONS, budget.seconds_left))
+        whole = _looks == before and (found := explored(game, modest)).limit is None
+        return whole and not found.epsilon and _looks == before
     except (InputError, LimitReached, StartOver):
         return False

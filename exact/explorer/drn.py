@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from gmpy2 import mpq
 
 from teachcert.exact.explorer.exploration import Exploration
-from teachcert.exact.rules.graph import END
+from teachcert.exact.explorer.positions import END
 from teachcert.exact.terms.quantities import Probability
 
 QUERIES = 'Pmax=? [F "fail"]', 'Rmax=? [F ("end" | "unexplored")]'
@@ -27,21 +27,20 @@ def drn_lines(exploration: Exploration) -> Iterator[str]:
         next((graph.size + i for i, ending in enumerate(_ENDINGS) if ending.happens(event, k)), END)
         for event in graph.events
     ]
-    new = [event.amount("examples") for event in graph.events]
     size = graph.size + len(labels)
-    choices = sum(len(graph.moves.get(node, ())) or 1 for node in range(size))
+    choices = len(graph.edges) + size - len(graph.nodes)
     yield from ["@type: MDP", "@parameters", "", "@reward_models", "examples"]
     yield from ["@nr_states", str(size), "@nr_choices", str(choices), "@model"]
     labels |= {END: "end", graph.start: "init"}
     for node in range(size):
         yield f"state {node} [0] {labels.get(node, '')}".rstrip()
-        if not graph.moves.get(node):
+        actions = graph.actions_at(node) if node < graph.size else ()
+        if not actions:
             stays = node == END or node >= graph.size
             yield from ["\taction 0 [0]", f"\t\t{node if stays else size - 1} : 1"]
-        for number, move in enumerate(graph.moves.get(node, ())):
+        for number, move in enumerate(map(graph.move, actions)):
             row: Counter[int] = Counter()
             for weight, event, target in zip(move.weights, move.events, move.targets, strict=True):
                 row[final[event] if target == END else target] += weight
-            gain = sum(w * new[event] for w, event in zip(move.weights, move.events, strict=True))
-            yield f"\taction {number} [{mpq(gain, move.total)}]"
+            yield f"\taction {number} [{mpq(move.examples, move.total)}]"
             yield from (f"\t\t{target} : {mpq(row[target], move.total)}" for target in sorted(row))

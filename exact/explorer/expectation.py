@@ -1,75 +1,182 @@
-"""The greatest expected reward over all learners, exactly. Probabilities are a special case."""
+"""The greatest mean over all learners, exactly. A probability is a special case.
+
+A first pass in floats bounds every action's worth from above. Exact arithmetic is then spent, from
+the start down, only on the actions that come near the best. Each action that was passed over must
+lie below the exact value of its node, or more are taken.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from gmpy2 import gcd, lcm, mpq, mpz
 
-from teachcert.exact.explorer.graph import Graph
+from teachcert.exact.budget import LimitReached
+from teachcert.exact.explorer.arrays import Array, ranges
+from teachcert.exact.explorer.blocks import TINY
+from teachcert.exact.explorer.graph import Graph, Move
 from teachcert.exact.explorer.loops import best_in_component
-from teachcert.exact.kernel import Numbers
-from teachcert.exact.rules.graph import Move
-
-Policy = dict[int, Move]
 
 LONG_BITS = 1 << 14
 """From this length of the values on, a single node can take long."""
+SLACK = 2.0**-36
+"""Each float is raised by this share. That covers the roundings in a probability, and those that
+set apart two positions which are each other's image."""
+MARGINS = 2.0**-26, 2.0**-10, 1.0
+"""How near to the best an action must come, on each try."""
 
 
-def greatest_expectation(
-    graph: Graph, rewards: Sequence[int], prizes: Set[int], poll: Callable[[], None]
-) -> tuple[Numbers, Policy]:
-    """The value of each node, and a move that attains it.
+class Reward(NamedTuple):
+    """None of it is negative, and none lies on a cycle."""
 
-    An edge earns the reward of its event. A node in `prizes` pays 1 and ends the run. No
-    reward is negative, and none lies on a cycle.
-    """
-    values = _Scaled(graph.size)
-    policy: Policy = {}
-    reward = rewards.__getitem__
-    for part in graph.components:
-        poll()
-        if isinstance(part, frozenset):
-            _solve_cycles(graph, part, reward, prizes, values, policy, poll)
-        elif part in prizes:
-            values.of[part] = values.scale
-        elif moves := graph.moves.get(part):
-            results = values.of_moves(moves, reward, poll)
-            values.of[part] = best = max(results)
-            policy[part] = moves[results.index(best)]
-    return Numbers(values.of, values.scale), policy
+    gains: Sequence[int] | None
+    """By event. None for the new examples."""
+    prizes: Array
+    """The nodes that pay 1 and end the run, as a mask."""
+
+
+class Expectation:
+    """With `every_first`, each first action has its exact worth."""
+
+    def __init__(
+        self, graph: Graph, reward: Reward, upper: bool, every_first: bool, poll: Callable[[], None]
+    ) -> None:
+        self._graph, self._reward, self._upper, self._poll = graph, reward, upper, poll
+        self.policy: dict[int, int] = {}
+        self.floats: Array | None = None
+        """Never below the values, and no action is worth more than its node by them."""
+        if graph.has_cycles:
+            if upper and not graph.plans.is_exact:
+                raise LimitReached("a loop has an irrational probability")
+            self._solve(np.ones(len(graph.edges), bool))
+            return
+        self.floats, self.worths = self._in_floats()
+        for margin in MARGINS:
+            self._solve(taken := self._near_the_best(margin, every_first))
+            if self._rules_out_the_rest(taken):
+                break
+
+    def value(self, node: int, from_below: bool = False) -> Any:
+        """Exact wherever the worst learner goes. Elsewhere it is a bound, from the side asked."""
+        if node in self._values.of or self.floats is None or from_below:
+            return mpq(self._values.at(node), self._values.scale)
+        return mpq(float(self.floats[node]))
+
+    def worth(self, action: int) -> Any:
+        """Of a first action."""
+        move = self._graph.move(action, self._upper)
+        onward = sum(map(mul, move.weights, map(self._values.at, move.targets)))
+        return (self._earned(move) + mpq(onward, self._values.scale)) / move.total
+
+    def _in_floats(self) -> tuple[Array, Array]:
+        graph, (gains, prizes) = self._graph, self._reward
+        slots = graph.slots
+        earned = (
+            slots.examples
+            if gains is None
+            else np.array(gains, float)[slots.event] * slots.probability
+        )
+        values, worths = prizes.astype(float), np.zeros(len(graph.edges))
+        for layer in reversed(graph.layers):
+            self._poll()
+            terms = slots.probability.take(layer.slot) * values.take(layer.target)
+            worth = np.add.reduceat(terms + earned.take(layer.slot), layer.action_starts)
+            worth *= 1 + SLACK + 2.0**-52 * graph.edges[layer.actions]
+            worths[layer.actions] = worth = np.where(worth > 0, np.maximum(worth, TINY), 0)
+            values[layer.nodes] = np.maximum.reduceat(worth, layer.node_starts)
+        return values, worths
+
+    def _near_the_best(self, margin: float, every_first: bool) -> Array:
+        graph, values = self._graph, self.floats
+        assert values is not None
+        taken, needed = np.zeros(len(graph.edges), bool), np.zeros(graph.size, bool)
+        needed[graph.start] = True
+        for layer in graph.layers:
+            nodes = layer.nodes[needed[layer.nodes]]
+            actions, owners = ranges(graph.first_action[nodes], graph.actions[nodes])
+            least = values[nodes] * (1 - margin) * ((nodes != graph.start) | (not every_first))
+            actions = actions[self.worths[actions] > least[owners]]
+            taken[actions] = True
+            needed[graph.target[ranges(graph.first_edge[actions], graph.edges[actions])[0]]] = True
+        return taken
+
+    def _rules_out_the_rest(self, taken: Array) -> bool:
+        graph, values = self._graph, self._values
+        nodes = np.array(list(self.policy), np.intp)
+        exact = np.array([int(values.of[node]) / int(values.scale) for node in self.policy])
+        actions, owners = ranges(graph.first_action[nodes], graph.actions[nodes])
+        below = self.worths[actions] <= exact[owners] * (1 - 2.0**-50)
+        return bool((below | taken[actions]).all()) or not (self._upper or graph.plans.is_exact)
+
+    def _solve(self, taken: Array) -> None:
+        graph, prizes = self._graph, self._reward.prizes
+        self._values = values = _Scaled(prizes)
+        for layer in reversed(graph.layers):
+            moves: dict[int, list[Move]] = {}
+            actions = layer.actions[taken[layer.actions]]
+            for action, node in zip(actions.tolist(), graph.node_of[actions].tolist(), strict=True):
+                if not prizes[node]:
+                    self._poll()
+                    moves.setdefault(node, []).append(graph.move(action, self._upper))
+            if layer.is_cyclic:
+                self._solve_cycles(moves)
+                continue
+            for node, some in moves.items():
+                results = values.of_moves(some, self._earned, self._poll)
+                values.of[node] = best = max(results)
+                self.policy[node] = some[results.index(best)].action
+
+    def _solve_cycles(self, moves: Mapping[int, Sequence[Move]]) -> None:
+        values = self._values
+
+        def leaving(move: Move) -> Any:  # the values inside are still 0
+            onward = sum(map(mul, move.weights, map(values.at, move.targets)))
+            return mpq(self._earned(move) * values.scale + onward, move.total)
+
+        solved, chosen = best_in_component(moves, leaving, self._poll)
+        self.policy.update({node: move.action for node, move in chosen.items()})
+        if (factor := lcm(1, *(value.denominator for value in solved.values()))) > 1:
+            factor = values.grow(factor)
+        values.of.update({node: mpz(value * factor) for node, value in solved.items()})
+
+    def _earned(self, move: Move) -> Any:
+        if (gains := self._reward.gains) is None:
+            return move.examples
+        return sum(
+            [
+                weight
+                for weight, event in zip(move.weights, move.events, strict=True)
+                if gains[event]
+            ]
+        )
 
 
 class _Scaled:
     """Values as integers over one denominator, which grows on demand. That spares every gcd."""
 
-    def __init__(self, size: int) -> None:
-        self.of: list[Any] = [mpz(0)] * size
-        self.scale = mpz(1)
+    def __init__(self, prizes: Array) -> None:
+        self.of: dict[int, Any] = {}
+        self.scale, self._prizes = mpz(1), prizes
         self._grown: Counter[int] = Counter()
-        self._earned: dict[int, Any] = {}
+
+    def at(self, node: int) -> Any:
+        return self.of.get(node) or (self.scale if self._prizes[node] else 0)
 
     def of_moves(
-        self, moves: Sequence[Move], reward: Callable[[int], int], poll: Callable[[], None]
+        self, moves: Sequence[Move], earned: Callable[[Move], int], poll: Callable[[], None]
     ) -> list[Any]:
         results: list[Any] = []
-        value = self.of.__getitem__
-        for _, total, weights, _, events, targets in moves:
+        for move in moves:
             if self.scale.bit_length() > LONG_BITS:
                 poll()
-            worth = sum(map(mul, weights, map(value, targets)))
-            if earned := self._earned.get(id(events)):
-                worth += earned * self.scale
-            elif earned is None:  # moves that share their events share their weights too
-                self._earned[id(events)] = earned = sum(map(mul, weights, map(reward, events)))
-                worth += earned * self.scale
-            result, rest = divmod(worth, total)
+            worth = sum(map(mul, move.weights, map(self.at, move.targets)))
+            result, rest = divmod(worth + earned(move) * self.scale, move.total)
             if rest:
-                factor = self.grow(total // gcd(rest, total))
+                factor = self.grow(move.total // gcd(rest, move.total))
                 results = [earlier * factor for earlier in results]
-                result = result * factor + rest * factor // total
+                result = result * factor + rest * factor // move.total
             results.append(result)
         return results
 
@@ -78,31 +185,5 @@ class _Scaled:
         self._grown[factor] += 1
         factor **= 1 << max(0, self._grown[factor] - 8)
         self.scale *= factor
-        self.of[:] = [value and value * factor for value in self.of]
+        self.of.update({node: value * factor for node, value in self.of.items()})
         return factor
-
-
-def _solve_cycles(
-    graph: Graph,
-    part: frozenset[int],
-    reward: Callable[[int], int],
-    prizes: Set[int],
-    values: _Scaled,
-    policy: Policy,
-    poll: Callable[[], None],
-) -> None:
-    inside = part.difference(prizes)
-    for node in part - inside:
-        values.of[node] = values.scale
-
-    def leaving(move: Move) -> Any:
-        edges = zip(move.weights, move.events, move.targets, strict=True)
-        gains = (w * (reward(e) * values.scale + values.of[t]) for w, e, t in edges)
-        return mpq(sum(gains), move.total)  # the values inside are still 0
-
-    solved, chosen = best_in_component({u: graph.moves[u] for u in inside}, leaving, poll)
-    policy.update(chosen)
-    if (factor := lcm(1, *(value.denominator for value in solved.values()))) > 1:
-        factor = values.grow(factor)
-    for node, value in solved.items():
-        values.of[node] = mpz(value * factor)

@@ -1,99 +1,251 @@
-"""The shape of an explored game: its components, its edges and its shortest paths."""
+"""An explored game as a Markov decision process on flat arrays: nodes, actions and edges."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import groupby
+from math import lcm
 from typing import NamedTuple
 
-from teachcert.exact.budget import LimitReached
-from teachcert.exact.rules import graph
-from teachcert.exact.rules.graph import START, Move
+import numpy as np
+
+from teachcert.exact.budget import Budget
+from teachcert.exact.explorer.arrays import Array, Numbering, offsets, ranges
+from teachcert.exact.explorer.plans import Plans, Slots
+from teachcert.exact.explorer.positions import END, START
 
 
-class Edge(NamedTuple):
-    node: int
-    move: Move
-    number: int
+class Move(NamedTuple):
+    """An action, exactly. Edge i has the probability weights[i] / total."""
 
-    @property
-    def event(self) -> int:
-        return self.move.events[self.number]
-
-    @property
-    def target(self) -> int:
-        return self.move.targets[self.number]
+    action: int
+    total: int
+    weights: Sequence[int]
+    events: Sequence[int]
+    targets: Sequence[int]
+    examples: int
+    """The mean of new examples, over the same total."""
 
 
-@dataclass(frozen=True, eq=False)
-class Graph(graph.Graph):
-    start: int = START
+class Layer(NamedTuple):
+    """Nodes that lead only to later layers or, if it `is_cyclic`, to each other as well."""
 
-    @staticmethod
-    def opening_with(whole: graph.Graph, errors: int | None) -> "Graph":
-        """The runs whose first hypothesis has that many errors."""
-        moves = {**whole.moves, whole.size: whole.opening_moves(errors)}
-        origin = [*whole.origin, whole.origin[START]]
-        return Graph(whole.size + 1, moves, whole.events, origin, whole.size)
+    nodes: Array
+    actions: Array
+    node_starts: Array
+    """Among the layer's actions."""
+    action_starts: Array
+    """Among its edges."""
+    target: Array
+    slot: Array
+    is_cyclic: bool
 
-    @staticmethod
-    def at_most(whole: graph.Graph) -> "Graph":
-        """With each irrational probability at its upper end."""
-        moves = {u: [m._replace(weights=m.most) for m in ms] for u, ms in whole.moves.items()}
-        upper = Graph(whole.size, moves, whole.events, whole.origin)
-        if any(isinstance(part, frozenset) for part in upper.components):
-            raise LimitReached("a loop has an irrational probability")
-        return upper
 
-    @cached_property
-    def is_exact(self) -> bool:
-        return all(move.most is move.weights for moves in self.moves.values() for move in moves)
+class Graph:
+    """`nodes` are those that were expanded, with so many `actions`, which have so many `edges`."""
 
-    @cached_property
-    def steps(self) -> list[tuple[Sequence[int], Sequence[int]]]:
-        """For each node, the events and the targets of all its edges."""
-        steps: list[tuple[Sequence[int], Sequence[int]]] = [((), ())] * self.size
-        for node, moves in self.moves.items():
-            events = chain.from_iterable([move.events for move in moves])
-            steps[node] = list(events), list(chain.from_iterable([m.targets for m in moves]))
-        return steps
-
-    @cached_property
-    def successors(self) -> dict[int, set[int]]:
-        """For each node that the start reaches."""
-        found: dict[int, set[int]] = {}
-        todo, steps = [self.start], self.steps
-        while todo:
-            if (node := todo.pop()) not in found:
-                found[node] = set(steps[node][1])
-                todo += found[node].difference(found)
-        return found
+    def __init__(
+        self,
+        size: int,
+        nodes: Array,
+        actions: Array,
+        edges: Array,
+        target: Array,
+        slot: Array,
+        slots: Slots,
+        plans: Plans,
+    ) -> None:
+        self.size, self.nodes, self.start = size, nodes, START
+        self.target, self.slot, self.slots, self.plans = target, slot, slots, plans
+        self.events = list(plans.events)
+        self.first_action, self.actions = np.zeros((2, size), np.intp)
+        self.first_action[nodes], self.actions[nodes] = offsets(actions), actions
+        self.first_edge, self.edges = offsets(edges), edges
+        self.origin: Array = np.arange(size)
+        """For each node, the position that it is, or is a copy of."""
+        self.memory: Array = np.zeros((size, 0), np.intp)
+        """In a product, each node's count of wrong answers, and its total in units of 1 / unit."""
+        self.unit, self.passed = 1, np.zeros(size, bool)
+        """Whether a node's total is enough."""
 
     @cached_property
-    def components(self) -> list[int | frozenset[int]]:
-        """Those nodes, each after all that it leads to. Nodes on common cycles come as one set."""
-        waiting = dict.fromkeys(self.successors, 0)
-        for targets in self.successors.values():
-            for target in targets:
-                waiting[target] += 1
-        order = [] if waiting[self.start] else [self.start]
-        for node in order:
-            for target in self.successors[node]:
-                waiting[target] -= 1
-                if not waiting[target]:
-                    order.append(target)
-        behind_cycles = {node: self.successors[node] for node in waiting if waiting[node]}
-        return [*strong_components(behind_cycles), *reversed(order)]
+    def unexplored(self) -> Array:
+        left: Array = self.origin != END
+        left[self.nodes] = False
+        return left
 
-    def edges(self, node: int, moves: Sequence[Move] | None = None) -> Iterator[Edge]:
-        """The edges of a node, or of some of its moves."""
-        for move in self.moves.get(node, ()) if moves is None else moves:
-            yield from (Edge(node, move, number) for number in range(len(move.targets)))
+    @cached_property
+    def node_of(self) -> Array:
+        """For each action."""
+        return self.nodes.repeat(self.actions[self.nodes])
+
+    @cached_property
+    def action_of(self) -> Array:
+        """For each edge."""
+        return np.arange(len(self.edges), dtype=np.int32).repeat(self.edges)
+
+    @cached_property
+    def event(self) -> Array:
+        """For each edge."""
+        return self.slots.event.take(self.slot)
+
+    def actions_at(self, node: int) -> range:
+        return range(self.first_action[node], self.first_action[node] + self.actions[node])
+
+    def edges_of(self, action: int) -> slice:
+        return slice(self.first_edge[action], self.first_edge[action] + self.edges[action])
+
+    def plans_of(self, action: int) -> list[int]:
+        """One for each of its offers."""
+        return [
+            plan for plan, _ in groupby(self.slots.plan[self.slot[self.edges_of(action)]].tolist())
+        ]
+
+    def move(self, action: int, upper: bool = False) -> Move:
+        """An irrational probability is taken at one end."""
+        edges, parts = self.edges_of(action), list(map(self.plans.weights, self.plans_of(action)))
+        total, weights, examples = lcm(*{part.total for part in parts}), list[int](), 0
+        for part in parts:
+            own, factor = part.high if upper else part.low, total // part.total
+            weights += own if factor == 1 else [factor * weight for weight in own]
+            examples += factor * part.examples[upper]
+        events = self.slots.event[self.slot[edges]].tolist()
+        return Move(action, total, weights, events, self.target[edges].tolist(), examples)
+
+    def opening_actions(self, errors: int | None) -> list[int]:
+        """The first actions that can offer a hypothesis with that many errors, or with any."""
+
+        def can(action: int) -> bool:
+            offers = map(self.plans.offer, self.plans_of(action))
+            sets = self.plans.positions.game.task.errors
+            return any(o.offered and max(len(sets[h]) for h in o.offered) == errors for o in offers)
+
+        return [action for action in self.actions_at(START) if errors is None or can(action)]
+
+    def opening_with(self, errors: int | None) -> "Graph":
+        """With a new start, whose first hypothesis has that many errors."""
+        first = np.array(self.opening_actions(errors), np.intp)
+        edges = ranges(self.first_edge[first], self.edges[first])[0]
+        graph = Graph(
+            self.size + 1,
+            np.append(self.nodes, self.size),
+            np.append(self.actions[self.nodes], len(first)),
+            np.append(self.edges, self.edges[first]),
+            np.append(self.target, self.target[edges]),
+            np.append(self.slot, self.slot[edges]),
+            self.slots,
+            self.plans,
+        )
+        graph.start, graph.origin = self.size, np.append(self.origin, self.origin[START])
+        graph.passed[:-1] = self.passed
+        return graph
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """All nodes that have actions, each before all that it leads to."""
+        waiting = np.bincount(self.target, minlength=self.size)
+        acting, layers = self.actions > 0, []
+        ready = ((waiting == 0) & acting).nonzero()[0]
+        while len(ready):
+            layers.append(layer := self._layer(ready))
+            np.subtract.at(waiting, layer.target, 1)
+            ready = np.unique(layer.target[waiting[layer.target] == 0])
+            ready = ready[acting[ready]]
+        behind_cycles = ((waiting > 0) & acting).nonzero()[0].tolist()
+        successors = {node: set(self._targets_at(node)) for node in behind_cycles}
+        for generation in generations(successors):
+            cyclic = [
+                part for part in generation if len(part) > 1 or part[0] in successors[part[0]]
+            ]
+            plain = [
+                part[0]
+                for part in generation
+                if len(part) == 1 and part[0] not in successors[part[0]]
+            ]
+            layers += [self._layer(np.array(plain))] if plain else []
+            layers += [self._layer(np.array(part), True) for part in cyclic]
+        return layers
+
+    @cached_property
+    def has_cycles(self) -> bool:
+        return any(layer.is_cyclic for layer in self.layers)
+
+    def shortest_path(
+        self, start: int, goal: Array, usable: Array | None = None
+    ) -> list[int] | None:
+        """The fewest edges from `start`, of which the last is a goal. Both are masks on edges."""
+        reached_by, level = np.full(self.size, -1), np.array([start])
+        reached_by[start] = len(self.target)
+        while len(level):
+            edges = self._edges_at(level)[1]
+            edges = edges if usable is None else edges[usable[edges]]
+            if len(goals := edges[goal[edges]]):
+                path = [int(goals[0])]
+                while (node := self.node_of[self.action_of[path[-1]]]) != start:
+                    path.append(int(reached_by[node]))
+                return path[::-1]
+            edges = edges[reached_by[self.target[edges]] < 0]
+            edges = edges[np.sort(np.unique(self.target[edges], return_index=True)[1])]
+            reached_by[level := self.target[edges]] = edges
+        return None
+
+    def product(self, cap: int | None, gains: Array | None, enough: int, budget: Budget) -> "Graph":
+        """The graph that remembers a run's wrong answers, of which it allows only `cap`, and its
+        total of `gains` by event. A node whose total is `enough` has no actions."""
+        wrong = np.array([bool(e.asked and e.answer and e.answer.errors) for e in self.events], int)
+        wrong = wrong * (cap is not None)
+        counts = 1 if cap is None else cap + 1
+        gains = np.zeros(len(self.events), int) if gains is None else np.minimum(gains, enough)
+        kind = np.int64 if 2 * enough * counts * self.size < 1 << 62 else object
+        numbering, found = Numbering(), []
+        level = np.array([END, START], kind)
+        keys, numbers = [level], numbering.of(level.tolist())[0]
+        while len(level):
+            budget.poll()
+            budget.count(len(numbering.numbers) // 10)
+            memory, nodes = level // self.size, (level % self.size).astype(np.intp)
+            actions, owners = ranges(self.first_action[nodes], self.actions[nodes])
+            is_wrong = wrong[self.slots.event[self.slot[self.first_edge[actions]]]]
+            allowed = (memory[owners] % counts + is_wrong < counts) & (
+                memory[owners] // counts < enough
+            )
+            actions, owners = actions[allowed], owners[allowed]
+            edges, of = ranges(self.first_edge[actions], self.edges[actions])
+            events = self.slots.event[self.slot[edges]]
+            after = memory[owners[of]] + is_wrong[allowed][of] + gains.astype(kind)[events] * counts
+            reached = after * self.size + self.target[edges]
+            targets, new = numbering.of(reached.tolist())
+            expanded = ~self.unexplored[nodes]
+            sizes = np.bincount(owners, minlength=len(nodes))[expanded]
+            found.append((numbers[expanded], sizes, self.edges[actions], targets, self.slot[edges]))
+            keys.append(level := reached[new])
+            numbers = targets[new]
+        pairs = np.concatenate(keys)
+        parts = map(np.concatenate, zip(*found, strict=True))
+        graph = Graph(len(pairs), *parts, self.slots, self.plans)  # type: ignore[call-arg, arg-type]
+        graph.origin, memory = (pairs % self.size).astype(np.intp), pairs // self.size
+        graph.memory = np.column_stack([memory % counts, memory // counts])
+        graph.passed = memory // counts >= enough
+        return graph
+
+    def _edges_at(self, nodes: Array) -> tuple[Array, Array]:
+        actions = ranges(self.first_action[nodes], self.actions[nodes])[0]
+        return actions, ranges(self.first_edge[actions], self.edges[actions])[0]
+
+    def _layer(self, nodes: Array, is_cyclic: bool = False) -> Layer:
+        actions, edges = self._edges_at(nodes)
+        starts = offsets(self.actions[nodes]), offsets(self.edges[actions])
+        return Layer(nodes, actions, *starts, self.target[edges], self.slot[edges], is_cyclic)
+
+    def _targets_at(self, node: int) -> list[int]:
+        actions = self.actions_at(node)
+        targets: list[int] = self.target[
+            self.first_edge[actions[0]] : self.edges_of(actions[-1]).stop
+        ].tolist()
+        return targets
 
 
-def strong_components(successors: Mapping[int, set[int]]) -> list[int | frozenset[int]]:
-    """As `Graph.components`, for these nodes and the edges among them."""
+def generations(successors: Mapping[int, set[int]]) -> list[list[list[int]]]:
+    """The strong components of these nodes, in generations that lead only to later ones."""
     if not successors:
         return []
     import networkx as nx
@@ -102,27 +254,7 @@ def strong_components(successors: Mapping[int, set[int]]) -> list[int | frozense
     digraph.add_nodes_from(successors)
     digraph.add_edges_from((u, v) for u in successors for v in successors[u] if v in successors)
     condensed = nx.condensation(digraph)
-    parts = [condensed.nodes[c]["members"] for c in nx.topological_sort(condensed)]
     return [
-        frozenset(part) if len(part) > 1 or min(part) in successors[min(part)] else min(part)
-        for part in reversed(parts)
+        [sorted(condensed.nodes[part]["members"]) for part in generation]
+        for generation in nx.topological_generations(condensed)
     ]
-
-
-def shortest_path(
-    start: int, edges: Callable[[int], Iterator[Edge]], is_goal: Callable[[Edge], bool]
-) -> list[Edge] | None:
-    """The fewest edges from `start` of which the last is a goal."""
-    reached_by: dict[int, Edge | None] = {start: None}
-    queue = deque([start])
-    while queue:
-        for edge in edges(queue.popleft()):
-            if is_goal(edge):
-                path = [edge]
-                while earlier := reached_by[path[-1].node]:
-                    path.append(earlier)
-                return path[::-1]
-            if edge.target not in reached_by:
-                reached_by[edge.target] = edge
-                queue.append(edge.target)
-    return None

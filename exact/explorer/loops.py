@@ -1,4 +1,4 @@
-"""Cycles among the states: exact values on them, and where a learner can stay forever."""
+"""Exact values on cycles among the states."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -6,8 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from teachcert.exact.explorer.graph import Graph, strong_components
-from teachcert.exact.rules.graph import Move
+from teachcert.exact.explorer.graph import Move, generations
 
 
 def best_in_component(
@@ -24,7 +23,7 @@ def best_in_component(
     }
     chosen = {node: options[node][0] for node in moves}
     while True:
-        values = _solve({node: option[1:] for node, option in chosen.items()}, poll)
+        values = solve_linear({node: option[1:] for node, option in chosen.items()}, poll)
         improved = False
         for node in moves:
             best = values[node]
@@ -36,30 +35,6 @@ def best_in_component(
             return values, {node: option[0] for node, option in chosen.items()}
 
 
-def traps(graph: Graph, poll: Callable[[], None]) -> dict[int, Move]:
-    """The nodes at which a learner can keep the run in one component forever, with its moves."""
-    trapped: dict[int, Move] = {}
-    for part in graph.components:
-        if not isinstance(part, frozenset):
-            continue
-        inside, todo = set(part), list(part)
-        sources = defaultdict(list)
-        for node in part:
-            for target in graph.successors[node]:
-                sources[target].append(node)
-        while todo:
-            poll()
-            if (node := todo.pop()) not in inside:
-                continue
-            if keeping := [move for move in graph.moves[node] if inside.issuperset(move.targets)]:
-                trapped[node] = keeping[0]
-            else:
-                inside.remove(node)
-                trapped.pop(node, None)
-                todo += sources[node]
-    return trapped
-
-
 def _staying(move: Move, inside: Mapping[int, object]) -> dict[int, Any]:
     row: dict[int, Any] = {}
     for weight, target in zip(move.weights, move.targets, strict=True):
@@ -68,7 +43,7 @@ def _staying(move: Move, inside: Mapping[int, object]) -> dict[int, Any]:
     return row
 
 
-def _solve(
+def solve_linear(
     equations: Mapping[int, tuple[Any, dict[int, Any]]], poll: Callable[[], None]
 ) -> dict[int, Any]:
     """The least solution of x[u] = constant + Σ p·x[v], by eliminating one node at a time."""
@@ -78,8 +53,8 @@ def _solve(
     for node, row in rows.items():
         for target in row:
             users[target].add(node)
-    parts = strong_components({node: set(row) for node, row in rows.items()})
-    order = [u for p in parts for u in (sorted(p)[::-1] if isinstance(p, frozenset) else [p])]
+    parts = generations({node: set(row) for node, row in rows.items()})
+    order = [node for generation in parts for part in generation for node in part][::-1]
     eliminated = set()
     for node in order:
         poll()

@@ -1,147 +1,244 @@
-"""The worst value of a goal at each node, with a learner and a run that show it."""
+"""The worst value of a quantity at each node, with a learner and a run that show it."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
-from operator import add
-from typing import Any, cast
+from fractions import Fraction
+from functools import cached_property
+from math import inf, lcm
+from typing import Any
 
-from teachcert.exact.budget import Budget
-from teachcert.exact.explorer.expectation import Policy, greatest_expectation
-from teachcert.exact.explorer.graph import Edge, Graph, shortest_path
-from teachcert.exact.explorer.loops import traps
-from teachcert.exact.kernel import Numbers
-from teachcert.exact.rules.graph import END, Goal
+import numpy as np
+from gmpy2 import mpq
+
+from teachcert.exact.explorer.arrays import Array
+from teachcert.exact.explorer.expectation import Expectation, Reward
+from teachcert.exact.explorer.graph import Graph
+from teachcert.exact.explorer.positions import END
 
 
 @dataclass(frozen=True)
 class Witness:
-    """A learner that attains a value, and one of its runs. Where it has no move, any will do."""
+    """A learner that attains a value, and one of its runs. Where it has no action, any will do."""
 
     graph: Graph
-    policy: Policy
-    path: Sequence[Edge]
-    loop: Sequence[Edge] = ()
+    policy: Mapping[int, int]
+    path: Sequence[int]
+    """Its edges."""
+    loop: Sequence[int] = ()
     """A cycle that starts where the path ends."""
 
 
-Maximum = tuple[Numbers, Callable[[], Witness]]
+class Maximum(ABC):
+    """Over the explored part of a graph."""
+
+    def __init__(self, graph: Graph, poll: Callable[[], None]) -> None:
+        self.graph, self._poll = graph, poll
+
+    @abstractmethod
+    def value(self, node: int, from_below: bool = False, short: bool = False) -> Any:
+        """A bound, which is exact at the start unless it is to be `short`."""
+
+    @abstractmethod
+    def worth(self, action: int) -> Any:
+        """Of a first action."""
+
+    @abstractmethod
+    def witness(self) -> Witness: ...
+
+    @abstractmethod
+    def _attaining(self) -> tuple[Array, Array]:
+        """The edges by which a learner attains the values, and the nodes that have a value."""
+
+    def action(self, node: int) -> int | None:
+        """One that attains the node's value, and gets nearer to doing so."""
+        usable, actions = self._attained[0], self.graph.actions_at(node)
+        edges = [e for a in actions for e in range(*self.graph.edges_of(a).indices(len(usable)))]
+        edges = [edge for edge in edges if usable[edge]]
+        if not edges:
+            return None
+        return int(self.graph.action_of[edges[self.ranks[self.graph.target[edges]].argmin()]])
+
+    @cached_property
+    def ranks(self) -> Array:
+        return ranks_of(self.graph, *self._attained, self._poll)
+
+    @cached_property
+    def _attained(self) -> tuple[Array, Array]:
+        return self._attaining()
+
+    def _following(self, path: Sequence[int], loop: Sequence[int] = ()) -> Witness:
+        actions = self.graph.action_of[[*path, *loop]]
+        policy = dict(zip(self.graph.node_of[actions].tolist(), actions.tolist(), strict=True))
+        return Witness(self.graph, policy, path, loop)
 
 
-def maximum(goal: Goal, budget: Budget, likeliest: bool = False) -> Maximum:
-    """Over the explored part of the goal's graph. The witness is made when asked for.
+class Mean(Maximum):
+    """Its witness's run leads to a gain or a prize or, for the examples, is the likeliest."""
 
-    Its run leads to a gain or a prize or, for a mean of examples, is the `likeliest`.
-    """
-    graph = cast(Graph, goal.graph)
-    if goal.kind == "endless":
-        return _endless(graph, budget)
-    if goal.kind != "mean":
-        return _most(graph, goal.gains, goal.kind == "peak", budget)
-    return _mean(graph, goal.gains, goal.prizes, budget, likeliest)
+    def __init__(
+        self, graph: Graph, reward: Reward, upper: bool, every_first: bool, poll: Callable[[], None]
+    ) -> None:
+        super().__init__(graph, poll)
+        self._reward, self._solved = reward, None
+        if reward.gains is None or any(reward.gains) or reward.prizes.any():
+            self._solved = Expectation(graph, reward, upper, every_first, poll)
+        self._policy = self._solved.policy if self._solved else {}
+
+    def value(self, node: int, from_below: bool = False, short: bool = False) -> Any:
+        if self._solved and short and not from_below and self._solved.floats is not None:
+            return mpq(float(self._solved.floats[node]))
+        return self._solved.value(node, from_below) if self._solved else 0
+
+    def worth(self, action: int) -> Any:
+        return self._solved.worth(action) if self._solved else 0
+
+    def action(self, node: int) -> int | None:
+        return self._policy.get(node)
+
+    def witness(self) -> Witness:
+        graph, (gains, prizes) = self.graph, self._reward
+        if gains is None:
+            path: dict[int, int] = {}
+            node = graph.start
+            while graph.actions[node] and node not in path:
+                move = graph.move(self._policy.get(node, graph.first_action[node]))
+                path[node] = graph.first_edge[move.action] + move.weights.index(max(move.weights))
+                node = int(graph.target[path[node]])
+            return Witness(graph, self._policy, list(path.values()))
+        usable = self._edges_of_policy()
+        earns = np.array(gains, bool)[graph.event] | prizes[graph.target]
+        run = graph.shortest_path(graph.start, earns, usable)
+        run = run or graph.shortest_path(graph.start, graph.origin[graph.target] == END, usable)
+        return Witness(graph, self._policy, run or [])
+
+    def _edges_of_policy(self) -> Array:
+        graph, chosen = self.graph, self.graph.first_action.copy()
+        chosen[list(self._policy)] = list(self._policy.values())
+        usable: Array = (chosen[graph.node_of] == np.arange(len(graph.edges)))[graph.action_of]
+        return usable
+
+    def _attaining(self) -> tuple[Array, Array]:
+        valued = np.zeros(self.graph.size, bool)
+        valued[[node for node in self._policy if self.value(node, True)]] = True
+        return self._edges_of_policy(), valued
 
 
-def _mean(
-    graph: Graph, gains: Sequence[int], prizes: Set[int], budget: Budget, likeliest: bool = False
-) -> Maximum:
-    numbers, policy = Numbers([0] * graph.size, 1), Policy()
-    if prizes or any(gains):
-        numbers, policy = greatest_expectation(graph, gains, prizes, budget.poll)
+class Endless(Mean):
+    """The probability of reaching a node from which a learner can keep the run going for ever."""
 
-    def to_a_gain() -> Witness:
-        def is_goal(edge: Edge) -> bool:
-            return bool(gains[edge.event]) or edge.target in prizes
+    def __init__(
+        self, graph: Graph, upper: bool, every_first: bool, poll: Callable[[], None]
+    ) -> None:
+        self.ranks_to_an_end = ranks_of(graph, None, graph.actions > 0, poll)
+        self._trapped = self.ranks_to_an_end == graph.size
+        reward = Reward([0] * len(graph.events), self._trapped)
+        super().__init__(graph, reward, upper, every_first, poll)
 
-        return Witness(graph, policy, _run_under(graph, policy, is_goal))
-
-    def by_likeliest_replies() -> Witness:
-        path: dict[int, Edge] = {}
-        node = graph.start
-        while graph.moves.get(node) and node not in path:
-            move = policy.get(node, graph.moves[node][0])
-            path[node] = Edge(node, move, move.weights.index(max(move.weights)))
-            node = path[node].target
-        return Witness(graph, policy, list(path.values()))
-
-    return numbers, by_likeliest_replies if likeliest else to_a_gain
-
-
-def _endless(graph: Graph, budget: Budget) -> Maximum:
-    trapped = traps(graph, budget.poll)
-    numbers, witness = _mean(graph, [0] * len(graph.events), trapped.keys(), budget)
-
-    def lasso() -> Witness:
-        reaching = witness()
-        path = [] if graph.start in trapped else list(reaching.path)
-        node = path[-1].target if path else graph.start
-        left_at: dict[int, int] = {}
+    def witness(self) -> Witness:
+        graph, reaching = self.graph, super().witness()
+        if not self.value(graph.start):
+            return reaching
+        stays = np.logical_and.reduceat(self._trapped[graph.target], graph.first_edge).nonzero()[0]
+        trap = dict(zip(graph.node_of[stays[::-1]].tolist(), stays[::-1].tolist(), strict=True))
+        trap = {node: action for node, action in trap.items() if self._trapped[node]}
+        path = [] if graph.start in trap else list(reaching.path)
+        node, left_at = int(graph.target[path[-1]]) if path else graph.start, dict[int, int]()
         while node not in left_at:
             left_at[node] = len(path)
-            path.append(Edge(node, trapped[node], 0))
-            node = path[-1].target
+            path.append(graph.first_edge[trap[node]])
+            node = int(graph.target[path[-1]])
         start = left_at[node]
-        return Witness(graph, reaching.policy | trapped, path[:start], path[start:])
-
-    return numbers, lasso if numbers.values[graph.start] else witness
+        return Witness(graph, {**reaching.policy, **trap}, path[:start], path[start:])
 
 
-def _most(graph: Graph, gains: Sequence[int], peak: bool, budget: Budget) -> Maximum:
-    """The greatest total, or the greatest term."""
-    best: list[Any] = [0] * graph.size
-    gain, value, join = gains.__getitem__, best.__getitem__, max if peak else add
-    gaining: Edge | None = None
-    for part in graph.components if any(gains) else ():
-        if not isinstance(part, frozenset):
-            events, targets = graph.steps[part]
-            best[part] = max(map(join, map(gain, events), map(value, targets)), default=0)
-            continue
-        budget.poll()
-        edges = [edge for node in part for edge in graph.edges(node)]
-        most = max(join(gain(edge.event), best[edge.target]) for edge in edges)
-        if not peak and (inner := [e for e in edges if e.target in part and gain(e.event)]):
-            most, gaining = inf, gaining or inner[0]
-        for node in part:
-            best[node] = most
-    budget.poll()
+class Total(Maximum):
+    """The greatest total of some amounts by event or, for a `peak`, the greatest term."""
 
-    def tight(node: int) -> Iterator[Edge]:
-        return (e for e in graph.edges(node) if gain(e.event) + best[e.target] == best[node])
+    def __init__(
+        self, graph: Graph, amounts: Sequence[Fraction | int], peak: bool, poll: Callable[[], None]
+    ) -> None:
+        super().__init__(graph, poll)
+        gains, self._unit = whole(amounts)
+        large = graph.has_cycles or max(gains, default=0) * (len(graph.layers) + 1) >> 62
+        self._gains = np.array(gains, object if large else np.int64)[graph.slots.event]
+        self._join, self._peak = np.maximum if peak else np.add, peak
+        self._best = best = np.zeros(graph.size, self._gains.dtype)
+        self._gaining: int | None = None
+        for layer in reversed(graph.layers) if any(gains) else ():
+            poll()
+            worths = self._join(self._gains.take(layer.slot), best.take(layer.target))
+            if not layer.is_cyclic:
+                starts = layer.action_starts[layer.node_starts]
+                best[layer.nodes] = np.maximum.reduceat(worths, starts)
+                continue
+            best[layer.nodes] = worths.max()
+            inner = np.isin(layer.target, layer.nodes) & (self._gains[layer.slot] > 0)
+            if not peak and inner.any():
+                best[layer.nodes], first = inf, inner.argmax()
+                place = layer.action_starts.searchsorted(first, "right") - 1
+                edge = graph.first_edge[layer.actions[place]] + first - layer.action_starts[place]
+                self._gaining = edge if self._gaining is None else self._gaining
 
-    def witness() -> Witness:
-        start, value = graph.start, best[graph.start]
-        if gaining:
-            return _lasso_through(graph, gaining)
-        if peak:
-            path = shortest_path(start, graph.edges, lambda edge: gain(edge.event) == value)
+    def value(self, node: int, from_below: bool = False, short: bool = False) -> Any:
+        return self._rational(self._best[node])
+
+    def worth(self, action: int) -> Any:
+        edges = self.graph.edges_of(action)
+        gains, onward = self._gains[self.graph.slot[edges]], self._best[self.graph.target[edges]]
+        return self._rational(self._join(gains, onward).max())
+
+    def witness(self) -> Witness:
+        graph, start = self.graph, self.graph.start
+        if self._gaining is not None and self._best[start] == inf:
+            node, target = (
+                graph.node_of[graph.action_of[self._gaining]],
+                graph.target[self._gaining],
+            )
+            there, back = (
+                graph.shortest_path(a, graph.target == b) if a != b else []
+                for a, b in [(start, node), (target, node)]
+            )
+            return self._following(there or [], [self._gaining, *(back or [])])
+        if self._peak:
+            path = graph.shortest_path(start, self._gains[graph.slot] == self._best[start])
         else:
-            path = shortest_path(start, tight, lambda edge: graph.origin[edge.target] == END)
-            path = path or shortest_path(start, tight, lambda edge: not best[edge.target])
-        return _following(graph, path or [])
+            tight, valued = self._attained
+            path = graph.shortest_path(start, graph.origin[graph.target] == END, tight)
+            path = path or graph.shortest_path(start, ~valued[graph.target], tight)
+        return self._following(path or [])
 
-    return Numbers(best, 1), witness
+    def _attaining(self) -> tuple[Array, Array]:
+        graph, best = self.graph, self._best
+        worths = self._join(self._gains.take(graph.slot), best.take(graph.target))
+        return worths == best[graph.node_of].repeat(graph.edges), best > 0
 
-
-def _run_under(graph: Graph, policy: Policy, is_goal: Callable[[Edge], bool]) -> list[Edge]:
-    """The shortest run of a learner to a goal or, if there is none, to the end."""
-
-    def edges(node: int) -> Iterator[Edge]:
-        return graph.edges(
-            node, [policy[node]] if node in policy else graph.moves.get(node, ())[:1]
-        )
-
-    path = shortest_path(graph.start, edges, is_goal)
-    return path or shortest_path(graph.start, edges, lambda e: graph.origin[e.target] == END) or []
+    def _rational(self, value: Any) -> Any:
+        return inf if value == inf else mpq(int(value), self._unit)
 
 
-def _lasso_through(graph: Graph, gaining: Edge) -> Witness:
-    def between(start: int, end: int) -> list[Edge]:
-        if start == end:
-            return []
-        return shortest_path(start, graph.edges, lambda edge: edge.target == end) or []
+def ranks_of(graph: Graph, usable: Array | None, ranked: Array, poll: Callable[[], None]) -> Array:
+    """Each of the `ranked` nodes has a usable edge to a lower rank or, if no edges are named, each
+    of its actions has an edge to one. Where that cannot be, the rank is the size of the graph."""
+    ranks = np.where(ranked, graph.size, 0)
+    if not graph.has_cycles:
+        for rank, layer in enumerate(reversed(graph.layers), 1):
+            ranks[layer.nodes] = rank
+        return ranks
+    nodes = graph.nodes[graph.actions[graph.nodes] > 0]
+    join = np.logical_and if usable is None else np.logical_or
+    for rank in range(1, graph.size):
+        poll()
+        nearer = (ranks < rank)[graph.target] & (True if usable is None else usable)
+        actions = np.logical_or.reduceat(nearer, graph.first_edge)
+        new = nodes[join.reduceat(actions, graph.first_action[nodes]) & (ranks[nodes] > rank)]
+        if not len(new):
+            break
+        ranks[new] = rank
+    return ranks
 
-    loop = [gaining, *between(gaining.target, gaining.node)]
-    return _following(graph, between(graph.start, gaining.node), loop)
 
-
-def _following(graph: Graph, path: Sequence[Edge], loop: Sequence[Edge] = ()) -> Witness:
-    return Witness(graph, {edge.node: edge.move for edge in (*path, *loop)}, path, loop)
+def whole(amounts: Sequence[Fraction | int]) -> tuple[list[int], int]:
+    """As integers, and their common denominator."""
+    unit = lcm(*{int(amount.denominator) for amount in amounts})
+    return [int(amount.numerator) * (unit // int(amount.denominator)) for amount in amounts], unit

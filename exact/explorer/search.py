@@ -1,111 +1,173 @@
-"""Choosing which positions to expand, so that unlikely runs with no end can be put off."""
+"""Expanding positions a level at a time. Unlikely runs that may have no end are put off."""
 
-from heapq import heappop, heappush
-from math import inf, log2
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
 
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer.graph import Edge, Graph, shortest_path
-from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.explorer.strategy import Strategy
-from teachcert.exact.rules.arena import Arena
-from teachcert.exact.rules.graph import END, START, Move
-from teachcert.reference import TeacherError
-from teachcert.reference.play import in_run
+from teachcert.exact.explorer.actions import Actions
+from teachcert.exact.explorer.arrays import Array, Column, Numbering, keys_of, offsets, ranges
+from teachcert.exact.explorer.graph import Graph
+from teachcert.exact.explorer.plans import Plans, Slots
+from teachcert.exact.explorer.positions import END, KEEP, START, Positions
 
 MAX_HISTORY = 500
 """Replies in one run that is explored by history."""
+MIN_LEVELS = 30_000
+"""A run may have so many replies, or one for each 100 states allowed."""
+EDGES = 1 << 20
+"""About so many are made at a time."""
+CELLS = 1 << 19
+"""So many entries of tables are in hand at a time."""
+
+
+class _Batch(NamedTuple):
+    """Some nodes, their actions and those actions' edges, each in the order of the one before."""
+
+    nodes: Array
+    actions: Array
+    """How many each node has."""
+    edges: Array
+    """How many each action has."""
+    target: Array
+    slot: Array
 
 
 class Search:
-    """Breadth first until something could be put off, and from then on the likeliest first."""
-
-    def __init__(self, arena: Arena) -> None:
-        self.arena = arena
-        self.put_off: list[tuple[float, int]] = []
+    def __init__(self, positions: Positions, by_blocks: bool) -> None:
+        self.positions, self.actions = positions, Actions(positions)
+        self.plans, game = Plans(positions, self.actions, by_blocks), positions.game
+        self.asking: tuple[int, tuple[int, ...]] = START, ()
+        """The node and the offer of the last question that the teacher did not answer."""
         self.longest_total: float = inf
         """Give up on a probability with more bits than this."""
-        self._longest_run = MAX_HISTORY
-        self._by_history = not arena.oracle.subject.by_value or arena.minds.by_history
-        self._by_history |= arena.model.hears_steps
-        self._moves: dict[int, list[Move]] = {END: []}
-        self._surprise: list[float] = []
-        """About −lg of the probability of each node's likeliest run. It only sets an order."""
-        self._length = {START: 0}
-        self._queue: list[tuple[float, int]] = []
+        self._by_history = not game.teacher.by_value or positions.minds.by_history
+        self._by_history |= game.model.hears_steps
+        self._cuts_long_runs = self._by_history or getattr(game.teacher, "by_frames", False)
+        most = max(MIN_LEVELS, positions.budget.limits.states // 100)
+        self._longest_run = MAX_HISTORY if self._by_history else most
+        self._waiting = np.array([START])
+        self._surprise, self._length = Column(float), Column(np.int32)
+        """Of each node: −lg of its likeliest run so far, which only sets an order, and its level."""
+        self._surprise.extend(np.zeros(positions.size))
+        self._length.extend(np.zeros(positions.size))
+        self._states, self._state_of, self._pending = Numbering(), Column(np.int32), Column(bool)
+        self._found: list[tuple[_Batch, Slots]] = []
+        self._slots, self._offers_at_a_time = 0, 256.0
 
     def graph(self) -> Graph:
         """What has been explored so far."""
-        size = len(self.arena.positions)
-        return Graph(size, dict(self._moves), list(self.arena.events), range(size))
+        none = np.zeros(0, np.int32)
+        batches, slots = zip(
+            *self._found or [(_Batch(*[none] * 5), Slots(*[none] * 4))], strict=True
+        )
+        batch = _Batch(*map(np.concatenate, zip(*batches, strict=True)))
+        self._found = [(batch, Slots(*map(np.concatenate, zip(*slots, strict=True))))]
+        return Graph(self.positions.size, *batch, self._found[0][1], self.plans)
 
     def explore(self, depth: float) -> None:
         """Expand all but what may be cut and has no run of probability 2^−depth or more."""
-        arena, moves = self.arena, self._moves
-        if not self._surprise:
-            while len(moves) < len(arena.positions) and not (arena.said_again or self._by_history):
-                self._expand(len(moves))
-            self._surprise = [0] * len(arena.positions)
-            self._queue = [(0, node) for node in range(len(moves), len(arena.positions))]
-        queue = self._queue = sorted(self._queue + self.put_off)
-        self.put_off = []
-        while queue:
-            surprise, node = heappop(queue)
-            if node in moves:
-                continue
-            if surprise > depth and self._may_be_cut(node):
-                self.put_off.append((surprise, node))
+        positions = self.positions
+        while True:
+            self._note_places()
+            waiting = self._waiting
+            later = self._surprise[waiting] > depth
+            if self._cuts_long_runs:  # a run that sends an example in each round is over by then
+                later &= self._length[waiting] > 2 * positions.game.task.m + 2
             else:
-                self._expand(node)
-                self._queue_targets(node)
+                later &= self._pending[positions.place[waiting]]
+            if later.all():
+                return
+            if self._length[waiting[~later]].max() >= self._longest_run:
+                replies = MAX_HISTORY if self._by_history else self._longest_run
+                raise LimitReached(f"a run goes on for {replies:,} replies, and may never end")
+            known = positions.size
+            self.expand(waiting[~later])
+            self._waiting = np.concatenate([waiting[later], np.arange(known, positions.size)])
 
     def allow_only(self, replies: int) -> None:
-        """Give up on a run by history that gets so much longer than any so far."""
-        self._longest_run = min(MAX_HISTORY, max(self._length.values()) + replies)
+        """Give up on a run that is cut by its length, if it gets so much longer than any so far."""
+        if self._cuts_long_runs:
+            self._longest_run = min(self._longest_run, int(self._length.all.max()) + replies)
 
-    def _may_be_cut(self, node: int) -> bool:
-        if self._by_history:  # a run that sends an example in each round is over by then
-            return self._length[node] > 2 * self.arena.task.m + 2
-        return bool(self.arena.positions[node][1].pending)
+    def expand(self, nodes: Array) -> None:
+        positions, budget = self.positions, self.positions.budget
+        self._note_places()
+        if len(nodes) > self._offers_at_a_time:  # neighbours then share their plans
+            nodes = nodes[positions.place[nodes].argsort(kind="stable")]
+        menus = self.actions.menus_of(nodes)
+        ends, done = self.actions.menus[menus][:, 1].cumsum(), 0
+        while done < len(nodes):
+            offers = ends[done - 1] if done else 0
+            until = max(done + 1, int(ends.searchsorted(offers + self._offers_at_a_time)))
+            until = min(until, len(nodes))
+            edges = self._expand(nodes[done:until], menus[done:until])
+            fitting = (ends[until - 1] - offers) * EDGES / edges / (1 + positions.width / 16)
+            grown = self._offers_at_a_time * (1.5 if until < len(nodes) else 1)
+            self._offers_at_a_time, done = min(fitting, grown), until
+            budget.doing = f"{positions.size - 1:,} states"
+            budget.count(positions.size - 1)
+            budget.poll()
 
-    def _expand(self, node: int) -> None:
+    def _expand(self, nodes: Array, menus: Array) -> int:
+        positions, actions = self.positions, self.actions
+        listed, owners = ranges(*actions.menus[menus].T)
+        offers, places = actions.listed[listed], positions.place[nodes][owners]
+        tables, states = positions.table[nodes], self._state_of[places]
+        rows = tables.take(owners, axis=0) * actions.wrong[offers]
+        plans, new = Numbering().of(keys_of(states, offers, rows))
         try:
-            self._moves[node] = self.arena.moves(node)
-        except TeacherError as error:
-            raise self._with_its_run(error, node) from error
-        if not node % 64:
-            self.arena.budget.doing = f"{len(self.arena.positions) - 1:,} states"
+            planned = self.plans.make(places[new], states[new], offers[new], rows[new])
+        finally:
+            at = new[self.plans.asking]
+            self.asking = int(nodes[owners[at]]), actions.offers[offers[at]].offered
+        if self.plans.longest_total > self.longest_total:
+            raise LimitReached("the probabilities grew too long")
+        sizes = np.bincount(planned.slots.plan - planned.slots.plan[0])
+        slots, pairs = ranges(offsets(sizes)[plans], sizes[plans])
+        sources, targets = owners[pairs], np.full(len(slots), END, np.int32)
+        going, step = planned.door[slots].nonzero()[0], CELLS // (positions.width + 4)
+        versions = self._versions(tables)
+        for some in (going[start : start + step] for start in range(0, len(going), step)):
+            branches = planned.branch[slots[some]]
+            after = versions.take(planned.kept[branches] * len(nodes) + sources[some], axis=0)
+            written = planned.written.take(branches, axis=0)
+            after = np.where(written == KEEP, after, written)
+            targets[some] = positions.arrive(planned.door[slots[some]], after)
+            positions.budget.poll()
+        opens = actions.opens[offers].nonzero()[0]
+        counts = np.bincount(owners[opens]), np.add.reduceat(sizes[plans], opens).astype(np.int32)
+        batch = _Batch(nodes, *counts, targets, (slots + self._slots).astype(np.int32))
+        self._found.append((batch, planned.slots))
+        self._slots += len(planned.door)
+        self._note_runs(
+            nodes[sources[going]], planned.slots.probability, slots[going], targets[going]
+        )
+        return len(slots)
 
-    def _queue_targets(self, node: int) -> None:
-        surprises, positions = self._surprise, self.arena.positions
-        if self._by_history:
-            if self._length[node] >= self._longest_run:
-                raise LimitReached(f"a run goes on for {MAX_HISTORY} replies, and may never end")
-            new = range(len(surprises), len(positions))
-            self._length.update(dict.fromkeys(new, self._length[node] + 1))
-        surprises += [inf] * (len(positions) - len(surprises))
-        here = surprises[node]
-        for move in self._moves[node]:
-            if (bits := move.total.bit_length()) > self.longest_total:
-                raise LimitReached("the probabilities grew too long")
-            for weight, target in zip(move.weights, move.targets, strict=True):
-                if surprises[target] <= here:
-                    continue
-                if self._may_be_cut(target):
-                    surprise = here + max(0, log2(int(move.total)) - log2(int(weight)))
-                else:
-                    surprise = here + max(0, bits - 1 - weight.bit_length())
-                if surprise < surprises[target]:
-                    surprises[target] = surprise
-                    heappush(self._queue, (surprise, target))
+    def _versions(self, tables: Array) -> Array:
+        """The tables under each way of keeping columns, one way after another."""
+        positions, versions = self.positions, []
+        for change in self.plans.changes:
+            if change.kept and not set(change.kept) >= set(range(positions.columns)):
+                rows = positions.rows[: int(tables.max()) + 1]
+                codes = np.array([positions.code(change.applied(row)) for row in rows], np.uint16)
+                versions.append(codes.take(tables))
+            else:
+                versions.append(tables if change.kept else np.zeros_like(tables))
+        return np.concatenate(versions)
 
-    def _with_its_run(self, error: TeacherError, node: int) -> TeacherError:
-        graph, ticket = self.graph(), self.arena.asking
-        path: list[Edge] | None = []
-        if node != START:
-            path = shortest_path(START, graph.edges, lambda edge: edge.target == node)
-        try:
-            strategy = Strategy(self.arena, Witness(graph, {}, path or []))
-            offered = strategy.last_place().real(ticket.offered if ticket else ())
-            return in_run(error, strategy.run(), offered)
-        except TeacherError:  # the run itself does not repeat
-            return error
+    def _note_runs(self, sources: Array, probability: Array, slots: Array, targets: Array) -> None:
+        new, cuts = self.positions.size - self._length.size, self.plans.said_again
+        self._length.extend(np.full(new, 1 << 30))
+        np.minimum.at(self._length.all, targets, self._length[sources] + 1)
+        self._surprise.extend(np.full(new, inf if cuts or self._cuts_long_runs else 0))
+        if cuts or self._cuts_long_runs:
+            surprises = self._surprise[sources] - np.minimum(np.log2(probability), 0)[slots]
+            np.minimum.at(self._surprise.all, targets, surprises)
+
+    def _note_places(self) -> None:
+        if places := self.positions.places[self._pending.size :]:
+            self._state_of.extend(self._states.of([state for state, _ in places])[0])
+            self._pending.extend([bool(side.key.pending) for _, side in places])

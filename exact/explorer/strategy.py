@@ -1,31 +1,34 @@
-"""A worst-case learner, against the teacher's whole states and in the class's own examples.
+"""A worst-case learner, against the real teacher and in the class's own examples.
 
-The graph has dropped and renamed much. So the real teacher is played beside it, and each of its
-replies is looked up there.
+The graph has dropped and renamed much. So real positions are played beside it, and each real step
+is looked up there.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from teachcert.exact.explorer.graph import Edge
+from gmpy2 import mpq
+
+from teachcert.exact.explorer.actions import Offer
+from teachcert.exact.explorer.blocks import unions_of
+from teachcert.exact.explorer.laws import Prompt, with_set
+from teachcert.exact.explorer.loops import solve_linear
 from teachcert.exact.explorer.maxima import Witness
-from teachcert.exact.rules.arena import Arena
-from teachcert.exact.rules.declared import renamed_state
-from teachcert.exact.rules.graph import END, Move
-from teachcert.exact.rules.minds import Ticket
-from teachcert.exact.rules.oracle import Branch, Oracle, Prompt, State
-from teachcert.exact.rules.table import ROW, applied
-from teachcert.exact.rules.twins import inverse, renamed_mask
+from teachcert.exact.explorer.positions import END, Positions
+from teachcert.exact.explorer.symmetry import inverse
 from teachcert.reference import InputError, Run, SeededChance, TeacherError, View
+from teachcert.reference.arithmetic.numbers import fraction
 from teachcert.reference.runs import Ending, Step
-from teachcert.reference.task import members
+from teachcert.reference.task import mask_of, members
 from teachcert.usercode.evidence.subject import StartOver
+from teachcert.usercode.lending import Row
+from teachcert.usercode.states import Outcome, State
 
 MAX_SITUATIONS = 50_000
+MAX_LISTED = 10
+"""With more errors in one answer of the class, a strategy lists one set for all that act alike."""
 
 
 class Sequel(NamedTuple):
@@ -44,40 +47,34 @@ class Situation(NamedTuple):
     """Empty if no hypothesis is left, or if the rest of the run no longer matters or is unknown."""
 
 
-@dataclass(frozen=True)
-class Place:
-    """A point of a real run, the node that stands for it, and each example's real name there."""
+class Place(NamedTuple):
+    """A point of a real run, the node that stands for it, and what each example is called there."""
 
-    arena: Arena = field(compare=False)
     state: State
-    sent: int
+    rows: tuple[tuple[int, Row], ...]
+    sent: frozenset[int]
     node: int
-    names: tuple[int, ...]
-
-    def real(self, offered: tuple[int, ...]) -> tuple[int, ...]:
-        """An answer of the node's, as a hypothesis of the real run."""
-        if not self.arena.symmetric:
-            return offered
-        return tuple(self.arena.sides.renamed_answer(h, self.names) for h in offered)
+    names: Any
 
 
 class _Turn(NamedTuple):
-    probability: Fraction
+    probability: Any
     step: Step
-    event: int
-    target: int
+    edge: tuple[Any, int]
+    """Its event's reply, count and figures, and its target."""
     then: Place | None
 
 
 class Strategy:
     """The learner that attains a worst case. It can be called as a learner, as `play` does."""
 
-    def __init__(self, arena: Arena, witness: Witness) -> None:
-        self.task = arena.task
-        self._arena, self._witness, self._graph = arena, witness, witness.graph
-        self._whole = arena.oracle
-        if arena.oracle.lends:
-            self._whole = Oracle.of(arena.oracle.subject, self.task.m, "explorer", whole=True)
+    def __init__(self, witness: Witness) -> None:
+        self._witness, self._graph = witness, witness.graph
+        self._plans, self._positions = witness.graph.plans, witness.graph.plans.positions
+        self.task = self._positions.game.task
+        wide = max(map(len, self.task.errors)) > MAX_LISTED
+        self.lumps = wide and (self._plans.used_blocks or self._positions.symmetric)
+        """Whether each set in its situations stands for all that rule out the same hypotheses."""
 
     def run(self) -> Run:
         """One short run against this learner that shows the value."""
@@ -92,139 +89,194 @@ class Strategy:
             return Run(self.task, tuple(steps), "loop", left_at[place])
         return Run(self.task, tuple(steps), ending)
 
-    def last_place(self) -> Place:
-        """Where the path of that run stops."""
-        return self._walk(self._start(), self._witness.path)[1]
+    def real(self, offered: tuple[int, ...]) -> tuple[int, ...]:
+        """An answer at the node where the path of that run stops, in the run's own names."""
+        return real(
+            self._positions, offered, self._walk(self._start(), self._witness.path)[1].names
+        )
 
     @cached_property
     def situations(self) -> list[Situation]:
         """The whole strategy, from situation 0."""
-        places, situations = [self._start()], []
-        numbers = {_seen(places[0]): 0}
+        graph, places, situations = self._graph, [self._start()], []
+        numbers = {self._seen(places[0]): 0}
         for place in places:
-            outcomes, moves = [], self._graph.moves.get(place.node)
-            move = moves and self._witness.policy.get(place.node, moves[0])
-            for probability, step, _, _, then in self._turns(place, move) if move else ():
-                if then and _seen(then) not in numbers:
-                    numbers[_seen(then)] = len(places)
+            outcomes, action = (
+                [],
+                self._witness.policy.get(place.node, graph.first_action[place.node]),
+            )
+            turns = self._turns(place, action, self.lumps) if graph.actions[place.node] else ()
+            for probability, step, _, then in turns:
+                if then and numbers.setdefault(self._seen(then), len(places)) == len(places):
                     places.append(then)
-                outcomes.append(Sequel(probability, step, numbers[_seen(then)] if then else None))
-            situations.append(Situation(place.sent, outcomes))
+                onward = numbers[self._seen(then)] if then else None
+                outcomes.append(Sequel(fraction(probability), step, onward))
+            situations.append(Situation(mask_of(place.sent), outcomes))
             if len(places) > MAX_SITUATIONS:
                 raise InputError(f"the learner's strategy has over {MAX_SITUATIONS:,} situations")
         return situations
 
+    def law_of_count(self) -> dict[int, Fraction]:
+        """Of the examples sent, over the runs that end. It needs situations with no `lumps`."""
+        entering: dict[int, Any] = {n: (mpq(n == 0), {}) for n in range(len(self.situations))}
+        for number, situation in enumerate(self.situations):
+            for p, _, then in situation.outcomes:
+                if then is not None:
+                    entering[then][1][number] = entering[then][1].get(number, 0) + mpq(p)
+        law: dict[int, Fraction] = {}
+        for number, visits in solve_linear(entering, _no_limit).items():
+            sent, outcomes = self.situations[number]
+            if ends := sum(p for p, _, then in outcomes if then is None) if outcomes else 1:
+                law[sent.bit_count()] = law.get(sent.bit_count(), 0) + fraction(visits) * ends
+        return dict(sorted(law.items()))
+
     def __call__(self, view: View, chance: SeededChance) -> int:
-        outcomes = self.situations[0].outcomes
+        sent, outcomes = self.situations[0]
         for step in view.steps:
-            then = next((outcome.then for outcome in outcomes if outcome.step == step), None)
-            outcomes = [] if then is None else self.situations[then].outcomes
+            alike = (one.then for one in outcomes if self._is_like(one.step, step, sent))
+            then = next(alike, None)
+            sent, outcomes = (0, []) if then is None else self.situations[then]
         if len({outcome.step.offered for outcome in outcomes}) != 1:  # it has no say, or no need
             return view.allowed[chance.below(len(view.allowed))]
         return outcomes[0].step.offered[0]
 
-    def _start(self) -> Place:
-        arena = self._arena
-        new = arena.renaming(arena.oracle.start, arena.start_route, arena.start_table)
-        return Place(arena, self._whole.start, 0, self._graph.start, tuple(inverse(new)))
+    def _is_like(self, listed: Step, step: Step, sent: int) -> bool:
+        if not self.lumps or listed == step:
+            return listed == step
+        cells, before = self._positions.cells, members(sent)
+        one, other = (
+            cells.wrong_on(cells.of[e] for e in (*before, *s.examples)) for s in (listed, step)
+        )
+        return (listed.offered, listed.reply, listed.figures, one) == (
+            step.offered,
+            step.reply,
+            step.figures,
+            other,
+        )
 
-    def _walk(self, place: Place, path: Sequence[Edge]) -> tuple[list[Step], Place, Ending]:
-        steps: list[Step] = []
+    def _seen(self, place: Place) -> object:
+        return (place.node, place.names) if self.lumps else place[:-1]
+
+    def _start(self) -> Place:
+        positions = self._positions
+        rows, names = tuple(positions.opening.items()), positions.first_names
+        names = tuple(names) if positions.symmetric else positions.sides.same
+        return Place(positions.states.start, rows, frozenset(), self._graph.start, names)
+
+    def _walk(self, place: Place, path: Sequence[int]) -> tuple[list[Step], Place, Ending]:
+        graph, steps = self._graph, list[Step]()
         for edge in path:
-            if self._graph.events[edge.event].reply == "exhausted":
+            event = graph.events[graph.slots.event[graph.slot[edge]]]
+            if event.reply == "exhausted":
                 return steps, place, "exhausted"
-            turns = self._turns(place, edge.move)
-            turn = next(
-                (t for t in turns if (t.event, t.target) == (edge.event, edge.target)), None
-            )
-            if turn is None:
-                raise self._lost()
+            wanted = (event.reply, event.new, event.figures), graph.target[edge]
+            offered = self._plans.offer(graph.slots.plan[graph.slot[edge]])
+            turns = self._turns(place, graph.action_of[edge], True, offered)
+            if (turn := next((one for one in turns if one.edge == wanted), None)) is None:
+                raise lost(self._positions)
             steps.append(turn.step)
             if turn.then is None:
                 return steps, place, "accept" if turn.step.reply == "accept" else "fail"
             place = turn.then
         return steps, place, "unfinished"
 
-    def _turns(self, place: Place, move: Move) -> Iterator[_Turn]:
-        """All that can really come of a move."""
-        if self._graph.events[move.events[0]].reply == "exhausted":
-            return
-        origin, errors = self._graph.origin, self.task.errors
-        targets = {(e, origin[t]): t for e, t in zip(move.events, move.targets, strict=True)}
+    def _turns(
+        self, place: Place, action: int, lumps: bool, only: Offer | None = None
+    ) -> Iterator[_Turn]:
+        """All that can really come of an action."""
+        graph, positions, targets = self._graph, self._positions, dict[Any, int]()
+        edges = graph.edges_of(action)
+        for slot, target in zip(
+            graph.slot[edges].tolist(), graph.target[edges].tolist(), strict=True
+        ):
+            event = graph.events[graph.slots.event[slot]]
+            for new in (event.new, None):  # an edge by blocks has only its greatest count
+                targets[event.reply, new, event.figures, graph.origin[target]] = target
         try:
-            tickets = self._arena.options(origin[place.node])[move.choice].tickets
-            total = sum(ticket.weight for ticket in tickets)
-            for ticket in tickets:
-                offered = place.real(ticket.offered)
-                question = Prompt(place.state, tuple(errors[h] for h in offered))
-                law = self._whole.law(question, _no_limit)
-                for branch, weight in zip(law.branches, law.weights, strict=True):
-                    for lumped in False, True:  # draws are lumped, and coins are not
-                        event, position, names = self._locate(place, ticket, branch, lumped)
-                        target = targets.get((event, -1 if position is None else position))
-                        if target is not None:
-                            break
-                    else:
-                        raise self._lost()
-                    then, sent = branch.then, place.sent | branch.examples
+            for offer in [only] if only else map(self._plans.offer, graph.plans_of(action)):
+                offered = real(positions, offer.offered, place.names)
+                for p, outcome, rows in (
+                    self._replies(place, offer, offered, lumps) if offered else ()
+                ):
+                    reply, examples, state, _, figures, *_ = outcome
+                    found, names, new = END, place.names, len(examples - place.sent)
+                    if state:
+                        after = state, rows, self._plans.mind_after(offer, outcome)
+                        sent = None if reply == "again" else examples
+                        found, names = positions.follow(
+                            graph.origin[place.node], names, offered, sent, after
+                        )
+                    target = targets.get((reply, new, figures, found))
+                    if (
+                        target := targets.get((reply, None, figures, found))
+                        if target is None
+                        else target
+                    ) is None:
+                        raise lost(positions)
+                    names = tuple(names) if positions.symmetric else names
+                    then = state and Place(
+                        state, tuple(sorted(rows.items())), place.sent | examples, target, names
+                    )
                     yield _Turn(
-                        Fraction(ticket.weight * int(weight), total * int(law.total)),
-                        Step(offered, branch.reply, members(branch.examples), *branch[-2:]),
-                        event,
-                        target,
-                        Place(self._arena, then, sent, target, names) if then else None,
+                        p * mpq(offer.share),
+                        outcome.step(offered),
+                        ((reply, new, figures), target),
+                        then,
                     )
         except StartOver:
-            raise self._lost() from None
+            raise lost(positions) from None
 
-    def _locate(
-        self, place: Place, ticket: Ticket, real: Branch, lumped: bool
-    ) -> tuple[int, int | None, tuple[int, ...]]:
-        """The event and the position that stand for a real reply, and the real names there."""
-        arena, names, then = self._arena, place.names, real.then
-        _, side, table = arena.positions[self._graph.origin[place.node]]
-        shown = arena.show(side, ticket)
-        if lumped and arena.symmetric:
-            keyed = sorted((table >> start & ROW, twin, e) for start, twin, e in shown.places)
-            groups = [[e for *_, e in group] for _, group in groupby(keyed, lambda key: key[:2])]
-            names = _sent_first(names, groups, real.examples)
-        back = tuple(inverse(names))
-        examples = renamed_mask(real.examples, back) if arena.symmetric else real.examples
-        event = arena.event_of(shown, side, real, examples)
-        if then is None:
-            return event, END, names
-        if arena.symmetric:
-            then = renamed_state(self._whole, then, back)
-        table = 0
-        if arena.oracle.lends:
-            then, change = arena.oracle.state(then.teacher)
-            table = applied(arena.codes.edit(change), range(self.task.m))[1]
-        route = arena.doors(side, ticket, real._replace(then=then), [examples])[0][0].route
-        position = arena.numbers.get(arena.in_order(then, route, table & route.live))
-        new = arena.renaming(then, route, table & route.live)
-        return event, position, tuple(names[e] for e in inverse(new))
-
-    def _lost(self) -> TeacherError:
-        if self._arena.symmetric:
-            return TeacherError(
-                "the teacher declares a symmetry that it does not have: a run found under other "
-                "names for the examples does not replay. Mend `renamed`, or remove it."
+    def _replies(
+        self, place: Place, offer: Offer, offered: tuple[int, ...], lumps: bool
+    ) -> Iterator[tuple[Any, Outcome, dict[int, Row]]]:
+        """Each with its probability, and all the teacher's rows afterwards."""
+        positions, before, twins = self._positions, dict(place.rows), []
+        errors = tuple(self.task.errors[h] for h in offered)
+        wrong = self._plans.actions.errors_of(offer._replace(offered=offered))
+        rows = tuple((c, before.get(c, ())) for c in members(wrong)) if positions.width else ()
+        if lumps and offer.side.lumps_twins and rows:
+            old, ties = inverse(place.names), positions.ties(self._graph.origin[place.node])
+            twins = [tuple(sorted(old[e] for e in tie if wrong >> old[e] & 1)) for tie in ties]
+            twins += [(e,) for e in errors[0] if not any(e in tie for tie in twins)]
+        blind = lumps and (self._plans.used_blocks or bool(twins))
+        prompt = Prompt(place.state, errors, rows, tuple(filter(None, twins)), blind)
+        for leaf, written in positions.laws.of(prompt, _no_limit):
+            low, _, total, outcome, spread, _ = leaf
+            after = {c: outcome.change.applied(row) for c, row in before.items()}
+            after |= zip(dict(rows), written, strict=False)
+            after = {c: row for c, row in after.items() if row}
+            if spread is None:
+                yield mpq(low, total), outcome, after
+                continue
+            cells = positions.cells
+            live = ~cells.wrong_on(cells.of[e] for e in place.sent)
+            rivals = {c: cells.columns[c] & live for c in sorted(spread.examples)}
+            unions = unions_of(
+                rivals, {c: len(some) for c, some in spread.examples.items()}, spread.times
             )
-        return TeacherError("the teacher is not repeatable: a run that it took does not replay")
-
-
-def _seen(place: Place) -> object:
-    return place.state, place.sent, place.node
-
-
-def _sent_first(names: Sequence[int], groups: list[list[int]], sent: int) -> tuple[int, ...]:
-    """The names with twins swapped so that those sent come first, as in a lumped outcome."""
-    swapped = list(names)
-    ordered = (sorted((names[e] for e in g), key=lambda e: not sent >> e & 1) for g in groups)
-    for e, name in zip(chain(*groups), chain(*ordered), strict=True):
-        swapped[e] = name
-    return tuple(swapped)
+            possible = (number for number, most in enumerate(unions.most) if most)
+            for number, weight in zip(
+                possible, unions.weights(spread, positions.sides.same), strict=True
+            ):
+                drawn = with_set(leaf, unions.largest_set(number, spread))
+                yield mpq(low * weight, total * spread.total), drawn, after
 
 
 def _no_limit() -> None:
     """The work was done once already."""
+
+
+def real(positions: Positions, offered: tuple[int, ...], names: Sequence[int]) -> tuple[int, ...]:
+    """An answer at a node, for a position whose example e is names[e] there."""
+    if not positions.symmetric:
+        return offered
+    return tuple(positions.sides.renamed(h, inverse(names)) for h in offered)
+
+
+def lost(positions: Positions) -> TeacherError:
+    if positions.symmetric:
+        return TeacherError(
+            "the teacher declares a symmetry that it does not have: a run found under other "
+            "names for the examples does not replay. Mend `renamed`, or remove it."
+        )
+    return TeacherError("the teacher is not repeatable: a run that it took does not replay")

@@ -1,59 +1,59 @@
-"""Trying a user's `renamed` at some points. That can refute it, and shows nothing if it passes."""
+"""The reduction by symmetry.
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from fractions import Fraction
+Suppose that a renaming of examples maps one position onto another: its table, its examples sent,
+its hypotheses in play, its last answer and its answer in hand. For a symmetric teacher and model,
+it maps each learner from the first to one from the second, with the same law of counts and endings.
+So one position stands for both. Twins are examples whose swap fixes the learner's side. They are
+put in the order of their rows, and of the answers and the draws that differ only in twins with
+equal rows, one stands for all. A renaming that is missed only costs time.
+"""
 
-from teachcert.exact.rules.arena import Arena
-from teachcert.exact.rules.declared import renamed_state
-from teachcert.exact.rules.oracle import Oracle, Prompt, State
-from teachcert.exact.rules.twins import renamed_mask
-from teachcert.reference import SeededChance, TeacherError
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
-TRIED_STATES = 500
-
-
-def try_symmetry(arena: Arena, poll: Callable[[], None]) -> int:
-    """Refuse a declaration that random renamings refute. Gives the number of states tried."""
-    oracle, task, chance = arena.oracle, arena.task, SeededChance("symmetry")
-    met = [oracle.start, *(b.then for law in oracle.laws.values() for b in law.branches if b.then)]
-    for state in list(dict.fromkeys(met))[:TRIED_STATES]:
-        same = renamed_state(oracle, state, range(task.m))
-        if oracle.likeness(same) != oracle.likeness(state):
-            raise TeacherError(
-                f"the teacher's `renamed` changes more than names: with every name kept, it turns "
-                f"{state.teacher!r} into {same.teacher!r}. Mend `renamed`, for example with "
-                "dataclasses.replace, or remove it."
-            )
-    asked = list(oracle.laws)
-    asked = asked[:: 1 + len(asked) // TRIED_STATES]
-    for state, (errors,), *_ in asked * 2:
-        new = tuple(sorted(range(task.m), key=lambda _: chance.below(1 << 32)))
-        image = renamed_state(oracle, state, new), [new[e] for e in errors]
-        if _law(oracle, state, errors, new, poll) != _law(oracle, *image, None, poll):
-            raise TeacherError(
-                f"the teacher declares a symmetry that it does not have: in the state "
-                f"{state.teacher!r}, on the errors {list(errors)}, renaming the examples to "
-                f"{list(new)} does not rename its replies. Mend `renamed`, or remove it."
-            )
-    return len({question.state for question in asked})
+from teachcert.exact.explorer.draws import Groups
+from teachcert.reference.task import members
 
 
-def _law(
-    oracle: Oracle,
-    state: State,
-    errors: Sequence[int],
-    new: tuple[int, ...] | None,
-    poll: Callable[[], None],
-) -> dict[Hashable, Fraction]:
-    law = oracle.law(Prompt(state, (tuple(sorted(errors)),)), poll)
-    chances: dict[Hashable, Fraction] = defaultdict(Fraction)
-    for (reply, examples, then, _, figures, _), weight in zip(
-        law.branches, law.weights, strict=True
-    ):
-        if new is not None:
-            examples, then = renamed_mask(examples, new), then and renamed_state(oracle, then, new)
-        chances[reply, examples, oracle.likeness(then), figures] += Fraction(
-            int(weight), int(law.total)
-        )
-    return chances
+def twins_of(error_sets: Collection[int], marks: Sequence[int], examples: int) -> Groups:
+    """`examples` in groups, within which any swap maps `error_sets` onto themselves and fixes each
+    of `marks`. All are bit sets. Swaps that share an example generate the others."""
+    family, groups = set(error_sets), list[list[int]]()
+    for e in members(examples):
+        for group in groups:
+            pair = 1 << e | 1 << group[0]
+            if all(mark & pair in (0, pair) for mark in marks) and all(
+                errors ^ pair in family for errors in family if errors & pair not in (0, pair)
+            ):
+                group.append(e)
+                break
+        else:
+            groups.append([e])
+    return tuple(map(tuple, groups))
+
+
+def sorting(groups: Groups, keys: Sequence[Any], m: int) -> list[int]:
+    """The renaming that puts each group in the order of its examples' keys. e becomes new[e]."""
+    new = list(range(m))
+    for group in groups:
+        if len(group) > 1:
+            for e, name in zip(sorted(group, key=keys.__getitem__), group, strict=True):
+                new[e] = name
+    return new
+
+
+def in_order_of_roles(family: list[int], marks: list[int], m: int) -> list[int]:
+    """The examples in an order on which like sides mostly agree. Any order would be sound."""
+    rows = sorted(family, key=int.bit_count)
+    sizes = [[errors.bit_count() for errors in rows if errors >> e & 1] for e in range(m)]
+    rows.sort(key=lambda errors: sorted([sizes[e] for e in members(errors)]))
+    return sorted(range(m), key=lambda e: (sizes[e], [row >> e & 1 for row in (*marks, *rows)]))
+
+
+def renamed_mask(mask: int, new: Sequence[int]) -> int:
+    return sum([1 << name for e, name in enumerate(new) if mask >> e & 1])
+
+
+def inverse(new: Iterable[int]) -> list[int]:
+    names = list(new)
+    return sorted(range(len(names)), key=names.__getitem__)

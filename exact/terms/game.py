@@ -1,4 +1,4 @@
-"""A teacher, a learner model and a task: which shortcuts the evidence allows on them."""
+"""A teacher, a learner model and a task, and which reductions the evidence allows on them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.rules import twins
-from teachcert.exact.rules.arena import Arena
-from teachcert.exact.rules.declared import Declared, declares_symmetry
-from teachcert.exact.rules.minds import Minds, subject_of
-from teachcert.exact.rules.oracle import Oracle
 from teachcert.reference import InputError, Task
-from teachcert.reference.models import LearnerModel
+from teachcert.reference.learners import first
+from teachcert.reference.models import FirstOf, LearnerModel
 from teachcert.reference.replies import takes_batches
 from teachcert.usercode.evidence.subject import Subject
+from teachcert.usercode.minds import Minds, subject_of
+from teachcert.usercode.states import States, declares_symmetry
 
 SymmetryUse = Literal["auto", "on", "off"]
+
+MAX_RENAMED = 62
+"""On more examples, no symmetry is used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,8 @@ class Game:
     def of(teacher: Subject, task: Task, model: LearnerModel, symmetry: SymmetryUse) -> "Game":
         if symmetry not in get_args(SymmetryUse):
             raise InputError(f"symmetry is auto, on or off, not {symmetry!r}")
+        if model.hears_steps and getattr(vars(model)["maker"], "maker", None) is first:
+            model = FirstOf(model.rests_on)  # our own learner, which reads no transcript
         return Game(teacher, task, model, symmetry, subject_of(model, task))
 
     @property
@@ -39,20 +42,28 @@ class Game:
         return [self.teacher, *([self.learner] if self.learner else [])]
 
     @property
+    def states(self) -> States:
+        whole = self.conditional or self.model.hears_steps
+        return States.of(self.teacher, self.task.m, whole=whole)
+
+    def minds(self) -> Minds:
+        return Minds(self.model, self.task, self.learner)
+
+    @property
+    def forgets(self) -> bool:
+        """Whether an example that no hypothesis still in play gets wrong can never matter again."""
+        return self.states.local and self.model.narrows
+
+    @property
     def conditional(self) -> bool:
         """Whether positions are merged on a user's word alone."""
         return self.symmetry == "on" and not self.teacher.is_ours and self._may_be_symmetric
 
-    def arena(self, asker: str, budget: Budget) -> Arena:
-        """A new one. Askers share no answer of the teacher's."""
-        whole = self.conditional or self.model.hears_steps
-        oracle = Oracle.of(self.teacher, self.task.m, asker, whole=whole)
-        minds = Minds(self.model, self.task, self.learner)
-        if self.conditional:
-            return Declared(oracle, minds, True, budget)
-        # The tests establish the symmetry of our own teachers, which keep all in `Weights`.
-        symmetric = self.teacher.is_ours and oracle.lends and self._may_be_symmetric
-        return Arena(oracle, minds, symmetric, budget)
+    @property
+    def symmetric(self) -> bool:
+        """The tests establish the symmetry of our own teachers, which keep all in `Weights`."""
+        ours = self.teacher.is_ours and self._may_be_symmetric and self.states.local
+        return ours or self.conditional
 
     @contextmanager
     def watched(self, budget: Budget) -> Iterator[None]:
@@ -72,5 +83,5 @@ class Game:
             and not takes_batches(teacher.first)
             and model.symmetric
             and not (model.sees_labels and task.wrong_labels)  # renamings see error sets alone
-            and task.m <= twins.MAX_EXAMPLES
+            and task.m <= MAX_RENAMED
         )

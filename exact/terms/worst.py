@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, inf
-from typing import TYPE_CHECKING
+from typing import Any
 
 from teachcert.exact.terms.quantities import Most, Peak, Quantity, ceiling_of
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.numbers import short_text
 
-if TYPE_CHECKING:
-    from teachcert.exact.explorer.strategy import Strategy
-
 Value = Fraction | float
 """The only float is infinity."""
+CLOSE = Fraction(1, 10**12)
 
 
 @dataclass(frozen=True)
@@ -25,13 +23,18 @@ class Worst:
     low: Value
     high: Value
     _uncut: Value | None = field(default=None, repr=False, compare=False)
-    _strategy: "Callable[[], Strategy] | None" = field(default=None, repr=False, compare=False)
+    _strategy: Callable[[], Any] | None = field(default=None, repr=False, compare=False)
 
     def __repr__(self) -> str:
         low, high = (
             str(x) if isinstance(x, float) else short_text(x, 5) for x in (self.low, self.high)
         )
         return f"<Worst {low}>" if self.exact else f"<Worst {low} to {high}>"
+
+    def __float__(self) -> float:
+        if float(self.low) != float(self.high) and self.high - self.low > CLOSE:
+            raise InputError(f"this worst case is not known closely enough for a float: {self!r}")
+        return float(self.low)
 
     def __reduce__(self) -> tuple[type, tuple[Value, ...]]:
         return Worst, (self.low, self.high, self.uncut)  # its learner stays where the game is
@@ -46,8 +49,8 @@ class Worst:
         return self.high if self._uncut is None else self._uncut
 
     @cached_property
-    def strategy(self) -> "Strategy":
-        """A learner that attains `low`."""
+    def strategy(self) -> Any:
+        """The explorer's `Strategy`: a learner that attains `low`."""
         if self._strategy is None:
             raise InputError("no learner is kept for this value; `explore` gives one")
         return self._strategy()

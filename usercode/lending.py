@@ -5,26 +5,41 @@ reply may read and write the entries of the errors offered, and so depends on th
 touches anything else, the teacher is explored whole.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
+from fractions import Fraction
+from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple, NoReturn
+
+from gmpy2 import mpq
 
 from teachcert.reference.weights import Weights
 from teachcert.usercode.evidence.plain import ATOMS, attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.subject import Subject, Way
 
-MAX_COLUMNS = 4
+Row = tuple[int, ...]
+"""An example's entries: the number of its value in each column. 0 stands for the initial value,
+and is left off the end."""
 
-Entries = Mapping[int, Sequence[int]]
-"""For each example, the number of its value in each column. 0 stands for the initial one."""
+_TOLD_BY_EQUALITY = {int}, {bool}, {mpq}, {Fraction}
 
 
 class Change(NamedTuple):
     """What a reply does to the table."""
 
-    kept: tuple[int, ...]
+    kept: tuple[int, ...] = ()
     """The columns that stay. The others start afresh."""
-    writes: tuple[tuple[int, int, int], ...]
-    """An example, a column, and the number of its new value."""
+    writes: tuple[dict[int, int], ...] = ()
+    """For each column, the number of each example's new value."""
+
+    def applied(self, row: Row, example: int = -1) -> Row:
+        """The row of that example afterwards, or of one that is not written."""
+        after = [
+            written.get(example, row[column] if column < len(row) and column in self.kept else 0)
+            for column, written in enumerate(self.writes)
+        ]
+        while after and not after[-1]:
+            after.pop()
+        return tuple(after)
 
 
 class Lender:
@@ -34,7 +49,7 @@ class Lender:
         self._columns: list[Weights] = []
         self._numbers: dict[Hashable, int] = {}
         self.values: list[Any] = [None]
-        self.entries: Entries = {}
+        self.entries: Mapping[int, Row] = {}
         """Those that are lent now, which is only while the teacher replies."""
         self.refused = False
 
@@ -44,8 +59,6 @@ class Lender:
             self.refuse()
         self._columns = []
         key = self._subject.key(teacher, self._reader)
-        if len(self._columns) > MAX_COLUMNS:
-            self.refuse()
         kept, writes = [], []
         for column, weights in enumerate(self._columns):
             listed: Any = weights._listed
@@ -54,11 +67,8 @@ class Lender:
                     self.refuse()
                 kept.append(column)
                 listed = listed.written
-            initial = self._number(weights._initial)
-            for e, value in listed.items():
-                number = self._number(value)
-                writes.append((e, column, 0 if number == initial else number))
-        return key, Change(tuple(kept), tuple(sorted(writes)))
+            writes.append(self._numbered(listed, weights._initial) if listed else {})
+        return key, Change(tuple(kept), tuple(writes))
 
     def skeleton(self, teacher: Any) -> Any:
         """The state that was last split, with every column on loan."""
@@ -69,7 +79,7 @@ class Lender:
             weights._listed = _Loan(self, column, {})  # type: ignore[assignment]
         key = self.split(teacher)[0]
         rebuilt = _with_columns(teacher, lent[::-1])
-        if self.split(rebuilt) != (key, Change(tuple(range(len(lent))), ())):
+        if self.split(rebuilt) != (key, Change(tuple(range(len(lent))), ({},) * len(lent))):
             self.refuse()
         return rebuilt
 
@@ -80,6 +90,14 @@ class Lender:
     def _column(self, weights: Weights) -> Hashable:
         self._columns.append(weights)
         return Weights, self._number(weights._initial)
+
+    def _numbered(self, entries: dict[int, Any], initial: Any) -> dict[int, int]:
+        zero, values = self._number(initial), entries.values()
+        runs: Any = zip(values, repeat(1))
+        if set(map(type, values)) in _TOLD_BY_EQUALITY:  # a wide class has long runs of one value
+            runs = [(value, len(list(run))) for value, run in groupby(values)]
+        numbers = [repeat(0 if (n := self._number(v)) == zero else n, times) for v, times in runs]
+        return dict(zip(entries, chain.from_iterable(numbers), strict=True))
 
     def _number(self, value: Any) -> int:
         if type(value) not in ATOMS or value != value:
@@ -102,9 +120,9 @@ class _Loan:
         if example in self.written:
             return self.written[example]
         lender = self.lender
-        if example not in lender.entries:
+        if (row := lender.entries.get(example)) is None:
             lender.refuse()
-        number = lender.entries[example][self.column]
+        number = self.column < len(row) and row[self.column]
         return lender.values[number] if number else initial
 
     def __or__(self, entries: dict[int, Any]) -> "_Loan":

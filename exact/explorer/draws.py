@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from math import comb, prod
 
 from gmpy2 import mpz
@@ -20,14 +21,14 @@ Groups = tuple[tuple[int, ...], ...]
 
 def seen_sets(
     groups: Groups, weights: Sequence[int], total: int, times: int
-) -> tuple[list[list[int]], list[int], int]:
-    """The outcomes, their weights (some may be 0), and the sum of those weights.
+) -> tuple[list[tuple[int, ...]], list[int], int]:
+    """The outcomes, their weights, and the sum of those weights.
 
     Each item of group i has probability weights[i] / total in one draw. Outcomes that differ only
     in which items of a group were seen are lumped into the one that has the group's first items.
     """
     if not groups:
-        return [[]], [1], 1
+        return [()], [1], 1
     sizes = tuple(map(len, groups))
     items = sum(sizes)
     outcomes = prod(size + 1 for size in sizes)
@@ -41,11 +42,12 @@ def seen_sets(
     idle = total - sum(size * weight for size, weight in zip(sizes, weights, strict=True))
     room = min(times, items)
     chances = _weights(sizes, tuple(weights), idle, times, room)
-    return _sets(groups, room), chances, mpz(total) ** times
+    possible = list(compress(_sets(groups, room), chances))
+    return possible, list(filter(None, chances)), mpz(total) ** times
 
 
 @lru_cache(maxsize=1 << 12)
-def _sets(groups: Groups, room: int) -> list[list[int]]:
+def _sets(groups: Groups, room: int) -> list[tuple[int, ...]]:
     sets: list[tuple[int, ...]] = [()]
     for group in groups:
         sets = [
@@ -53,7 +55,7 @@ def _sets(groups: Groups, room: int) -> list[list[int]]:
             for seen in sets
             for count in range(min(len(group), room - len(seen)) + 1)
         ]
-    return list(map(sorted, sets))  # a sampler builds its set in this order
+    return [tuple(sorted(seen)) for seen in sets]  # a sampler builds its set in this order
 
 
 @lru_cache(maxsize=1 << 15)

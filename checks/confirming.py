@@ -1,0 +1,19 @@
+"""Where the two games meet: the explorer's values are put before the kernel."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from teachcert.exact.kernel import Kernel
+
+if TYPE_CHECKING:  # `verify` loads no explorer
+    from teachcert.exact.explorer import Exploration
+
+_kernels: "WeakKeyDictionary[Exploration, Kernel]" = WeakKeyDictionary()
+
+
+def kernel_of(exploration: "Exploration") -> Kernel:
+    """It takes the whole game, if that has no more branches than the limits allow it."""
+    if exploration not in _kernels:
+        game, budget = exploration.game, exploration.budget
+        _kernels[exploration] = Kernel(game, exploration.proof(), budget, budget.limits.branches)
+    return _kernels[exploration]

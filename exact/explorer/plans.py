@@ -1,0 +1,299 @@
+"""Plans: all that can come of one offer, in one state, with given rows at its errors.
+
+Many positions share a plan, and many plans a law. A symmetric teacher is asked about the examples
+0, 1, 2, … in the order of their rows, so that still more do. A law has branches, and a branch fans
+out into slots: one if it sends a given set, and one for each outcome if it has a spread.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teachcert.exact.explorer.actions import Actions, Offer
+from teachcert.exact.explorer.arrays import Array, Column, Numbering, keys_of, ranges
+from teachcert.exact.explorer.blocks import TINY, Floats, Spread, Unions, unions_of
+from teachcert.exact.explorer.branching import Leaf
+from teachcert.exact.explorer.laws import Prompt, Reply
+from teachcert.exact.explorer.positions import KEEP, Positions
+from teachcert.exact.explorer.sides import Key
+from teachcert.exact.terms.events import Event
+from teachcert.reference.errors import LimitReached
+from teachcert.reference.task import mask_of, members
+from teachcert.usercode.lending import Change
+from teachcert.usercode.states import Outcome, State
+
+_EXHAUSTED = Outcome("exhausted", frozenset(), None, Change(), (), (), ())  # type: ignore[arg-type]
+_NO_ANSWER = [Reply(Leaf(1, 1, 1, _EXHAUSTED), ())]
+_LAST = 0xFFFFFFFF
+
+
+class Slots(NamedTuple):
+    """The slots of some plans, in order."""
+
+    plan: Array
+    event: Array
+    probability: Array
+    """Never too low, but for a few roundings."""
+    examples: Array
+    """Its part of the mean of new examples. A spread's first slot has all of the spread's."""
+
+
+class Planned(NamedTuple):
+    slots: Slots
+    door: Array
+    branch: Array
+    """Of each slot. The rest is of each branch."""
+    kept: Array
+    written: Array
+
+
+class Weights(NamedTuple):
+    """Of a plan's slots, exactly. Slot i has a probability from low[i] / total to high[i] / total."""
+
+    total: int
+    low: list[int]
+    high: list[int]
+    examples: tuple[int, int]
+    """The mean of new examples, at both ends."""
+
+
+class Plans:
+    def __init__(self, positions: Positions, actions: Actions, by_blocks: bool) -> None:
+        self.positions, self.actions, self._by_blocks = positions, actions, by_blocks
+        self._renames = positions.symmetric and positions.width > 0
+        self.events: list[Event] = []
+        self.changes: list[Change] = []
+        """The ways in which replies keep columns."""
+        self.asking = -1
+        """Which of the present plans the teacher is being asked about."""
+        self.is_exact, self.used_blocks, self.hides_counts, self.said_again = True, *[False] * 3
+        self.longest_total = 0
+        """The bits of the longest denominator."""
+        width = positions.width
+        self._laws: list[list[Reply]] = []
+        self._leaves: list[Leaf] = []
+        self._heads: list[Any] = []
+        self._branches = Column(np.intp, 2)  # of each law
+        self._numbers, self._floats = Column(np.int64, 6), Column(float, 2)  # of each branch
+        self._written = Column(np.uint16, width)
+        self._fans, self._fan = Column(np.intp, 3), Column(np.intp, 2)
+        self._plans, self._orders = Column(np.int32, 2), Column(np.uint8, width * self._renames)
+        self._blocks = Floats(positions.cells.count)
+        self._names: dict[str, dict[Any, int]] = {n: {} for n in ("head", "onward", "kept", "sent")}
+        self._law_keys, self._fan_keys, self._event_keys = Numbering(), Numbering(), Numbering()
+        self._unions: dict[Any, tuple[int, Unions]] = {}
+        self._weights: dict[int, Weights] = {}
+
+    def make(self, places: Array, states: Array, offers: Array, rows: Array) -> Planned:
+        """The states go by any numbers, and rows are 0 outside the errors."""
+        facts, order = self.actions.facts[offers], None
+        if self._renames:
+            order, keys = self._sorted(places, offers, rows)
+            keys = keys_of(states, self.actions.answers[offers], *keys)
+        else:
+            keys = keys_of(states, facts[:, 0], rows)
+        laws, new = self._law_keys.of(keys)
+        for self.asking in new.tolist():
+            at = self.asking
+            state, offer = self.positions.places[places[at]][0], self.actions.offers[offers[at]]
+            self._add_law(state, offer, rows[at].tolist(), None if order is None else order[at])
+        self.asking = -1
+        branches, plans = ranges(*self._branches[laws].T)
+        head, onward, kept, sent, personal, spread = self._numbers[branches].T
+        written = self._written[branches]
+        if order is not None:
+            sent, written = _renamed(sent, written, order, plans)
+        who = np.where(personal, ~offers[plans], facts[plans, 2])
+        fans, new = self._fan_keys.of(keys_of(np.column_stack([who, onward, sent])))
+        for at in new.tolist():
+            names = self.positions.sides.same if order is None else order[plans[at]].tolist()
+            self._add_fan(self.actions.offers[offers[plans[at]]], self._leaves[branches[at]], names)
+        starts, sizes, unions = self._fans[fans].T
+        outcomes, owners = ranges(starts, sizes)
+        doors, counts = self._fan[outcomes].T
+        floats = self._floats[branches] * self.actions.share[offers][plans, None]
+        probability = floats[owners, 0]
+        examples = probability * counts
+        if len(spreads := (spread >= 0).nonzero()[0]):
+            lumps, names = spread[owners] >= 0, None if order is None else order[plans[spreads]]
+            found = self._blocks.probabilities(
+                spread[spreads], unions[spreads], sizes[spreads], names
+            )
+            probability[lumps] *= found
+            examples[lumps] = 0
+            possible = (doors >= 0).nonzero()[0]
+            owners, doors, counts = owners[possible], doors[possible], counts[possible]
+            probability, examples = probability[possible], examples[possible]
+            examples[owners.searchsorted(spreads)] = floats[spreads, 1]
+        events = self._events(facts[plans, 1][owners], head[owners], counts)
+        numbers = (self._plans.size + plans[owners]).astype(np.int32)
+        self._plans.extend(np.column_stack([offers, laws]))
+        self._orders.extend(rows[:, :0] if order is None else order)
+        examples = np.where(counts > 0, np.maximum(examples, TINY), 0)
+        slots = Slots(numbers, events, np.maximum(probability, TINY), examples)
+        return Planned(slots, doors, owners, kept, written)
+
+    def offer(self, plan: int) -> Offer:
+        return self.actions.offers[self._plans[plan][0]]
+
+    def weights(self, plan: int) -> Weights:
+        if plan not in self._weights:
+            offer, leaves = self.offer(plan), [one.leaf for one in self._laws[self._plans[plan][1]]]
+            names = self._orders[plan].tolist() or self.positions.sides.same
+            totals = [leaf.total * (leaf.spread.total if leaf.spread else 1) for leaf in leaves]
+            total, ends, means = lcm(*set(totals)), (list[int](), list[int]()), [0, 0]
+            for leaf, own in zip(leaves, totals, strict=True):
+                parts, mean = [1], self._new(offer, leaf.outcome, names)
+                if spread := leaf.spread:
+                    parts, mean = (
+                        self.unions(offer, spread, names)[1].weights(spread, names),
+                        spread.mean,
+                    )
+                factor = offer.share.numerator * (total // own)
+                for end in (0, 1)[self.is_exact :]:
+                    ends[end].extend([leaf[end] * factor * part for part in parts])  # type: ignore[operator]
+                    means[end] += leaf[end] * factor * mean  # type: ignore[operator]
+            low, total = int(self.is_exact), total * offer.share.denominator
+            self._weights[plan] = Weights(total, ends[low], ends[1], (means[low], means[1]))
+        return self._weights[plan]
+
+    def unions(self, offer: Offer, spread: Spread, names: Sequence[int]) -> tuple[int, Unions]:
+        counts = tuple(sorted([(names[c], len(some)) for c, some in spread.examples.items()]))
+        if (key := (offer.side.live, counts, spread.times)) not in self._unions:
+            rivals = {c: self.positions.cells.columns[c] & offer.side.live for c, _ in counts}
+            unions = unions_of(rivals, dict(counts), spread.times)
+            self._unions[key] = self._blocks.add_unions(unions), unions
+        return self._unions[key]
+
+    def mind_after(self, offer: Offer, outcome: Outcome) -> int | None:
+        model, minds, mind = self.positions.game.model, self.positions.minds, offer.mind
+        if model.narrows or mind is None:
+            return mind
+        if model.hears_steps:
+            mind = minds.heard(mind, outcome.step(offer.offered))
+        return mind if outcome.reply == "again" else minds.told(mind, outcome.examples)
+
+    def _sorted(self, places: Array, offers: Array, rows: Array) -> tuple[Array, list[Array]]:
+        """The errors in the order of their rows, and keys that tell the prompts apart."""
+        lumps = self.actions.lumps_twins[offers]
+        keys = (rows.astype(np.uint32) << 8) + self.positions.first_twin[places] * lumps[:, None]
+        keys[self.actions.wrong[offers] == 0] = _LAST
+        order = keys.argsort(axis=1, kind="stable")
+        keys = np.take_along_axis(keys, order, axis=1)
+        tied = np.packbits((keys[:, 1:] == keys[:, :-1]) & lumps[:, None], axis=1)
+        return order, [(keys >> 8).astype(np.uint16), tied, lumps]
+
+    def _add_law(self, state: State, offer: Offer, codes: list[int], order: Array | None) -> None:
+        positions, side = self.positions, offer.side
+        errors = tuple([positions.game.task.errors[h] for h in offer.offered])
+        wrong = self.actions.errors_of(offer)
+        cells, twins = members(wrong) if positions.width else (), []
+        if order is not None and errors:
+            names = order[: len(cells)].tolist()
+            codes, cells = [codes[e] for e in names], tuple(range(len(names)))
+            errors, wrong = (cells,), (1 << len(cells)) - 1
+            if side.lumps_twins:
+                first = {e: group[0] for group in side.twins for e in group}
+                twins = [tuple(g) for _, g in groupby(cells, lambda c: (codes[c], first[names[c]]))]
+        rows = tuple([(c, positions.rows[codes[c]]) for c in cells])
+        prompt = Prompt(state, errors, rows, tuple(twins), self._by_blocks or bool(twins))
+        law = positions.laws.of(prompt, positions.budget.poll) if errors else _NO_ANSWER
+        numbers, floats, written, rows_before, row = [], [], [], None, [KEEP] * positions.width
+        for leaf, after in law:
+            if after is not rows_before:
+                rows_before, row = after, [KEEP] * positions.width
+                for c, entries in zip(cells, after, strict=False):
+                    row[c] = positions.code(entries)
+            written.append(row)
+            numbers.append(self._numbers_of(leaf, wrong))
+            p = int(leaf.high) / int(leaf.total)
+            floats.append(
+                (p, p * (int(leaf.spread.mean) / int(leaf.spread.total)) if leaf.spread else 0)
+            )
+            self.is_exact &= leaf.low == leaf.high
+            self.longest_total = max(self.longest_total, leaf.total.bit_length())
+        self._branches.append((len(self._leaves), len(law)))
+        self._leaves += [reply.leaf for reply in law]
+        self._laws.append(law)
+        self._numbers.extend(numbers)
+        self._floats.extend(floats)
+        self._written.extend(written)
+
+    def _numbers_of(self, leaf: Leaf, wrong: int) -> tuple[int, ...]:
+        """Equal numbers stand for branches that count alike, go on alike, or send the same."""
+        (reply, examples, then, change, figures, *_), spread = leaf.outcome, leaf.spread
+        game, name = self.positions.game, self._name
+        mask = mask_of(spread.examples) if spread else self.positions.cells.mask(examples)
+        if not self._renames:
+            counts = spread and tuple((c, len(some)) for c, some in spread.examples.items())
+            sent = name("sent", (mask, counts or len(examples)))
+        head = name("head", (reply, bool(mask & wrong), figures))
+        onward = (
+            (reply, then, spread and (spread.times,)) if not game.model.hears_steps else id(leaf)
+        )
+        kept = name("kept", (change.kept, len(change.writes)))
+        self.changes += [change] * (kept == len(self.changes))
+        self._heads += [(reply, bool(mask & wrong), figures)] * (head == len(self._heads))
+        self.said_again |= reply == "again"
+        personal = reply == "again" or game.model.hears_steps
+        number = self._blocks.add_spread(spread) if spread else -1
+        return head, name("onward", onward), kept, mask if self._renames else sent, personal, number
+
+    def _name(self, kind: str, value: Any) -> int:
+        return (known := self._names[kind]).setdefault(value, len(known))
+
+    def _add_fan(self, offer: Offer, leaf: Leaf, names: Sequence[int]) -> None:
+        positions, outcome, side = self.positions, leaf.outcome, offer.side
+        positions.budget.poll()
+        number, fan = -1, [(0, 0)]
+        if outcome.then and leaf.spread:
+            number, unions = self.unions(offer, leaf.spread, names)
+            sent = (positions.sides.idle(side.live & ~some) for some in unions.ruled_out)
+            fan = [
+                (positions.door(outcome.then, Key(offer.mind, cells)) if most else -1, most)
+                for cells, most in zip(sent, unions.most, strict=True)
+            ]
+            self.used_blocks = True
+            self.hides_counts |= max(unions.most) > 1
+        elif outcome.then:
+            cells = positions.cells.mask(
+                map(names.__getitem__, outcome.examples) if self._renames else outcome.examples
+            )
+            pending = offer.offered * (outcome.reply == "again")
+            key = Key(self.mind_after(offer, outcome), side.key.sent | cells, pending)
+            fan = [(positions.door(outcome.then, key), self._new(offer, outcome, names))]
+        self._fans.append((self._fan.size, len(fan), number))
+        self._fan.extend(fan)
+
+    def _new(self, offer: Offer, outcome: Outcome, names: Sequence[int]) -> int:
+        if self.positions.by_blocks:  # they are errors of a consistent hypothesis
+            return len(outcome.examples)
+        return sum([not offer.side.key.sent >> names[e] & 1 for e in outcome.examples])
+
+    def _events(self, openings: Array, heads: Array, counts: Array) -> Array:
+        keys = (openings.astype(np.int64) << 44) + (heads << 22) + counts
+        if max(len(self._heads), counts.max()) >> 22 or len(self.actions.openings) >> 19:
+            raise LimitReached("the game has too many different steps")
+        numbers, new = self._event_keys.of(keys.tolist())
+        for opening, head, count in zip(
+            *(a[new].tolist() for a in (openings, heads, counts)), strict=True
+        ):
+            reply, corrects, figures = self._heads[head]
+            self.events.append(
+                Event(*self.actions.openings[opening], reply, count, corrects, figures)
+            )
+        return numbers.astype(np.int32)
+
+
+def _renamed(sent: Array, written: Array, order: Array, plans: Array) -> tuple[Array, Array]:
+    """The branches' sets and rows, if each plan's example c is order[c]."""
+    back = np.empty_like(order)
+    np.put_along_axis(back, order, np.arange(order.shape[1]), axis=1)
+    renamed, bits = np.zeros(len(sent), np.int64), np.ascontiguousarray(order.T)
+    for c in range(int(sent.max()).bit_length()):
+        renamed |= (sent >> c & 1) << bits[c].take(plans)
+    starts = np.arange(0, written.size, order.shape[1])
+    return renamed, written.ravel().take(back.take(plans, axis=0) + starts[:, None])

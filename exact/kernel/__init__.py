@@ -1,0 +1,10 @@
+"""The kernel: the definition of the game, and the conditions of a proof. It searches for nothing.
+
+Read `chance`, `rules`, `walk` and `conditions`, in that order. They ask the teacher's own code for
+every branch, and share no rule with the explorer.
+"""
+
+from teachcert.exact.kernel.conditions import Confirmed, Kernel
+from teachcert.exact.terms.proof import ProofRejected
+
+__all__ = ["Confirmed", "Kernel", "ProofRejected"]
