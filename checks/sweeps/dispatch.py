@@ -15,11 +15,11 @@ from teachcert.checks.sweeps.findings import Found
 from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
-from teachcert.exact.rules.declared import declares_symmetry
 from teachcert.exact.terms.game import SymmetryUse
 from teachcert.reference import Setting
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.replies import takes_batches
+from teachcert.usercode.states import declares_symmetry
 
 REPLIES_TO_COMPARE = 200_000
 """For each m and each of two renamings. Past that, a declared symmetry is not verified."""

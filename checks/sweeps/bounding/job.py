@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from teachcert.checks.certificates.files import ClassProof, Submission
-from teachcert.checks.certificates.verifying import Verifier
+from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.checker import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
@@ -22,6 +22,7 @@ from teachcert.checks.claims.formulas import (
     refuse_hidden_figures,
 )
 from teachcert.checks.claims.verdicts import Verdict, judge_all, title_of
+from teachcert.checks.confirming import kernel_of
 from teachcert.checks.sweeps.argument import Ceilings
 from teachcert.checks.sweeps.assignment import Assignment, forget_checker
 from teachcert.checks.sweeps.cases import (
@@ -35,7 +36,6 @@ from teachcert.checks.sweeps.findings import Extremes, Found, Goal, tallies_for
 from teachcert.checks.sweeps.objective import Objective
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.rules.repeats import require_no_carry_over
 from teachcert.exact.terms.game import SymmetryUse
 from teachcert.exact.terms.quantities import Most, Probability, Quantity
 from teachcert.reference import InputError, Setting
@@ -107,8 +107,7 @@ class Bounding:
             explorations.append(explored(game, budget))
             if limit := explorations[-1].limit:
                 raise LimitReached(limit)
-            require_no_carry_over(explorations[-1].arena.oracle, budget.poll)
-        ceilings = Ceilings([exploration.kernel() for exploration in explorations])
+        ceilings = Ceilings(list(map(kernel_of, explorations)))
         judge = _Judge(assignment, budget, ceilings, lambda: [checker.likeness(*g) for g in games])
         found = judge.settle(self.goals)
         found.assumed_symmetry = any(game.conditional for game, _ in games)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from teachcert.checks.certificates.files import ClassProof
-from teachcert.checks.certificates.verifying import Verifier, told_where
+from teachcert.checks.certificates.verifier import Verifier
+from teachcert.checks.certificates.verifying import told_where
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Undecided, UndefinedClaim
+from teachcert.checks.confirming import kernel_of
 from teachcert.checks.findings import Findings
 from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.families import Family, error_sets_text, task_of
@@ -99,7 +101,7 @@ def _evaluate(
 ) -> Found:
     try:
         objective.value(exploration, context)  # the kernel confirms only what is finite
-        value = objective.value(exploration.kernel(), context)
+        value = objective.value(kernel_of(exploration), context)
     except UndefinedClaim:
         return Found(undefined=1)
     except Undecided:
