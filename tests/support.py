@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,9 @@ def with_rows(rows):
     every = rows if target in rows else [*rows, target]
     cls = HypothesisClass.from_array(every, names=[f"h{h}" for h in range(len(every))])
     return {"cls": cls, "target": f"h{every.index(target)}", "without_target": target not in rows}
+
+
+def skip_without_extras(examples):
+    """Skips the test if this text uses the `experiments` extra, and that is not installed."""
+    if re.search(r"sklearn|pandas|matplotlib|scipy|experiment |to_frame|plot", examples):
+        pytest.importorskip("teachcert.experiments", exc_type=ImportError)

@@ -1,0 +1,27 @@
+"""A program that followed the manual of an earlier release still runs."""
+
+import re
+import shutil
+import sys
+from types import ModuleType
+
+import pytest
+from support import EXAMPLES, ROOT, skip_without_extras
+
+
+def pages():
+    for path in sorted((ROOT / "tests" / "stored").glob("manual-*.txt")):
+        _, *parts = re.split(r"^=== (.*)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+        for name, code in zip(parts[::2], parts[1::2], strict=True):
+            yield pytest.param(code, id=f"{path.stem} {name}")
+
+
+@pytest.mark.parametrize("code", list(pages()))
+def test_the_examples_still_run(code, tmp_path, monkeypatch):
+    skip_without_extras(code)
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
+    # A procedure's source is read, so it needs a file.
+    (script := tmp_path / "manual.py").write_text(code, encoding="utf-8")
+    exec(compile(code, script, "exec"), vars(module))
