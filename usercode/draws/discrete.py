@@ -62,30 +62,12 @@ def with_repeats(loop: Loop, count: int, weights: list[int] | None, times: int) 
 
 def without_repeats(loop: Loop, count: int, weights: list[int] | None, times: int) -> list[int]:
     """Numbers below `count`, each drawn by its weight from those that are left."""
-    drawn = []
-    if count <= NARROW:
-        left = dict(enumerate(weights or [1] * count))
-        for _ in range(times):
-            drawn.append(pick(loop, left))
-            del left[drawn[-1]]
-    elif weights is None:
-        moved: dict[int, int] = {}  # Fisher and Yates's shuffle, of a list that is never built
-        for first in range(times):
-            place = first + below(loop, count - first)
-            drawn.append(moved.get(place, place))
-            moved[place] = moved.get(first, first)
-    else:
-        sums = [0] * count + weights  # a tree in which node i has the children 2i and 2i + 1
-        for node in range(count - 1, 0, -1):
-            sums[node] = sums[2 * node] + sums[2 * node + 1]
-        for _ in range(times):
-            node = 1
-            while node < count:
-                node = 2 * node + coin(loop, sums[2 * node + 1], sums[node])
-            drawn.append(node - count)
-            while node:
-                sums[node] -= weights[drawn[-1]]
-                node //= 2
+    drawn: list[int] = []
+    for _ in range(times):
+        if drawn:
+            weights = list(weights or [1] * count)
+            weights[drawn[-1]] = 0
+        drawn += with_repeats(loop, count, weights, 1)
     return drawn
 
 

@@ -20,6 +20,11 @@ from teachcert.usercode.evidence.origins import is_library_namespace
 Body = Callable[[Loop], Reply]
 Lines = list[tuple[str, int]]
 
+_VERY_RARE = (
+    "A draw lay in a range narrower than 1e-12, as when floats sum to just under 1 and the draw is "
+    "above their sum. Scale it by that sum, as in np.searchsorted(ends, u * ends[-1])."
+)
+
 
 class StandIn:
     """A draw that is not yet known in full."""
@@ -160,6 +165,8 @@ class CheckedLoop(LoggedLoop):
         except TeacherError as error:
             if error.__cause__:  # the procedure raised, and may have done so for a stand-in only
                 self.confirm()
+                if any(isinstance(value, StandIn) for value in self._real_values(0)):
+                    error.args = (f"{error}\n{_VERY_RARE}",)
             raise
         self.confirm()
         return reply
@@ -167,14 +174,17 @@ class CheckedLoop(LoggedLoop):
     def confirm(self) -> None:
         """Play all so far on real values. Raises a `TeacherError` if anything comes out apart."""
         for place in () if self.replaying else sorted(self._places):
-            draws = (event.answer for event in self._log if isinstance(event.answer, StandIn))
-            found: dict[Any, Any] = {}
-            values = [draw.real_value(place, found) for draw in draws]
+            values = self._real_values(place)
             try:
                 chance: Any = self  # never asked: the log has all the answers
                 _Replay(self._bodies(), self._log, self._step, values).resume(self.wrong, chance)
             except _Confirmed:
                 continue
+
+    def _real_values(self, place: int) -> list[Any]:
+        draws = (event.answer for event in self._log if isinstance(event.answer, StandIn))
+        found: dict[Any, Any] = {}
+        return [draw.real_value(place, found) for draw in draws]
 
     def _watch(self) -> None:
         if self._places and self._lines is None and not self.replaying:

@@ -148,6 +148,14 @@ def test_labels_and_masks_survive_a_comparison_with_draws(sent, fails, most):
     assert (result.fail_probability.high, result.max_examples.high) == (fails, most)
 
 
+def test_an_index_past_weights_that_fall_short_of_1_is_explained():
+    ends = "ends = np.cumsum([0.7, 0.2, 0.1])"
+    with pytest.raises(TeacherError, match=r"IndexError.*\n.*sum to just under 1"):
+        result_of(gives_up_if("wrong[np.searchsorted(ends, rng.random())] < 0", ends))
+    mended = gives_up_if("wrong[np.searchsorted(ends, rng.random() * ends[-1])] < 0", ends)
+    assert result_of(mended).verdict == "proved"
+
+
 def test_a_keyword_does_not_hide_that_a_sample_is_only_sent():
     @procedure(rng=random.Random)
     def teach(setting, learner, rng):

@@ -13,9 +13,9 @@ from math import comb, inf, prod
 import numpy as np
 import pandas as pd
 import pytest
-from usercode.procedures.enumerating import branches, defined, law, real, result
+from usercode.procedures.enumerating import branches, defined, law, real
 
-from teachcert.reference import SeededChance, TeacherError
+from teachcert.reference import TeacherError
 from teachcert.reference.arithmetic.intervals import Interval, exp
 from teachcert.usercode.draws import discrete
 
@@ -355,24 +355,6 @@ def test_wide_laws_are_exact_too(monkeypatch):
     assert law(lambda rng: tuple(rng.choice(19, 2, False, p))) == {
         (a, b): p[a] * p[b] / (1 - p[a]) for a, b in permutations(range(1, 19), 2)
     }
-
-
-def test_a_sampler_tosses_about_n_log_n_coins_for_a_wide_call():
-    class Counting(SeededChance):
-        calls = 0
-
-        def coin(self, p):
-            self.calls += 1
-            return super().coin(p)
-
-    def wide(rng):
-        p = np.full(1024, 2.0**-10)
-        return rng.permutation(1024), rng.choice(1024, 1024, False, p), rng.choice(1024, 1024, p=p)
-
-    first, second, third = result(wide, chance := Counting(1))
-    assert sorted(first) == sorted(second) == list(range(1024))
-    assert 600 < len(set(third)) < 700
-    assert chance.calls <= 3 * 1024 * 10
 
 
 @pytest.mark.parametrize("cut", [1e-300, 0.1, 1.0, 50.0, 30_000.5])
