@@ -199,7 +199,8 @@ class Question:
         }
 
     def _started(self, setting: Setting, source: Source) -> Any:
-        return self.start(setting, source) if self.sampled else self.subject(setting, source).first
+        plainly = self.sampled or entry_made_by(source.maker)
+        return self.start(setting, source) if plainly else self.subject(setting, source).first
 
     def _as_typed(self, name: str, value: Any) -> Any:
         if type(value) is not _Decimal:
@@ -219,12 +220,14 @@ class Question:
                 own[name] = Fraction(value) if abs(value) <= float_info.max else value
         return own
 
-    def _model(self, naming: AnyTeacher, source: Source | None, task: Task) -> LearnerModel:
+    def _model(self, naming: Any, source: Source | None, task: Task) -> LearnerModel:
         given = self._given_model
         model = given if isinstance(given, LearnerModel) else model_of(naming)
         if isinstance(given, str):
             model = model_named(given, model)
         if isinstance(model, Custom) and not isinstance(model.maker, Source):
+            if source and source.fresh and (reason := source.keeps()):  # the two would share it
+                raise TeacherError(f"{reason}, so give its `learner_model` with --model instead")
             model = replace(model, maker=Source("learner model", model.maker))
         if model == Consistent() and task.k == 0:
             model = WorstCase()  # the same learners, under the paper's name for them
@@ -291,7 +294,7 @@ class Question:
     def _parsed(self, claim: str | Claim) -> Claim | Formula:
         if isinstance(claim, str):
             return parse_claim(claim, frozenset(self.parameters))
-        return guarded(claim)
+        return guarded(claim, watched=not self.sampled)
 
 
 def name_of(code: object) -> str:

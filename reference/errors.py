@@ -29,6 +29,10 @@ class LimitReached(BaseException):
     """Not an `Exception`, so that a teacher's own `except` cannot swallow it."""
 
 
+class NoEvidence(LimitReached):
+    """The code does something that no proof can cover, so wider limits would not help."""
+
+
 class Blame:
     """For a block that calls a user's code. What that raises is the user's fault, and is told so.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from teachcert.reference.answers import Choice, choices_of, first_mind, no_batches, told
 from teachcert.reference.chance.seeded import SeededChance
-from teachcert.reference.errors import Blame, InputError, LearnerError, TeacherError
+from teachcert.reference.errors import Blame, LearnerError, TeacherError
 from teachcert.reference.learners import Learner, View
 from teachcert.reference.models import LearnerModel, Offer, WorstCase, as_model
 from teachcert.reference.protocol import Accept, AnyTeacher, Chance, Fail, Item, Rational
@@ -138,10 +138,6 @@ def in_run(error: TeacherError, run: Run, offered: tuple[int, ...]) -> TeacherEr
         return TeacherError(f"{error}\nIt happened on the first answer, {names}.", error.gist)
     story = [*run.story()[-40:], f"It happened on the answer {names}."]
     return TeacherError("\n".join([str(error), "The run that led there:", *story]), error.gist)
-
-
-def without_run(error: InputError) -> str:
-    return error.gist
 
 
 def ask(learner: Learner, view: View, chance: SeededChance, model: LearnerModel) -> int:

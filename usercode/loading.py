@@ -20,12 +20,14 @@ from typing import Any, NamedTuple
 from teachcert.reference import InputError
 from teachcert.reference.chance.seeded import seeded_globals
 from teachcert.reference.errors import Blame
-from teachcert.usercode.evidence.origins import is_library_module, is_library_path
-from teachcert.usercode.evidence.randomness import loaded_without_chance
+from teachcert.usercode.evidence.origins import is_installed, is_library_path
+from teachcert.usercode.evidence.outside import loaded
 
 _importing = threading.RLock()
 _shared: set[str] = {"__main__", "teachcert"}
 """The names of the modules that all loads share."""
+_adopted: set[str] = set()
+"""The installed packages that were seen to have a memory, and so are run anew like a file."""
 
 
 def is_file_reference(text: object) -> bool:
@@ -63,7 +65,7 @@ class Program:
 
     def _run(self) -> ModuleType:
         module = _Load(self).run()
-        return module.module if self._is_module else module  # type: ignore[no-any-return]
+        return module.module if self._is_module else module
 
     def value(self) -> Any:
         """The object NAME, from a new load."""
@@ -71,7 +73,7 @@ class Program:
             with seeded_globals("load"):
                 module = self._run()
         else:
-            module = self._run() if self._seen else loaded_without_chance(self._run)
+            module = loaded(self._run, None if self._seen else self.path)
         self._seen = True
         if not hasattr(module, self.name):
             code = ((n, x) for n, x in vars(module).items() if callable(x))
@@ -95,6 +97,11 @@ class Program:
         own = namespace.get("__builtins__")
         load = getattr(own.get("__import__"), "__self__", None) if type(own) is dict else None
         return isinstance(load, _Load) and load.program is self
+
+    def adopt(self, package: str) -> None:
+        if package not in _adopted:
+            _adopted.add(package)
+            _shared.difference_update([name for name in _shared if _is_adopted(name)])
 
     def digest(self) -> str:
         """Of all its modules that were loaded so far."""
@@ -194,16 +201,20 @@ def _is_users_python(name: str, spec: ModuleSpec) -> bool:
     return (
         in_python
         and name.partition(".")[0] != "teachcert"
-        and not all(map(is_library_path, places))
+        and (_is_adopted(name) or not all(map(is_library_path, places)))
     )
+
+
+def _is_adopted(name: str) -> bool:
+    return name.partition(".")[0] in _adopted
 
 
 def _take_users_modules() -> dict[str, ModuleType]:
     """Out of `sys.modules`. One that is compiled, or that has no file, cannot be run again."""
     for name in sys.modules.keys() - _shared:
-        found = getattr(module := sys.modules[name], "__dict__", {})
+        found = getattr(sys.modules[name], "__dict__", {})
         from_files = found.get("__file__") or "__path__" in found
         compiled = isinstance(found.get("__loader__"), ExtensionFileLoader)
-        if compiled or not from_files or is_library_module(module):
+        if compiled or not from_files or (is_installed(found) and not _is_adopted(name)):
             _shared.add(name)
     return {name: sys.modules.pop(name) for name in sys.modules.keys() - _shared}

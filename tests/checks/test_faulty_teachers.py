@@ -53,11 +53,6 @@ FAULTS = {
         "",
         "randomness outside `chance`",
     ),
-    "a shared set": (
-        "new = wrong - self.seen\nself.seen.update(wrong)\nreturn Send(new, self)",
-        "seen = set()",
-        "not repeatable",
-    ),
     "the clock": (
         "return Send(wrong, self, {'ns': time.perf_counter_ns()})",
         "",
@@ -94,9 +89,11 @@ def test_the_cause_is_named(fault, tmp_path):
     assert cause in result.stderr
 
 
-def test_a_cache_is_not_hidden_state(tmp_path):
+def test_a_cache_by_hand_is_a_memory(tmp_path):
     teacher = write(tmp_path, "self.known[wrong] = min(wrong)" + SEND, "known = {}")
-    assert cli_json("check", "-", "--teacher", teacher, stdin=CLASS)["verdict"] == "proved"
+    for command in ("check", "-"), ("sweep", "--examples", 2):
+        assert cli(*command, "--teacher", teacher, stdin=CLASS).exit_code == 3
+        assert cli(*command, "--teacher", teacher, "--fresh", stdin=CLASS).exit_code == 0
 
 
 LATCHES = {
@@ -112,16 +109,15 @@ def test_a_global_that_is_set_once_gives_the_verdict_of_fresh_code(place, tmp_pa
     # In a new process, a learner that offers one error and then two makes it fail.
     body = LATCHES[place] + "\nif len(wrong) > most: return Fail()" + SEND
     teacher = write(tmp_path, body, "known = {'inner': {}}")
-    answer = cli_json("check", "-", "--teacher", teacher, status=1, stdin="p hs 3 2\n2 3\n1\n")
+    answer = cli_json(
+        "check", "-", "--teacher", teacher, "--fresh", status=1, stdin="p hs 3 2\n2 3\n1\n"
+    )
     assert f"it changes `{place}`" in answer["results"][0]["by_history"]
     # On two examples no fresh run fails, but a second run in one process can.
     assert "each run is on freshly loaded code" in answer["results"][0]["by_history"]
     for method in "enumeration", "bounding":
         refused = cli("sweep", "--examples", 2, "--teacher", teacher, "--method", method)
-        assert "Verdict: proved" not in refused.output
-        if method == "enumeration":
-            assert refused.exit_code == 2
-            assert f"leaves its mark on the next, since it changes `{place}`" in refused.stderr
+        assert (refused.exit_code, f"`{place}`" in refused.output) == (3, True)
 
 
 def test_a_pruner_may_not_remember_other_runs_either():
@@ -132,8 +128,7 @@ def test_a_pruner_may_not_remember_other_runs_either():
             first[:] = first or [answer]
             return super().hear(first[0])
 
-    with pytest.raises(TeacherError, match="changes `first`"):
-        check_pruning(class_of("0 12"), pruner=Stale)
+    assert "changes `first`" in check_pruning(class_of("0 12"), pruner=Stale).limit
 
 
 def test_a_cache_whose_key_is_too_short_hides_no_failure(tmp_path):
@@ -141,13 +136,10 @@ def test_a_cache_whose_key_is_too_short_hides_no_failure(tmp_path):
 if self.known.setdefault(wrong, self.count): return Fail()
 return Send(wrong, replace(self, count=1))"""
     teacher = write(tmp_path, body, "count: int = 0\n    known = {}")
-    (result,) = cli_json("check", "-", "--teacher", teacher, status=1, stdin=CLASS)["results"]
+    (result,) = cli_json("check", "-", "--teacher", teacher, "--fresh", status=1, stdin=CLASS)[
+        "results"
+    ]
     assert result["fail_probability"]["low"] == "1/1"
-
-
-def test_a_cache_serves_a_whole_sweep(tmp_path):
-    teacher = write(tmp_path, "self.known[wrong] = max(wrong)" + SEND, "known = {}")
-    assert cli_json("sweep", "--examples", 3, "--teacher", teacher)["verdict"] == "proved"
 
 
 def test_states_that_hold_false_and_zero_stay_apart(tmp_path):

@@ -187,13 +187,16 @@ class Counting(Prune):
         (moving(lambda: None), "not Ask"),
         (moving(lambda: 1 / 0), "ZeroDivisionError"),
         (moving(lambda: Keep(frozenset({random.randrange(2)}))), "pruner uses randomness"),
-        (Counting, "hidden state"),
         (lambda brief: brief, "is no pruner"),
     ],
 )
 def test_a_pruner_that_breaks_the_protocol_gets_no_verdict(pruner, cause):
     with pytest.raises(TeacherError, match=cause):
         check_pruning(class_of("01"), pruner=pruner)
+
+
+def test_a_pruner_with_a_memory_is_unknown():
+    assert "may remember" in check_pruning(class_of("01"), pruner=Counting).limit
 
 
 def test_an_unknown_example_is_refused():

@@ -9,8 +9,8 @@ import gc
 from collections.abc import Container
 from typing import Any
 
-from teachcert.usercode.evidence.bytecode import is_generated
 from teachcert.usercode.evidence.plain import Key, NotPlain, Reader
+from teachcert.usercode.evidence.uses import is_generated
 
 
 class Cache:

@@ -8,6 +8,7 @@ import functools
 import gc
 import io
 import logging
+import pickle
 import random
 import re
 import sys
@@ -28,10 +29,11 @@ import numpy as np
 
 from teachcert.reference import Task, TeacherError
 from teachcert.usercode.evidence import origins
-from teachcert.usercode.evidence.bytecode import uses_of
 from teachcert.usercode.evidence.caches import Cache
+from teachcert.usercode.evidence.numeric import SETTERS
+from teachcert.usercode.evidence.outside import loaded
 from teachcert.usercode.evidence.plain import ATOMS, EMPTY_BASES, attributes, slots_of
-from teachcert.usercode.evidence.randomness import generator_state, loaded_without_chance
+from teachcert.usercode.evidence.uses import is_generated, uses_of
 
 Look = Callable[[], Sequence[Any]]
 CACHE = type(functools.cache(abs))
@@ -76,12 +78,17 @@ _STATELESS = {
         type(vars(namedtuple("Any", "field"))["field"]),
     ),
 }
+_HOLD_A_FUNCTION = {functools.cached_property: "func", np.vectorize: "pyfunc"}
+_PICKLED = "numpy", "pandas", "scipy", "sklearn"
+"""Their objects hold no more than what they pickle."""
+_ANY_ATTRIBUTE = {"getattr", "vars", "__dict__", "attrgetter", "getmembers"}
 _METACLASSES = type, ABCMeta, EnumMeta, type(Protocol)
 _BOOKKEEPING = {
     *("__dataclass_fields__", "__dataclass_params__", "__slotnames__", "__annotations__"),
     *("__annotations_cache__", "__orig_bases__", "__parameters__", "__type_params__", "_abc_impl"),
     *("__protocol_attrs__", "__abstractmethods__", "_value2member_map_", "_inverted_"),
     *("__builtins__", "__loader__", "__spec__", "__warningregistry__"),
+    *("__annotate__", "__annotate_func__", "__conditional_annotations__"),
 }
 """What Python's own library keeps, and may fill in late, in classes, enums and modules."""
 
@@ -95,7 +102,7 @@ class Memory:
     def __init__(
         self, roots: dict[str, Any], beside: Container[int] = (), *, through_code: bool = True
     ) -> None:
-        self._through_code = through_code
+        self._beside, self._through_code = beside, through_code
         self.objects: dict[int, Any] = {}
         self.unreadable: list[str] = []
         """Each says where, and what it is."""
@@ -109,14 +116,14 @@ class Memory:
         """The user's own."""
         self.by_identity = False
         self._places: list[tuple[str, Look, Sequence[Any], bool]] = []
-        self._buffers: list[tuple[str, Callable[[], object], object]] = []
+        self.buffers: list[tuple[str, Callable[[], object], object]] = []
+        self._words: set[str] = set()
+        self._in_modules: list[tuple[str, str, Any]] = []
+        self._imports: deque[tuple[types.FunctionType, tuple[str, Any, int]]] = deque()
+        self._named: list[tuple[Any, Any]] = []
         self._todo = deque(roots.items())
-        while self._todo:
-            name, value = self._todo.popleft()
-            if id(value) not in self.objects and id(value) not in beside:
-                self.objects[id(value)] = value
-                if type(value) not in ATOMS and type(value) not in _STATELESS:
-                    self._read(name, value)
+        while not self.escapes and (self._todo or self._find_more()):
+            self._visit(*self._todo.popleft())
         self._last = self._look()
 
     @staticmethod
@@ -136,7 +143,50 @@ class Memory:
                 if not named and not _same(look(), saved):
                     return name
             self._last = now  # only bookkeeping has changed
-        return next((name for name, look, saved in self._buffers if look() != saved), None)
+        return next((name for name, look, saved in self.buffers if look() != saved), None)
+
+    def doubt(self) -> str | None:
+        """Why a change could go unseen."""
+        if self.unreadable:
+            return f"it can reach {self.unreadable[0]}, which cannot be watched"
+        for cache in self.caches:
+            if fault := cache.fault():
+                return f"the cache of `{cache.name}` holds {fault}"
+        return None
+
+    def named(self) -> Iterator[tuple[str, Any]]:
+        """The globals, attributes, keywords and defaults that were met, each with its value."""
+        keyed = (pair for one in self.objects.values() if type(one) is dict for pair in one.items())
+        return (
+            (name, x) for name, x in (*self._named, *keyed) if type(name) is str and x is not _UNSET
+        )
+
+    def _visit(self, name: str, value: Any) -> None:
+        if id(value) not in self.objects and id(value) not in self._beside:
+            self.objects[id(value)] = value
+            if type(value) not in ATOMS and type(value) not in _STATELESS:
+                self._read(name, value)
+
+    def _find_more(self) -> bool:
+        """What the code names of a module that it holds, and then what it imports as it runs."""
+        waiting, self._in_modules = self._in_modules, []
+        for module, name, value in waiting:
+            if name in self._words or self._words & _ANY_ATTRIBUTE or not self._through_code:
+                self._named.append((name, value))
+                self._todo.append((f"{module}.{name}", value))
+            else:
+                self._in_modules.append((module, name, value))
+        while self._imports and not self._todo:
+            function, (name, names, level) = self._imports.popleft()
+            load = function.__builtins__["__import__"]
+            try:
+                run = functools.partial(load, name, function.__globals__, None, names, level)
+                self._follow(name, [loaded(run, name, again=False)])
+            except TeacherError:
+                raise
+            except Exception:  # it will fail in the same way when it runs
+                continue
+        return bool(self._todo)
 
     def _look(self) -> list[Any]:
         found: list[Any] = []
@@ -155,6 +205,7 @@ class Memory:
     def _watch_entries(self, prefix: str, look: Look) -> None:
         """It gives some names and then their values, each of which is told apart in a report."""
         self._places.append((prefix, look, saved := look(), True))
+        self._named += _entries(saved)
         self._todo.extend((f"{prefix}{key}", value) for key, value in _entries(saved))
 
     def _read(self, name: str, value: Any) -> None:
@@ -168,37 +219,56 @@ class Memory:
         elif kind in _GENERATORS:
             self.generators.append(name)
             if kind is not random.SystemRandom:  # which has no state, and asks the system
-                look = functools.partial(generator_state, value)
-                self._buffers.append((name, look, look()))
+                look = functools.partial(_generator_state, value)
+                self.buffers.append((name, look, look()))
         elif kind is CACHE:
             if not origins.is_library_name(value):
                 self.caches.append(Cache(name, value, self.objects))
                 self._watch_entries(f"{name}.", lambda: _flat(vars(value)))
-        elif kind is functools.cached_property:  # what it keeps is in the instance
-            self._follow(name, [value.func])
+        elif kind in _HOLD_A_FUNCTION:  # what they keep is in the instance, or makes no difference
+            self._follow(name, [getattr(value, _HOLD_A_FUNCTION[kind])])
         elif kind is types.MappingProxyType:
             self._follow(name, gc.get_referents(value))
-        elif kind.__module__ == "typing" or kind in (types.GenericAlias, types.UnionType):
+        elif kind.__module__ in ("typing", "annotationlib") or kind in (
+            types.GenericAlias,
+            types.UnionType,
+        ):
             self._follow(name, [get_origin(value), *get_args(value)])
+        elif _is_from_cython(value) and origins.is_library_name(value):
+            return
         elif all(base in _KNOWN or _is_written_here(base) for base in kind.__mro__):
             self._read_instance(name, value)
-        elif not _is_a_librarys(value):
+        elif not (_is_a_librarys(value) or self._read_pickled(name, value)):
             self.unreadable.append(f"`{name}`, a {kind.__name__}")
 
+    def _read_pickled(self, name: str, value: Any) -> bool:
+        parts: list[Any] = []
+        if type(value).__module__.partition(".")[0] not in _PICKLED:
+            return False
+        if not origins.is_library_class(type(value)) or not (saved := _pickled(value, parts)):
+            return False
+        self.buffers.append((name, lambda: _pickled(value, []), saved))
+        self._follow(name, parts)
+        return True
+
     def _read_module(self, module: types.ModuleType) -> None:
-        if isinstance(getattr(module, "__loader__", None), ExtensionFileLoader):
-            if not origins.is_library_module(module):
-                self._escape(f"`{module.__name__}`, a compiled module that is not installed")
-        elif not origins.is_library_module(module):
-            self.namespaces.append(vars(module))
-            self._watch_entries(f"{module.__name__}.", functools.partial(_flat, vars(module)))
+        if origins.is_library_module(module):
+            return
+        if _is_compiled(module):
+            self._escape(f"`{module.__name__}`, a compiled module of no known library")
+            return
+        self.namespaces.append(vars(module))
+        look = functools.partial(_flat, vars(module))
+        self._places.append((f"{module.__name__}.", look, saved := look(), True))
+        self._in_modules += [(module.__name__, *entry) for entry in _entries(saved)]
+        self._words.add("__getattr__")
 
     def _read_class(self, name: str, kind: type) -> None:
         if origins.is_library_class(kind):
             return
         if type(kind) not in _METACLASSES or not kind.__flags__ & origins.HEAP_TYPE:
             self.unreadable.append(f"`{name}`, a class that is not made in the usual way")
-        self._follow(name, kind.__bases__)
+        self._follow(name, [*kind.__bases__, *_compiled_home(kind)])
         fields = vars(kind).get("__dataclass_fields__", {}).values()
         self._follow(name, [field.metadata for field in fields if field.metadata])
         self._watch_entries(f"{kind.__name__}.", functools.partial(_flat, vars(kind)))
@@ -208,29 +278,41 @@ class Memory:
         is_users = not origins.is_library_namespace(namespace)
         if not is_users and origins.is_library_name(function):
             return
-        self._watch(f"a default or an attribute of {name}", functools.partial(_parts, function))
+        held: list[tuple[str, Look]] = []
+        held.append((f"a default or an attribute of {name}", functools.partial(_parts, function)))
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            self._watch(variable, functools.partial(gc.get_referents, cell))
-        if not (is_users and self._through_code):  # a library's only wraps what its closure holds
+            held.append((variable, functools.partial(gc.get_referents, cell)))
+            self._named += [(variable, value) for value in gc.get_referents(cell)]
+        parameters = reversed(code.co_varnames[: code.co_argcount])
+        defaults = () if is_generated(code) else function.__defaults__ or ()
+        self._named += zip(parameters, reversed(defaults), strict=False)
+        for part, look in held:
+            if is_generated(code):  # it changes none of them, and nothing else knows of them
+                self._follow(part, look())
+            else:
+                self._watch(part, look)
+        # A library's only wraps what its closure holds.
+        if not (is_users and self._through_code) or is_generated(code):
             return
         uses = uses_of(code)
         self.functions.append(function)
         self.namespaces.append(namespace)
         self.by_identity |= uses.by_identity
+        self._words |= (words := uses.words | {c for c in uses.constants if type(c) is str})
         self._follow(name, uses.constants)
         if uses.reflects:
             self._escape(f"what `{name}` looks up with `{uses.reflects}`")
-        if unwatched := uses.words & _BOOKKEEPING | uses.unwatched:
+        if unwatched := uses.words & (_BOOKKEEPING | SETTERS) | uses.unwatched:
             self.unreadable.append(f"`{min(unwatched)}`, in `{name}`")
-        if uses.any_global:
+        if words & {"globals", "__globals__"}:
             self._watch_entries("", functools.partial(_flat, namespace))
         elif names := sorted(uses.names):
             self._watch_entries("", lambda: [*names, *map(namespace.get, names, repeat(_UNSET))])
-        self._follow(name, _imported(function, uses.imports))
+        self._imports += [(function, statement) for statement in uses.imports]
 
     def _read_instance(self, name: str, value: Any) -> None:
         kind = type(value)
-        self._follow(name, [kind])
+        self._follow(name, [kind, *_compiled_home(value)])
         if kind is Task:  # it fills these in late
             _ = value.n, value.k, value.masks, value.wrong_on
         slots = slots_of(kind) if kind not in _KNOWN else ()
@@ -253,7 +335,7 @@ class Memory:
             self._watch(name, lambda: list(np.asarray(value).flat))
         elif isinstance(value, np.ndarray | bytearray):
             look = functools.partial(_bytes_of, value)
-            self._buffers.append((name, look, look()))
+            self.buffers.append((name, look, look()))
 
     def _escape(self, what: str) -> None:
         self.unreadable.append(what)
@@ -276,17 +358,48 @@ def _is_a_librarys(value: Any) -> bool:
     return in_home or origins.is_library_name(value)
 
 
-def _imported(function: Any, imports: Iterable[tuple[str, Any, int]]) -> Iterator[Any]:
-    """The modules of a function's import statements, loaded now so that they are watched too."""
-    load = function.__builtins__.get("__import__")
-    for name, names, level in imports:
-        try:
-            module = functools.partial(load, name, function.__globals__, None, names, level)
-            yield loaded_without_chance(module, afresh=False)
-        except TeacherError:
-            raise
-        except Exception:  # it will fail in the same way when it runs
-            continue
+def _is_compiled(module: object) -> bool:
+    return isinstance(getattr(module, "__loader__", None), ExtensionFileLoader)
+
+
+def _is_from_cython(value: object) -> bool:
+    return type(value).__name__ in ("cython_function_or_method", "fused_cython_function")
+
+
+def _compiled_home(value: Any) -> list[Any]:
+    """A class or function from C can look as if it were written in Python."""
+    is_code = isinstance(value, type) or _is_from_cython(value)
+    return list(filter(_is_compiled, [sys.modules.get(value.__module__)] if is_code else []))
+
+
+def _pickled(value: Any, parts: list[Any]) -> bytes | None:
+    """Code, generators and users' objects in it are only named, and are added to `parts`."""
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, part: Any) -> int | None:
+            kind = type(part)
+            is_data = kind.__module__.partition(".")[0] in origins.KNOWN and kind not in _GENERATORS
+            if is_data and not isinstance(part, type | types.FunctionType):
+                return None
+            parts.append(part)
+            return id(part)
+
+    pickler = Pickler(stream := io.BytesIO())
+    pickler.fast = True  # with no memo, which shows how many references there are
+    try:
+        pickler.dump(value)
+    except Exception:
+        return None
+    return stream.getvalue()
+
+
+def _generator_state(generator: Any) -> object:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    if isinstance(generator, np.random.RandomState):
+        return pickle.dumps(generator.get_state(legacy=False))
+    source = generator.bit_generator
+    return pickle.dumps(source.state), getattr(source.seed_seq, "n_children_spawned", 0)
 
 
 def _part_of(value: Any, part: str) -> list[Any]:

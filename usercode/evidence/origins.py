@@ -1,4 +1,4 @@
-"""Whose code something is. A user's is any that is neither the standard library's nor installed."""
+"""Whose code something is. A user's is any that is neither ours nor a known library's."""
 
 import builtins
 import sys
@@ -11,6 +11,12 @@ from typing import Any
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 _BUILT_IN = Path(sys.base_prefix, "DLLs").resolve()  # the standard extensions, on Windows
 _INSTALLED = {"site-packages", "dist-packages"}
+KNOWN = {
+    *sys.stdlib_module_names,
+    *("numpy", "scipy", "pandas", "sklearn", "networkx", "gmpy2", "typing_extensions", "greenlet"),
+    *("teachcert", "pytest", "_pytest"),
+}
+"""The libraries that are taken to answer alike each time."""
 HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
@@ -23,12 +29,14 @@ def is_library_path(path: str) -> bool:
 
 
 def is_library_namespace(namespace: dict[str, Any]) -> bool:
-    """Whether these are the globals of a library's module. Ours count as a library."""
+    """Whether these are the globals of a known library's module. Ours count as one."""
+    return str(namespace.get("__name__")).partition(".")[0] in KNOWN and is_installed(namespace)
+
+
+def is_installed(namespace: dict[str, Any]) -> bool:
+    """Whether these are the globals of a module that came with Python or with any package."""
     name, spec = namespace.get("__name__"), namespace.get("__spec__")
-    if name in (
-        "collections.abc",
-        "decimal",
-    ):  # as `_collections_abc` and `_decimal` call themselves
+    if name in ("collections.abc", "decimal"):  # as `_collections_abc` and `_decimal` go by
         name = getattr(spec, "name", name)
     if not isinstance(name, str) or getattr(sys.modules.get(name), "__dict__", 0) is not namespace:
         return False
@@ -42,7 +50,7 @@ def is_library_namespace(namespace: dict[str, Any]) -> bool:
     if isinstance(file := namespace.get("__file__"), str):
         return is_library_path(file)
     if "." in name:  # a bare folder in a package, or a module that an extension has made
-        return is_library_module(sys.modules.get(name.rpartition(".")[0]))
+        return is_installed(getattr(sys.modules.get(name.rpartition(".")[0]), "__dict__", {}))
     return "__path__" in namespace and all(map(is_library_path, namespace["__path__"]))
 
 

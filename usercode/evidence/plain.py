@@ -18,9 +18,9 @@ import gmpy2
 import numpy as np
 
 from teachcert.reference.weights import Weights
-from teachcert.usercode.evidence.bytecode import is_generated
 from teachcert.usercode.evidence.origins import is_library_class, is_our_class
 from teachcert.usercode.evidence.set_layout import layout_of
+from teachcert.usercode.evidence.uses import is_generated
 
 Key = Any
 """Hashable."""

@@ -1,12 +1,13 @@
-"""A user's class or function, as it was before any run."""
+"""A user's class or function, and what it keeps from one lesson to the next."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn, Protocol
+from typing import Any, Protocol
 
-from teachcert.reference import LearnerError, TeacherError
+from teachcert.reference import TeacherError
+from teachcert.usercode.evidence import numeric
 from teachcert.usercode.evidence.memory import Memory
-from teachcert.usercode.evidence.origins import replaced_part_of_ours
-from teachcert.usercode.evidence.randomness import outside_randomness, unobserved
+from teachcert.usercode.evidence.origins import is_installed, replaced_part_of_ours
+from teachcert.usercode.evidence.outside import outside_randomness
 
 _spoilt: dict[frozenset[int], tuple[str, object]] = {}
 """Code that has changed its memory in this process. A later check would find it settled."""
@@ -19,19 +20,21 @@ class Loader(Protocol):
     def owns(self, namespace: dict[str, Any]) -> bool:
         """Whether these are the globals of a module that `load` runs anew."""
 
+    def adopt(self, package: str) -> None:
+        """Run this installed package anew too, from now on."""
+
 
 class Source:
-    """Code with a `loader` can start afresh. Any other is refused once it has a memory."""
+    """Of `fresh` code only the first lesson counts. Only with a `loader` can it start afresh."""
 
     def __init__(
-        self,
-        role: str,
-        maker: Callable[..., Any] | None = None,
-        loader: Loader | None = None,
-        fresh: bool = False,
+        self, role: str, maker: Any = None, loader: Loader | None = None, fresh: bool = False
     ) -> None:
         self.role, self.loader, self.fresh = role, loader, fresh
-        self.maker: Callable[..., Any] = loader.load() if loader else maker  # type: ignore[assignment]
+        self.maker: Callable[..., Any] = loader.load() if loader else maker
+        self.settings = numeric.settings()
+        self.lasting = ""
+        """What it was seen to keep, as in "it changes `count`"."""
         self._memory: Memory | None = None
 
     @staticmethod
@@ -40,12 +43,12 @@ class Source:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """Start it with no evidence."""
-        return self.maker(*arguments, **keywords)
+        afresh = self.fresh and self.loader
+        return (afresh.load() if afresh else self.maker)(*arguments, **keywords)
 
+    @property
     def memory(self) -> Memory:
-        """That of `maker`, which is loaded anew if a run has changed it."""
-        if self._memory and (name := self._memory.change()):
-            self.maker, self._memory = self.reloaded(f"it changes `{name}`"), None
+        """That of `maker`, as it was before any lesson."""
         if self._memory is None:
             if part := replaced_part_of_ours():
                 raise TeacherError(
@@ -53,49 +56,55 @@ class Source:
                     "own no longer holds. Write a subclass or a function of your own instead."
                 )
             self._memory = Memory({getattr(self.maker, "__name__", self.role): self.maker})
-            if spoilt := _spoilt.get(self._identity()):
-                self.refuse(spoilt[0])
+            self.lasting = self.lasting or _spoilt.get(self._identity(), [""])[0]
         return self._memory
 
-    def unnamed(self, memory: Memory) -> Memory:
+    def keeps(self) -> str | None:
+        """Why one lesson may leave its mark on the next."""
+        memory = self.memory
+        if not self.lasting and (name := changed(memory, self.role)):
+            self.lasting = f"it changes `{name}`"
+            if not self.loader:
+                _spoilt[self._identity()] = self.lasting, memory.objects
+            self._adopt_packages()
+        return self.lasting or memory.doubt()
+
+    def unnamed(self) -> Memory:
         """The rest of a file's globals, which its code could reach without naming them."""
-        own = {id(n): n for n in memory.namespaces if self.loader and self.loader.owns(n)}
-        return Memory.of_globals(own.values(), beside=memory.objects)
+        own = {id(n): n for n in self.memory.namespaces if self.loader and self.loader.owns(n)}
+        return Memory.of_globals(own.values(), beside=self.memory.objects)
 
-    def doubt(self, memory: Memory) -> str | None:
-        """Why a change in `memory` could go unseen."""
-        if memory.unreadable:
-            return f"it can reach {memory.unreadable[0]}, which cannot be watched"
-        for cache in memory.caches:
-            if fault := cache.fault():
-                return f"the cache of `{cache.name}` holds {fault}"
-        return None
+    def why_no_proof(self, reason: str) -> str | None:
+        """For code that `keeps` something. None if each lesson can be played on a new load."""
+        beyond = self.memory.escapes + [f"`{n['__name__']}`" for n in self._adopt_packages()]
+        if self.fresh and self.loader and not beyond:
+            return None
+        if beyond:
+            remedy = f"Nor can {beyond[0]} be loaded afresh; `run` samples any code"
+        elif self.role == "pruner":
+            remedy = "Keep its state in its fields"
+        else:
+            named = "" if self.loader else "name it as FILE.py:NAME and "
+            remedy = f"Keep its state in its fields or local variables, or {named}ask with --fresh "
+            remedy += "about the first lesson alone"
+        return f"the {self.role} may remember one lesson in the next: {reason}. {remedy}"
 
-    def reloaded(self, reason: str) -> Callable[..., Any]:
-        """The code as it was first loaded, or a refusal for that reason."""
-        memory = self._memory
-        assert memory is not None
-        hidden = self.unnamed(memory).generators if memory.unreadable else []
-        if generators := [*memory.generators, *hidden]:  # what is unreadable may lead to any
-            raise outside_randomness(self.role, f", from `{generators[0]}`")
-        if self.loader is None:
-            if memory.change():
-                _spoilt[self._identity()] = reason, memory.objects
-            self.refuse(reason)
-        strangers = (n for n in memory.namespaces if "__file__" in n and not self.loader.owns(n))
-        if beyond := [*memory.escapes, *(f"`{n['__name__']}`" for n in strangers)]:
-            self.refuse(f"it can reach {beyond[0]}, which cannot be loaded afresh")
-        with unobserved():
-            return self.loader.load()
-
-    def refuse(self, reason: str) -> NoReturn:
-        remedy = "Keep its state in its fields, and a cache of plain data in functools.cache"
-        if self.loader is None and self.role != "pruner":
-            remedy += "; or name it as FILE.py:NAME, so that it can be loaded afresh for each run"
-        error = LearnerError if self.role.startswith("learner") else TeacherError
-        raise error(f"the {self.role} has hidden state: {reason}. {remedy}.")
+    def _adopt_packages(self) -> list[dict[str, Any]]:
+        """Gives the modules that a load would still share."""
+        if not (loader := self.loader):
+            return []
+        shared = [n for n in self.memory.namespaces if "__file__" in n and not loader.owns(n)]
+        for namespace in filter(is_installed, shared if not self.memory.escapes else ()):
+            loader.adopt(namespace["__name__"].partition(".")[0])
+        return [namespace for namespace in shared if not is_installed(namespace)]
 
     def _identity(self) -> frozenset[int]:
         """Of this very code, and not of equal code that has been run anew."""
-        assert self._memory is not None
-        return frozenset(map(id, self._memory.functions))
+        return frozenset(map(id, self.memory.functions))
+
+
+def changed(memory: Memory, role: str) -> str | None:
+    """The name of something that is no longer as it was. If that is a generator, it has drawn."""
+    if (name := memory.change()) in memory.generators:
+        raise outside_randomness(role, f", from `{name}`")
+    return name

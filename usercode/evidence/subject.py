@@ -2,23 +2,20 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from enum import IntEnum
 from typing import Any, NoReturn, TypeVar
 
 from teachcert.reference import InputError
+from teachcert.reference.errors import NoEvidence
 from teachcert.reference.procedures.teacher import Procedure
+from teachcert.usercode.evidence import numeric
+from teachcert.usercode.evidence.hashing import seed_dependence
 from teachcert.usercode.evidence.memory import Memory
 from teachcert.usercode.evidence.origins import is_our_class
+from teachcert.usercode.evidence.outside import SYSTEM_SOURCES, Alone, outside_randomness
 from teachcert.usercode.evidence.plain import ATOMS, NotPlain, Reader
-from teachcert.usercode.evidence.randomness import (
-    cannot_draw,
-    global_generators_untouched,
-    no_entropy,
-    outside_randomness,
-    require_no_system_source,
-)
-from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.source import Source, changed
 
 Value = TypeVar("Value")
 
@@ -35,7 +32,7 @@ class Way(IntEnum):
     HISTORY = 2
     """Nothing outside it changes. Each run is played from the start, and nothing is merged."""
     RELOADED = 3
-    """As by history, on code that is loaded afresh for each run."""
+    """As by history, on code that is loaded afresh for each run. Only a `fresh` source may."""
 
 
 class StartOver(BaseException):
@@ -61,16 +58,20 @@ class Subject:
         self.way, self.reason = Way.LOCAL, ""
         self.found: dict[Hashable, Any] = {}
         """For what others have found out, which is dropped when it falls back."""
-        self.sets_globals = self._on_one_load = False
+        self.doubt: str | None = None
+        """Why nothing can be proved of it. Each call then raises `NoEvidence`."""
+        self._settings: numeric.Settings
         self._given = Memory({"an argument": given})
-        self._own: Memory | None = None
-        if reason := source.doubt(self._given):
-            source.refuse(reason)
         self._prepare()
 
     @property
     def by_value(self) -> bool:
         return self.way <= Way.VALUE
+
+    @property
+    def by_frames(self) -> bool:
+        """Whether it is a procedure whose states are read from its variables."""
+        return self.by_value and type(self.first) is Procedure
 
     @property
     def is_users(self) -> bool:
@@ -80,31 +81,29 @@ class Subject:
     @property
     def is_made_by_us(self) -> bool:
         """Not only its classes are ours, but the values in its fields too."""
-        return self.is_ours and not self._outside.functions
+        return self.is_ours and not self.source.memory.functions
 
     @property
     def has_memory(self) -> bool:
         """Whether it keeps anything outside its states, or may."""
-        return self.way is Way.RELOADED or self.sets_globals
+        return self.way is Way.RELOADED
 
     def start(self) -> Any:
         """A new first state."""
-        afresh = self.way is Way.RELOADED and not self._on_one_load
-        return self._begin(self.source.reloaded(self.reason) if afresh else self._maker)
+        if self.way is not Way.RELOADED:
+            return self._begin(self.source.maker)
+        numeric.put_in_force(self.source.settings)
+        loader = None if self.doubt else self.source.loader
+        return self._begin(loader.load() if loader else self.source.maker)
 
     @contextmanager
     def on_one_load(self) -> Iterator[None]:
-        """For a block whose runs follow one another as in one process, memory and all."""
-        self._maker, self._on_one_load = self.source.reloaded(self.reason), True
-        self.found.pop("live", None)
-        try:
-            yield
-        finally:
-            self._on_one_load = False
-            self.found.pop("live", None)
+        yield
 
     def key(self, state: Any, reader: Reader | None = None) -> Any:
         """Equal for two states only if they are alike in every way."""
+        if self.by_frames:
+            return state
         try:
             return (reader or self._reader).key(state)
         except NotPlain as found:
@@ -112,8 +111,8 @@ class Subject:
 
     def starts_like(self, other: "Subject") -> bool:
         """Whether the two are known to be one teacher. What cannot be read is like nothing."""
-        plain = all(one.by_value and not one.has_memory for one in (self, other))
-        same_code = self._maker is other._maker
+        plain = all(one.by_value and not one.by_frames for one in (self, other))
+        same_code = self.source.maker is other.source.maker
         return plain and same_code and self.key(self.first) == other.key(other.first)
 
     def reader(self, *, ordered: bool = True) -> Reader:
@@ -125,54 +124,70 @@ class Subject:
         """To be called after each call of the user's code."""
         if self.is_ours:
             return
-        self._require_arguments_unchanged()
-        if self.way < Way.RELOADED and (name := self._outside.change()):
-            self.fall_back(Way.RELOADED, f"it changes `{name}`")
-        if self._own and (name := self._own.change()):
+        if self.doubt:
+            raise NoEvidence(self.doubt)
+        if name := changed(self._given, self.role):
+            self.doubt = f"the {self.role} changes {name}, which the next lesson would get too"
+            self.fall_back(Way.RELOADED, f"it changes {name}")
+        if self.way < Way.RELOADED and (reason := self.source.keeps()):
+            self.fall_back(Way.RELOADED, reason)
+        if self._own and (name := changed(self._own, self.role)):
             self.fall_back(Way.HISTORY, f"it changes `{name}` in place")
-
-    def _require_arguments_unchanged(self) -> None:
-        if name := self._given.change():
-            if name in self._given.generators:
-                raise outside_randomness(self.role, ", from a generator that it was given")
-            self.source.refuse(f"it changes `{name}`")
+        if self._own and (reason := self._own.doubt()):
+            self.fall_back(Way.HISTORY, reason)
 
     @contextmanager
     def closely(self) -> Iterator[None]:
-        """For one call that a proof rests on: checks beyond `require_unchanged`, which are slow."""
+        """For one call of the user's code. It is much cheaper inside `watched`."""
         if self.is_ours:
             yield
             return
-        self._empty_caches()
-        with nullcontext() if self._cannot_draw else no_entropy(self.role):
+        if self.doubt:
+            raise NoEvidence(self.doubt)
+        with self._apart():
             yield
-        self._require_plain_caches()
-        if self.way < Way.RELOADED and (name := self._unnamed.change()):
-            self.fall_back(Way.RELOADED, f"it changes `{name}`")
 
-    def _empty_caches(self) -> None:
-        for memory in filter(None, (self._outside, self._own)):
+    @contextmanager
+    def _apart(self) -> Iterator[None]:
+        """With its caches empty, under its own numeric settings, and with no draws or threads."""
+        for memory in filter(None, (self.source.memory, self._own)):
             for cache in memory.caches:
                 cache.empty()
+        if (ours := numeric.settings()) != (before := self._settings):
+            numeric.put_in_force(before)
+        try:
+            with Alone(self.role):
+                yield
+        finally:
+            self._settings = after = numeric.settings()
+            if after != ours:
+                numeric.put_in_force(ours)
+            if after != before and self.way < Way.RELOADED:
+                name = next(name for name in after if after[name] != before[name])
+                self.source.lasting = f"it changes `{name}`"
 
     @contextmanager
     def watched(self) -> Iterator[None]:
         """For a block of many calls: the checks that are too slow to make after each."""
-        with ExitStack() as stack:
-            if not self.is_ours:
-                stack.enter_context(global_generators_untouched(self.role))
-            try:
+        if self.is_ours:
+            yield
+            return
+        ours = numeric.settings()
+        try:
+            with Alone(self.role, listens=False):
                 yield
-            except InputError:  # which may come of a cache that one run left to another
-                self._require_plain_caches()
-                raise
-        self._require_plain_caches()
+        except InputError:  # which may come of what one run left to another
+            self._require_nothing_kept()
+            raise
+        finally:
+            numeric.put_in_force(ours)
+        self._require_nothing_kept()
 
-    def _require_plain_caches(self) -> None:
-        if self.way < Way.RELOADED and (reason := self.source.doubt(self._outside)):
-            self.fall_back(Way.RELOADED, reason)
-        if self._own and (reason := self.source.doubt(self._own)):
-            self.fall_back(Way.HISTORY, reason)
+    def _require_nothing_kept(self) -> None:
+        if self.way < Way.RELOADED and not self.doubt:
+            if name := changed(self._unnamed, self.role):
+                self.source.lasting = f"it changes `{name}`"
+            self.require_unchanged()
 
     def fall_back(self, way: Way, reason: str = "") -> NoReturn:
         self.way, self.reason = max(way, self.way), reason
@@ -182,64 +197,49 @@ class Subject:
         raise StartOver
 
     def _prepare(self) -> None:
-        source = self.source
-        self._outside, self._own = source.memory(), None
-        self._maker, self.is_ours, self._cannot_draw = source.maker, False, False
-        if self.way < Way.RELOADED and (reason := source.doubt(self._outside)):
+        source, self.is_ours = self.source, False
+        self._own: Memory | None = None
+        if reason := source.keeps() or self._given.doubt():
             self.way, self.reason = Way.RELOADED, reason
         if self.way is Way.RELOADED:
-            self._maker = source.reloaded(self.reason)
-        self._empty_caches()
-        with ExitStack() as stack:
-            if self._outside.functions:
-                stack.enter_context(global_generators_untouched(self.role))
-                stack.enter_context(no_entropy(self.role))
-            self.first = self._begin(self._maker)
-        if self.way < Way.RELOADED and (name := self._outside.change()):
-            self._keep_this_load(f"its start changes `{name}`")
-        if self.way < Way.RELOADED and (reason := source.doubt(self._outside)):
-            self.way, self.reason = Way.RELOADED, reason
-            self._prepare()
-            return
-        self._require_arguments_unchanged()
-        self._unnamed = source.unnamed(self._outside)
-        own = Memory({"self": self.first}, ChainMap(self._outside.objects, self._given.objects))
-        require_no_system_source(
-            [*self._outside.objects.values(), *own.objects.values()], self.role
-        )
-        if own.generators:
-            raise outside_randomness(self.role, f", from `{own.generators[0]}`")
+            self.doubt = self.doubt or source.why_no_proof(self.reason)
+        self._settings, self._unnamed = source.settings, source.unnamed()
+        with self._apart() if source.memory.functions else nullcontext():
+            self.first = self.start()
+        if self.way < Way.RELOADED and source.keeps():
+            return self._prepare()
+        own = Memory({"self": self.first}, ChainMap(source.memory.objects, self._given.objects))
+        self._memories = [source.memory, self._given, own]
+        # A hook sees no call to one that the code has held from before.
+        if any(id(one) in memory.objects for one in SYSTEM_SOURCES for memory in self._memories):
+            raise outside_randomness(self.role, ", from os.urandom")
         if self.by_value and type(self.first) is Procedure:
             self.way, self.reason = Way.HISTORY, "it is a procedure"
         if self.by_value:
             self._go_by_value(own)
-
-    def _keep_this_load(self, reason: str) -> None:
-        """What a start puts in a global is no memory of a run, if no other start comes here."""
-        self.source.reloaded(reason)
-        self.sets_globals, self._outside = True, Memory({self.role: self._maker})
-        if not self.by_value or self.source.doubt(self._outside):
-            self.way, self.reason = Way.RELOADED, reason
+        if not (self.doubt or self.is_made_by_us) and (place := seed_dependence(self._memories)):
+            self.is_ours = False
+            self.doubt = (
+                f"the {self.role} may turn on Python's hash seed: at {place}, it can see the order "
+                "of a set that may hold text or objects. Put sorted() around the set"
+            )
+            self.way, self.reason = max(self.way, Way.HISTORY), "it may turn on the hash seed"
 
     def _go_by_value(self, own: Memory) -> None:
-        self._memories = [self._outside, self._given, own]
         self._reader = self.reader()
         try:
             # What it was started with may stand for itself, but the state as a whole may not.
-            if self._reader.key(self.first) == (type(self.first), id(self.first)):
+            key = self._reader.key(self.first)
+            if key == (type(self.first), id(self.first)) and not self.by_frames:
                 raise NotPlain(f"a {type(self.first).__name__} that is no frozen dataclass")
-            if reason := self.source.doubt(own):
-                raise NotPlain(reason.removeprefix("it can reach ").partition(", which")[0])
+            if own.unreadable:
+                raise NotPlain(own.unreadable[0])
         except NotPlain as found:
             self.way, self.reason = Way.HISTORY, f"its state is or holds {found}"
-            if self.sets_globals:
-                self.way = Way.RELOADED
             return
         self._own = own
-        reached = (one for memory in self._memories for one in memory.objects.values())
-        self._cannot_draw = cannot_draw(reached)
         kinds = self._reader.kinds - _BUILT_IN
         ours = is_our_class(type(self.first)) and all(map(is_our_class, kinds))
         self.is_ours = ours and not self._reader.held
         if any(memory.by_identity for memory in self._memories) and not self.is_ours:
-            self.way = Way.VALUE
+            self.way = max(self.way, Way.VALUE)

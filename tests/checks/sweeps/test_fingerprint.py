@@ -103,7 +103,7 @@ def test_what_is_read_in_a_run_is_never_the_same(place, set_limit):
 
 
 @pytest.mark.parametrize("as_class", [False, True])
-def test_a_parameter_that_is_code_is_never_the_same(as_class, set_limit):
+def test_a_parameter_that_is_code_is_compared_as_code(as_class, set_limit):
     def swept(limit):
         class Policy:
             def __new__(cls):
@@ -115,7 +115,7 @@ def test_a_parameter_that_is_code_is_never_the_same(as_class, set_limit):
     assert swept(3).verdict == "proved"
     again = swept(2)
     assert again.verdict == "violated"
-    assert "the parameter policy is no plain data" in again.notes[0]
+    assert "your code has changed" in again.notes[0]
 
 
 def test_plain_parameters_resume(set_limit, monkeypatch):

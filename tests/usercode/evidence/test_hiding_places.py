@@ -12,7 +12,7 @@ import pytest
 from enumeration import Afresh, figures, figures_in, random_rows, rows_of
 from support import with_rows
 
-from teachcert.checks import check
+from teachcert.checks import Question, check
 from teachcert.reference import Setting
 
 # Each holds a number n from 0 to 2: how to make it, and how to read it from x.
@@ -176,8 +176,8 @@ def on_fresh_code(rows):
 
 def assert_agrees(write, rows, *how):
     write("box = []", "helper.py")
-    # A violation needs no second run on the same load, which outside memory would upset.
-    report = check(write(module_text(*how)), **with_rows(rows), claims=["max_rounds <= 0"])
+    mine = write(module_text(*how))
+    report = check(Question(mine, claims=["max_rounds <= 0"], fresh=True), **with_rows(rows))
     assert figures_in(report.results[0]) == on_fresh_code(rows), (rows, how)
 
 
@@ -193,6 +193,9 @@ def test_each_kind_of_object(kind, write):
 @pytest.mark.parametrize("place", PLACES)
 def test_each_place(place, write):
     assert_agrees(write, TELLING[0], "int", place, *TELLING[1:])
+    outlives = place not in ("field", "attribute", "in place", "list field")
+    verdict = check("mine.py:Mine", **with_rows(TELLING[0])).verdict
+    assert verdict == ("unknown" if outlives else "proved")
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,4 +1,4 @@
-"""Memory outside the teacher: fresh code's verdict, or a refusal that names the variable."""
+"""Memory outside the teacher: "unknown" with the variable's name, or fresh code's verdict."""
 
 import sys
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from types import ModuleType
 
 import pandas as pd
 import pytest
-from exact.evidence.conftest import IMPORTS
 from support import class_of, cli
+from usercode.evidence.conftest import IMPORTS
 
-from teachcert.checks import check, run
+from teachcert.checks import Question, check, run
 from teachcert.checks.sweeps import sweep
-from teachcert.reference import Accept, Send, TeacherError
+from teachcert.reference import Accept, Send
 
 ALL_OF_THREE = class_of("- 0 1 2 01 02 12 012")
 TIRED = """
@@ -69,6 +69,17 @@ MEMOS = {
 }
 
 
+def why_unknown(teacher, **options):
+    result = check(teacher, ALL_OF_THREE, **options).results[0]
+    assert {result.verdict, *(claim.verdict for claim in result.claims)} == {"unknown"}
+    return result.limit
+
+
+def first_lesson(teacher):
+    question = Question(teacher, claims=["fail_probability <= 0"], fresh=True)
+    return check(question, ALL_OF_THREE).results[0]
+
+
 @pytest.fixture
 def notebook(monkeypatch):
     """Runs cells in a `__main__` that has no file, beside what else a notebook holds."""
@@ -86,32 +97,29 @@ def notebook(monkeypatch):
 
 @pytest.mark.parametrize("in_helper", [False, True])
 @pytest.mark.parametrize("memo", MEMOS)
-def test_a_file_gets_the_verdict_of_fresh_code(memo, in_helper, write):
+def test_a_file_gets_a_verdict_on_its_first_lesson_only(memo, in_helper, write):
     write(MEMOS[memo], "memo.py")
     mine = write(("from memo import may_send" if in_helper else dedent(MEMOS[memo])) + TIRED)
-    result = check(mine, ALL_OF_THREE, claims=["fail_probability <= 0"]).results[0]
+    assert memo in why_unknown(mine)
+    result = first_lesson(mine)
     assert (result.verdict, result.fail_probability.low) == ("violated", 1)
     assert memo in result.by_history
 
 
 @pytest.mark.parametrize("memo", MEMOS)
-def test_code_that_cannot_be_loaded_again_is_refused_each_time(memo, notebook):
+def test_code_that_cannot_be_loaded_again_is_unknown_each_time(memo, notebook):
     mine = notebook(MEMOS[memo], TIRED).Mine
     for _ in range(2):  # by the second, its memory no longer changes
-        with pytest.raises(TeacherError, match=f"hidden state.*{memo}"):
-            check(mine, ALL_OF_THREE)
-    with pytest.raises(TeacherError, match=memo):
-        sweep(mine, 2)
-    with pytest.raises(TeacherError, match=memo):
-        run(mine, ALL_OF_THREE, runs=3)
+        assert memo in why_unknown(mine)
+    assert "FILE.py:NAME" in why_unknown(Question(mine, fresh=True))
+    assert sweep(mine, 2).verdict == "unknown"
 
 
 def test_nothing_of_the_users_is_rewritten(notebook):
     main = notebook(MEMOS["seen"], TIRED)
     before, methods = dict(vars(main)), dict(vars(main.Mine))
     main.seen["mine"] = 1
-    with pytest.raises(TeacherError, match="`seen`"):
-        check(main.Mine, ALL_OF_THREE)
+    assert "`seen`" in why_unknown(main.Mine)
     for now, then in (vars(main), before), (vars(main.Mine), methods):
         assert {k: id(v) for k, v in now.items()} == {k: id(v) for k, v in then.items()}
     assert main.seen.pop("mine") == 1
@@ -129,16 +137,21 @@ def test_a_notebooks_other_globals_do_not_matter(notebook):
 
 
 def test_a_cell_that_is_mended_and_run_again_is_checked_again(notebook):
-    with pytest.raises(TeacherError, match="`seen`"):
-        check(notebook(MEMOS["seen"], TIRED).Mine, ALL_OF_THREE)
+    assert "`seen`" in why_unknown(notebook(MEMOS["seen"], TIRED).Mine)
     main = notebook("def may_send(wrong, budget): return True")
     assert check(main.Mine, ALL_OF_THREE).verdict == "proved"
 
 
 def test_an_unreadable_global_that_it_does_use_is_named(notebook):
-    main = notebook("def may_send(wrong, budget): return len(frame)", TIRED)
-    with pytest.raises(TeacherError, match="`frame`, a DataFrame"):
-        check(main.Mine, ALL_OF_THREE)
+    main = notebook("def may_send(wrong, budget): return rows", TIRED)
+    assert "`rows`, a list_iterator" in why_unknown(main.Mine)
+
+
+def test_a_data_frame_may_be_read_but_not_written(notebook):
+    main = notebook("def may_send(wrong, budget): return frame['a'].sum() + len(frame.T)", TIRED)
+    assert check(main.Mine, ALL_OF_THREE).verdict == "proved"
+    notebook("def may_send(wrong, budget):\n frame.loc[0, 'a'] += 1\n return True")
+    assert "`frame`" in why_unknown(main.Mine)
 
 
 @pytest.mark.parametrize("cache", ["cache", "lru_cache(2)", "lru_cache(None, typed=True)"])
@@ -166,11 +179,11 @@ def test_a_cache_under_keys_that_hide_a_field_is_memory(write):
         """)
         + TIRED
     )
-    result = check(mine, ALL_OF_THREE).results[0]
+    result = first_lesson(mine)
     assert (result.fail_probability.low, "keys of type Key" in result.by_history) == (1, True)
 
 
-def test_a_refusal_shows_the_step_and_both_replies(write):
+def test_the_command_names_the_variable_and_the_narrower_question(write):
     mine = write("""
         @dataclass(frozen=True)
         class Mine:
@@ -183,9 +196,9 @@ def test_a_refusal_shows_the_step_and_both_replies(write):
                 return Send(new, self) if wrong else Accept()
     """)
     result = cli("check", "-", "--teacher", mine, stdin="p hs 1 1\n1\n")
-    said = " ".join(result.stderr.split())
-    assert result.exit_code == 2
-    for words in "Offered the errors [0]", "first sent [0]", "again it sent []", "`Mine.seen`":
+    said = " ".join(result.output.split())
+    assert result.exit_code == 3
+    for words in "`Mine.seen`", "--fresh":
         assert words in said
 
 
@@ -199,5 +212,4 @@ def test_a_mutable_parameter_is_watched_too():
             self.log.append(wrong)
             return Send(wrong, self) if wrong else Accept()
 
-    with pytest.raises(TeacherError, match="changes `an argument`"):
-        check(Logs, ALL_OF_THREE, parameters={"log": []})
+    assert "changes an argument" in why_unknown(Logs, parameters={"log": []})

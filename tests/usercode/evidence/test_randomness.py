@@ -3,7 +3,7 @@
 import pytest
 from support import class_of
 
-from teachcert.checks import check
+from teachcert.checks import Question, check
 from teachcert.reference import InputError
 
 ALL_OF_THREE = class_of("- 0 1 2 01 02 12 012")
@@ -38,7 +38,7 @@ import os, random, secrets
 from fractions import Fraction
 from teachcert.reference import GiveUp, Offer, procedure
 """
-REFUSED = "randomness outside|RandomState asks even with a seed"
+REFUSED = "randomness outside"
 DRAWS = [
     "G = np.random.default_rng(0)\ndraw = lambda: G.random()",
     "G = np.random.default_rng()\ndraw = lambda: G.random()",
@@ -48,6 +48,13 @@ DRAWS = [
     "G = random.SystemRandom()\ndraw = lambda: G.random()",
     "draw = lambda: np.random.default_rng().random()",
     "draw = lambda: np.random.rand()",
+    "draw = lambda: np.random.default_rng(0).random()",
+    "draw = lambda: np.random.RandomState(0).rand()",
+    "draw = lambda: random.Random(0).random()",
+    "draw = lambda: 1 + random.Random(0).randrange(2)",
+    "draw = lambda: np.random.seed(0) or np.random.rand()",
+    "draw = lambda: np.random.SeedSequence().entropy",
+    "import pandas\ndraw = lambda: pandas.Series([1, 2]).sample(random_state=0).sum()",
     "draw = lambda: random.Random().random()",
     "draw = lambda: 1 + os.urandom(1)[0]",
     "draw = lambda: 1 + secrets.randbelow(2)",
@@ -99,6 +106,7 @@ class Model:
         "np.random.rand()",
         "random.random()",
         "random.Random().random()",
+        "np.random.RandomState().rand()",
         "np.random.default_rng().random()",
         "(G := np.random.default_rng()).random()",
         "1 + secrets.randbelow(2)",
@@ -116,6 +124,7 @@ def test_a_draw_with_no_seed_while_the_file_loads_is_refused(value, write):
         "random.seed(1)\nX = random.random()",
         "X = np.random.default_rng(1).random()",
         "X = random.Random(1).random()",
+        "X = np.random.RandomState(1).rand()",
         "X, unused, idle = 1, np.random.default_rng(), random.Random()",
     ],
 )
@@ -135,13 +144,13 @@ def test_a_seed_or_an_unused_generator_is_no_randomness(top, write):
 )
 def test_a_generator_behind_what_cannot_be_read_is_refused(draw, seed, write):
     mine = write(f"{HEAD}G = np.random.default_rng({seed})\n{draw}{PROCEDURE}")
-    with pytest.raises(InputError, match=r"randomness outside.*`G`"):
-        check(mine, ALL_OF_THREE, claims=NEVER_FAILS)
+    with pytest.raises(InputError, match=r"randomness outside.*(at line|`G`)"):
+        check(Question(mine, claims=NEVER_FAILS, fresh=True), ALL_OF_THREE)
 
 
 @pytest.mark.parametrize("value", ["np.random.default_rng().random()", "np.random.rand()"])
 def test_a_draw_in_a_module_that_a_function_imports_is_refused(value, write):
     write(f"X = {value}", "helper.py")
     mine = write(f"{HEAD}def draw():\n    from helper import X\n    return X\n{TEACHER}")
-    with pytest.raises(InputError, match=r"helper\.py asks the system"):
+    with pytest.raises(InputError, match=r"helper asks the system"):
         check(mine, ALL_OF_THREE)

@@ -3,7 +3,7 @@
 import pytest
 from support import class_of
 
-from teachcert.checks import check
+from teachcert.checks import Question, check
 from teachcert.reference import TeacherError
 from teachcert.reference.teachers.base import Base
 
@@ -26,7 +26,8 @@ class Mine:
 
 
 def worst_failure(teacher):
-    return check(teacher, ALL_OF_THREE, claims=NEVER_FAILS).results[0].fail_probability.low
+    question = Question(teacher, claims=NEVER_FAILS, fresh=True)
+    return check(question, ALL_OF_THREE).results[0].fail_probability.low
 
 
 @pytest.mark.parametrize("cache", ["cache", "lru_cache(64)"])
@@ -89,8 +90,7 @@ def test_a_class_from_no_module_does_not_pass_for_a_built_in():
     namespace = {}
     head = "from dataclasses import dataclass\nfrom teachcert.reference import Accept, Fail, Send\n"
     exec(head + "SENT = []\nfails = lambda _, wrong: SENT.append(wrong)" + FAILS_IF, namespace)
-    with pytest.raises(TeacherError, match="it changes `SENT`"):
-        worst_failure(namespace["Mine"])
+    assert "it changes `SENT`" in check(namespace["Mine"], ALL_OF_THREE).results[0].limit
 
 
 def test_a_reference_teacher_that_was_patched_is_not_taken_for_ours(monkeypatch):

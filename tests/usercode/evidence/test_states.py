@@ -120,9 +120,6 @@ def test_a_class_that_each_start_defines_anew():
 
 
 PADS = """
-import argparse
-args = argparse.Namespace()
-
 @dataclass(frozen=True)
 class Pads:
     m: int
@@ -138,7 +135,6 @@ def Mine(setting):
 """
 WHERE_N_IS = {
     "nowhere": ("kept = 0", "0"),
-    "a namespace": ("args.N, kept = setting.N, 0", "args.N"),
     "an array": ("kept = np.array([setting.N])", "self.kept[0]"),
     "a closure": ("kept = lambda: setting.N", "self.kept()"),
     "a type": ("kept = 4.0 if setting.N >= 4 else 4", "self.kept * isinstance(self.kept, float)"),

@@ -1,0 +1,115 @@
+"""No verdict turns on the hash seed, and code that only holds text pays nothing for that."""
+
+# ruff: noqa: E501 (a table is easier to read with one row to a line)
+
+from dataclasses import dataclass
+
+import pytest
+from support import class_of
+
+from teachcert.checks import check
+from teachcert.reference import Accept, Send
+
+CLASS = class_of("- 01 0")
+HEAD = """
+import collections, enum
+from teachcert.reference import procedure
+NAMES, OPTIONS = ["a", "b"], {"rule": "least", "step": 1}
+Side = enum.Enum("Side", "LEFT RIGHT")
+class Node:
+    def __init__(self, e): self.e = e
+def labelled(wrong): return {NAMES[e] for e in wrong}
+def first(items): return next(iter(items))
+def fill(into, wrong): into.update(NAMES[e] for e in wrong)
+
+@procedure
+def Mine(setting, learner, rng, mode="x"):
+    while wrong := learner.errors():
+"""
+TURNS_ON_IT = [
+    "names = {f'x{e}' for e in wrong}; e = int(next(iter(names))[1:])",
+    "e = int(list(set(map(str, wrong)))[0])",
+    "e = NAMES.index(labelled(wrong).pop())",
+    "e = NAMES.index(first(labelled(wrong)))",
+    "e = NAMES.index(max(labelled(wrong), key=len))",
+    "e = NAMES.index([*labelled(wrong)][0])",
+    "name, *_ = labelled(wrong); e = NAMES.index(name)",
+    "seen = set(); fill(seen, wrong); e = NAMES.index([x for x in seen][0])",
+    "seen = set()\nfor x in wrong: seen.add((mode, x))\nfor _, e in seen: break",
+    "e = first({NAMES[x]: x for x in wrong}.keys() & NAMES) == 'b'; e = wrong[-e]",
+    "e = wrong[-(first({Side.LEFT, Side.RIGHT}) == Side.LEFT)]",
+    "e = first({Node(x) for x in wrong}).e",
+    "e = min(wrong, key=lambda x: hash(str(x)))",
+    "groups = collections.defaultdict(set)\nfor x in wrong: groups[0].add(NAMES[x])\ne = NAMES.index(first(groups[0]))",
+    "groups = [labelled(wrong)]\nfor group in groups:\n for name in group: e = NAMES.index(name)",
+    "groups = {0: labelled(wrong)}\ne = NAMES.index([x for group in groups.values() for x in group][0])",
+]  # fmt: skip
+DOES_NOT = [
+    "e = NAMES.index(sorted(labelled(wrong))[0])",
+    "e = NAMES.index(min(labelled(wrong)))",
+    "e = wrong[0] if 'a' in labelled(wrong) and mode in {'x', 'y'} else wrong[len(labelled(wrong)) - 1]",
+    "for e in set(wrong): print(f'{mode} {e}')",
+    "left = {x + OPTIONS['step'] - 1 for x in wrong if OPTIONS['rule'] == 'least'}; e = first(left)",
+    "weights = np.ones(setting.m, dtype='float64'); e = first({int(np.argmax(weights)) + wrong[0]})",
+    "e = wrong[any(name == 'c' for name in labelled(wrong))]",
+    "for name in sorted(labelled(wrong)): e = NAMES.index(name)",
+]  # fmt: skip
+
+
+def result(body, write):
+    lines = [*body.split("\n"), "learner.send([e])"]
+    return check(write(HEAD + "".join(f"        {line}\n" for line in lines)), CLASS).results[0]
+
+
+@pytest.mark.parametrize("body", TURNS_ON_IT)
+def test_code_that_sees_the_order_of_text_is_unknown(body, write):
+    found = result(body, write)
+    assert (found.verdict, "hash seed: at line" in found.limit) == ("unknown", True)
+
+
+@pytest.mark.parametrize("body", DOES_NOT)
+def test_code_that_does_not_is_proved(body, write):
+    assert result(body, write).verdict == "proved"
+
+
+WITHOUT_SOURCE = """
+from dataclasses import dataclass
+from teachcert.reference import Accept, Send
+
+@dataclass(frozen=True)
+class Mine:
+    "A docstring is no text in play."
+    setting: object
+
+    def respond(self, wrong, chance):
+        import math
+        return Send(frozenset({}), self, {{"steps": 1}}) if wrong else Accept()
+"""
+
+
+@pytest.mark.parametrize(
+    ("sent", "verdict"),
+    [
+        ("{min(wrong)}", "proved"),
+        ("e for e in wrong if math.isfinite(e)", "proved"),
+        ("{int(next(iter({f'{e}' for e in wrong})))}", "unknown"),
+        ("{int(next(iter(set(map(str, wrong)))))}", "unknown"),
+    ],
+)
+def test_code_with_no_source(sent, verdict):
+    exec(WITHOUT_SOURCE.format(sent), namespace := {})
+    found = check(namespace["Mine"], CLASS).results[0]
+    assert (found.verdict, found.by_history is None) == (verdict, verdict == "proved")
+
+
+def test_code_that_pytest_has_rewritten_is_explored_by_value():
+    @dataclass(frozen=True)
+    class Asserts:
+        setting: object
+
+        def respond(self, wrong, chance):
+            assert wrong is not None, "no errors were given"
+            return Send(frozenset(e for e in wrong), self) if wrong else Accept()
+
+    found = check(Asserts, CLASS).results[0]
+    assert (found.verdict, found.by_history) == ("proved", None)

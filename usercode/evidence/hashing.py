@@ -1,0 +1,333 @@
+"""Showing that code does not turn on the hash seed, which orders each set that holds text.
+
+Text is followed through the syntax trees, from the constants and the data that the code can reach.
+Wherever it may get into a set, the order of that set must not be looked at. Variables go by their
+function and their name, and attributes by their name alone, so a doubt may be groundless.
+"""
+
+import ast
+import dis
+import linecache
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from numbers import Number
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, cast
+
+import numpy as np
+
+from teachcert.usercode.evidence.memory import Memory
+from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
+from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
+from teachcert.usercode.syntax import parent
+
+NUMBERS, TEXT, SETS = range(3)
+"""What a value may be or hold. Enums, and objects that are hashed by address, count as text."""
+
+_GIVE_TEXT = {
+    *("str", "repr", "ascii", "chr", "format", "bin", "hex", "oct", "bytes", "tobytes", "dumps"),
+    *("open", "input", "dir", "vars", "object", "datetime", "string", "name", "__name__"),
+}
+_GIVE_NUMBERS = {
+    *("len", "int", "float", "bool", "Fraction", "range", "any", "all", "isinstance", "count"),
+    *("index", "argmax", "argmin", "argsort", "flatnonzero", "coin", "errors"),
+}
+_MAKE_SETS = {"set", "frozenset", "draws", "union", "symmetric_difference", "intersection"}
+_STORE = {"add", "update", "append", "appendleft", "extend", "insert", "setdefault"}
+_BLIND = {
+    *(
+        "set",
+        "frozenset",
+        "len",
+        "bool",
+        "any",
+        "all",
+        "isinstance",
+        "print",
+        "sorted",
+        "min",
+        "max",
+    ),
+    *("union", "difference", "intersection", "symmetric_difference", "issubset", "issuperset"),
+    *("isdisjoint", "add", "append", "replace", "Send", "Again", "Offer", "Accept", "Fail"),
+}
+"""Functions whose result does not depend on the order of what they are given, but for a `key`."""
+
+Seeds = frozenset[tuple[str, int | CodeType | tuple[str, ...]]]
+"""Names, each with the level of its value, the code of its function or the fields of its class."""
+
+
+def seed_dependence(memories: Iterable[Memory]) -> str | None:
+    """The place where the hash seed may matter."""
+    codes, seeds = set[CodeType](), set[Any]()
+    for memory in memories:
+        codes.update(function.__code__ for function in memory.functions)
+        for name, value in memory.named():
+            seeds.add((name, _level_of(value, set())))
+            if type(value) is FunctionType:
+                seeds.add((name, value.__code__))
+            elif isinstance(value, type):
+                seeds.add((name, tuple(getattr(value, "__match_args__", ()))))
+    return _first_doubt(frozenset((code, code.co_filename) for code in codes), frozenset(seeds))
+
+
+def _level_of(value: Any, seen: set[int]) -> int:
+    kind = type(value)
+    if id(value) in seen or issubclass(kind, (Number, np.generic, range, ModuleType, type(None))):
+        return TEXT if issubclass(kind, str | bytes) else NUMBERS
+    if kind.__module__.startswith("teachcert."):  # what it holds has names of its own
+        return NUMBERS
+    seen.add(id(value))
+    if issubclass(kind, np.ndarray):
+        return int(value.dtype.kind in "OSUT")
+    if issubclass(kind, type):
+        return int(cast(Any, value).__hash__ is object.__hash__ or value in (str, bytes))
+    if is_frozen_dataclass(kind) and kind.__hash__ is not object.__hash__:
+        parts = list(attributes(value, slots_of(kind)).values())
+    elif issubclass(kind, (tuple, list, deque, set, frozenset, dict)):
+        parts = [*value, *(value.values() if issubclass(kind, dict) else ())]
+    else:
+        return int(not callable(value))
+    level = max((_level_of(part, seen) for part in parts), default=NUMBERS)
+    return SETS if level and issubclass(kind, set | frozenset) else level
+
+
+@lru_cache(maxsize=256)
+def _first_doubt(codes: frozenset[tuple[CodeType, str]], seeds: Seeds) -> str | None:
+    trees = {code: _trees_of(code) for code, _ in codes}
+    flow = _Flow(trees, seeds)
+    doubts = [
+        f"line {node.lineno} of {code.co_filename}"
+        for code, node in flow.nodes
+        if isinstance(node, ast.expr) and flow.shows_order(node)
+    ]
+    unread = [code for code in trees if not trees[code]]
+    if any(_has_text(code, flow) for code in unread):
+        doubts += [f"`{code.co_name}`, which has no source" for code in filter(_has_sets, unread)]
+    return min(doubts, default=None)
+
+
+def _trees_of(code: CodeType) -> list[Definition]:
+    """Pytest rewrites only the `assert` statements, so there the file tells what is needed."""
+    if "@pytest_ar" not in uses_of(code).names:
+        return definitions_of(code)
+    tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+    for node in ast.walk(tree):
+        for child in ast.iter_child_nodes(node):
+            vars(child)["parent"] = node
+    return definitions_of(code, tree)
+
+
+def _has_text(code: CodeType, flow: "_Flow") -> bool:
+    """Not counting text that is only compared, or that may be the name of a figure."""
+    steps = [step for part in nested(code) for step in dis.get_instructions(part)]
+    has_figures = bool(operands(code, "BUILD_MAP"))
+    return any(flow.levels.get(word) for word in uses_of(code).words) or any(
+        step.opname.startswith("FORMAT_")
+        or (
+            step.opname == "LOAD_CONST"
+            and _level_of(step.argval, set())
+            and type(step.argval) is not CodeType
+            and not any(word in after.opname for word in ("COMPARE", "CONTAINS", "KW", "KEY"))
+            and not (has_figures and str(step.argval).isidentifier())
+        )
+        for step, after in pairwise(steps)
+    )
+
+
+def _has_sets(code: CodeType) -> bool:
+    """Other than `frozenset({one})`."""
+    sizes, named = Counter(operands(code, "BUILD_SET")), Counter(operands(code, "LOAD_GLOBAL"))
+    return sizes.total() > sizes[1] or named["frozenset"] > sizes[1] or bool(named["set"])
+
+
+class _Flow:
+    """The level of every name, raised until no statement raises any."""
+
+    def __init__(self, trees: dict[CodeType, list[Definition]], seeds: Seeds) -> None:
+        self.levels: dict[Any, int] = defaultdict(int, dict.fromkeys(_GIVE_TEXT, TEXT))
+        self.nodes = [(code, n) for code in trees for tree in trees[code] for n in ast.walk(tree)]
+        self._functions: dict[str, list[Definition]] = defaultdict(list)
+        self._fields: dict[str, tuple[str, ...]] = {}
+        for name, seed in seeds:
+            if isinstance(seed, CodeType):
+                self._functions[name] += trees.get(seed, [])
+            elif isinstance(seed, tuple):
+                self._fields[name] = seed
+            else:
+                self._raise(name, seed)
+        for _, node in self.nodes:
+            if isinstance(node, ast.FunctionDef):
+                self._functions[node.name].append(node)
+        before = None
+        while before != (before := dict(self.levels)):
+            for _, node in self.nodes:
+                self._follow(node)
+
+    def level(self, node: Any) -> int:
+        match node:
+            case ast.Constant(value):
+                return int(isinstance(value, str | bytes))
+            case ast.JoinedStr():
+                return TEXT
+            case ast.Name(name):
+                return max(self.levels.get(_key(node), 0), self._known(node, name))
+            case ast.Attribute() | ast.Subscript():
+                return self.levels.get(_key(node), self.level(node.value))
+            case ast.Compare() | ast.BinOp(op=ast.Div() | ast.Pow()) | ast.UnaryOp():
+                return NUMBERS
+            case ast.IfExp(_, one, other):
+                return self._most([one, other])
+            case ast.Set() | ast.SetComp():
+                return SETS * bool(self._most(getattr(node, "elts", None) or [node.elt]))  # type: ignore[union-attr]
+            case ast.ListComp(item) | ast.GeneratorExp(item) | ast.Lambda(_, item):
+                return self.level(item)
+            case ast.DictComp(key, value):
+                return self._most([key, value])
+            case ast.BinOp() if {_callee(node.left), _callee(node.right)} & {"keys", "items"}:
+                return SETS * bool(self._most([node.left, node.right]))
+            case ast.Call(function, arguments):
+                if (name := _callee(node)) in _GIVE_NUMBERS or self._functions.get(name):
+                    return self.levels.get(name, NUMBERS) if self._functions.get(name) else NUMBERS
+                keywords = node.keywords if name == "dict" or name in self._fields else []
+                level = self._most([function, *arguments, *keywords])
+                level = max(level, name == "dict" and bool(keywords))
+                return (
+                    SETS * bool(level)
+                    if name in _MAKE_SETS
+                    else min(level, SETS - (name in ("sorted", "min", "max")))
+                )
+        return self._most(ast.iter_child_nodes(node))
+
+    def shows_order(self, node: ast.expr) -> bool:
+        """Whether it may be a set with text, and stands where the order can matter."""
+        around = parent(node)
+        if _callee(around) == "hash" and self.level(node):
+            return not any(getattr(one, "name", "") == "__hash__" for one in _around(node))
+        return self.level(node) == SETS and not self._is_blind(node)
+
+    def _is_blind(self, node: Any) -> bool:
+        match around := parent(node):
+            case ast.Call(function, _, keywords) if node is not function:
+                name = _callee(around)
+                is_ours = bool(self._functions.get(name) or self._fields.get(name))
+                return is_ours or (name in _BLIND and all(one.arg != "key" for one in keywords))
+            case ast.comprehension(iter=items) if node is items:
+                whole = parent(around)
+                is_used = isinstance(parent(whole), ast.Call)  # type: ignore[arg-type]
+                return isinstance(whole, ast.SetComp) or (
+                    is_used and _callee(parent(whole)) in _BLIND - _STORE and self._is_blind(whole)  # type: ignore[arg-type]
+                )
+            case ast.Assign(targets):
+                return not isinstance(targets[0], ast.Tuple | ast.List) or isinstance(
+                    node, ast.Tuple
+                )
+            case ast.Attribute(attr=name):
+                return name not in ("pop", "__iter__")
+        return not isinstance(around, ast.For | ast.Starred | ast.YieldFrom) or node is getattr(
+            around, "target", None
+        )
+
+    def _follow(self, node: Any) -> None:
+        match node:
+            case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr() if node.value:
+                for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[union-attr]
+                    self._assign(target, node.value)
+            case ast.For(target, items) | ast.comprehension(target, items):
+                counted = _callee(items) == "enumerate" and isinstance(target, ast.Tuple)
+                self._bind(target.elts[-1] if counted else target, min(self.level(items), TEXT))  # type: ignore[attr-defined]
+            case ast.Return(value) | ast.Yield(value) | ast.YieldFrom(value) | ast.Lambda(_, value):
+                own = next(one for one in [node, *_around(node)] if isinstance(one, Definition))
+                for name in [name for name, some in self._functions.items() if own in some]:
+                    self._raise(name, self.level(value) if value else NUMBERS)
+            case ast.Dict(keys, values):
+                for key, value in zip(keys, values, strict=True):
+                    if isinstance(key, ast.Constant):
+                        self._raise(key.value, self.level(value))
+            case ast.keyword(str(name), value):
+                self._raise(name, self.level(value))
+            case ast.Call():
+                self._pass_arguments(node)
+
+    def _assign(self, target: ast.expr, value: ast.expr) -> None:
+        match target, value:
+            case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
+                for pair in zip(targets, values, strict=True):
+                    self._assign(*pair)
+            case _:
+                self._bind(target, self.level(value))
+                if isinstance(value, ast.Name):  # two names for one object
+                    self._bind(value, self.level(target))
+
+    def _pass_arguments(self, call: ast.Call) -> None:
+        name, level = _callee(call), self._most(call.args)
+        if name in _STORE and isinstance(call.func, ast.Attribute):
+            to_a_set = name == "add" or (
+                name == "update"
+                and not all(isinstance(one, ast.Dict | ast.DictComp) for one in call.args)
+            )
+            self._bind(call.func.value, SETS if level and to_a_set else level)
+        elif name in ("heappush", "insort", "setattr", "__setattr__") and call.args:
+            self._bind(call.args[0], self.level(call.args[-1]))
+        for field, argument in zip(self._fields.get(name, ()), call.args, strict=False):
+            self._raise(field, self.level(argument))
+        for function in self._functions.get("__init__" if name in self._fields else name, ()):
+            own = [one for one in function.args.args if one.arg not in ("self", "cls")]
+            for parameter, argument in zip(own, call.args, strict=False):
+                self._raise(_key(parameter), self.level(argument))
+                if isinstance(argument, ast.Name | ast.Attribute):  # it may be changed in place
+                    self._bind(argument, self.levels[_key(parameter)])
+        for given in [*call.args, *(keyword.value for keyword in call.keywords)]:  # as in `map`
+            named = self._functions.get(given.id, []) if isinstance(given, ast.Name) else []
+            for function in [given] if isinstance(given, ast.Lambda) else named:
+                for parameter in function.args.args:
+                    self._raise(_key(parameter), min(level, TEXT))
+
+    def _bind(self, target: Any, level: int) -> None:
+        if isinstance(target, ast.Subscript):
+            self._bind(target.value, max(level, self.level(target.slice)))
+        if key := _key(target):
+            self._raise(key, level)
+        elif not isinstance(target, ast.Subscript | ast.Call):
+            for part in ast.iter_child_nodes(target):
+                self._bind(part, level)
+
+    def _known(self, node: ast.Name, name: str) -> int:
+        """A variable may have come as a keyword, or from outside, unless it is only assigned."""
+        top = _key(node)[0]
+        return self.levels.get(name, NUMBERS) if name not in _assigned(top) else NUMBERS
+
+    def _raise(self, key: Any, level: int) -> None:
+        self.levels[key] = max(self.levels[key], level)
+
+    def _most(self, nodes: Iterable[Any]) -> int:
+        return max(map(self.level, nodes), default=NUMBERS)
+
+
+def _around(node: ast.AST) -> Iterator[ast.AST]:
+    while above := parent(node):
+        yield (node := above)
+
+
+def _key(node: Any) -> Any:
+    """A variable's has its outermost function. `x.name` and `x["name"]` share the bare name."""
+    match node:
+        case ast.Name(name) | ast.arg(name):
+            return [one for one in _around(node) if isinstance(one, Definition)][-1], name
+        case ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str(name))):
+            return name
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _assigned(function: Definition) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {one.id for one in nodes if isinstance(one, ast.Name) and type(one.ctx) is ast.Store}
+    return stored - {one.arg for one in nodes if isinstance(one, ast.arg)}
+
+
+def _callee(node: object) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")
