@@ -19,6 +19,7 @@ from typing import Any, cast
 import numpy as np
 
 from teachcert.usercode.evidence.memory import Memory
+from teachcert.usercode.evidence.origins import is_library_class
 from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
 from teachcert.usercode.syntax import parent
@@ -70,6 +71,7 @@ def seed_dependence(memories: Iterable[Memory]) -> str | None:
                 seeds.add((name, value.__code__))
             elif isinstance(value, type):
                 seeds.add((name, tuple(getattr(value, "__match_args__", ()))))
+                seeds.add((name, getattr(cast(Any, value).__init__, "__code__", NUMBERS)))
     return _first_doubt(frozenset((code, code.co_filename) for code in codes), frozenset(seeds))
 
 
@@ -83,7 +85,10 @@ def _level_of(value: Any, seen: set[int]) -> int:
     if issubclass(kind, np.ndarray):
         return int(value.dtype.kind in "OSUT")
     if issubclass(kind, type):
-        return int(cast(Any, value).__hash__ is object.__hash__ or value in (str, bytes))
+        if is_library_class(value):
+            return int(value in (str, bytes, object) or value.__module__ in ("datetime", "pathlib"))
+        by_parts = is_frozen_dataclass(value) or issubclass(value, tuple)
+        return int(not by_parts or cast(Any, value).__hash__ is object.__hash__)
     if is_frozen_dataclass(kind) and kind.__hash__ is not object.__hash__:
         parts = list(attributes(value, slots_of(kind)).values())
     elif issubclass(kind, (tuple, list, deque, set, frozenset, dict)):
@@ -273,7 +278,7 @@ class _Flow:
             self._bind(call.args[0], self.level(call.args[-1]))
         for field, argument in zip(self._fields.get(name, ()), call.args, strict=False):
             self._raise(field, self.level(argument))
-        for function in self._functions.get("__init__" if name in self._fields else name, ()):
+        for function in self._functions.get(name, ()):
             own = [one for one in function.args.args if one.arg not in ("self", "cls")]
             for parameter, argument in zip(own, call.args, strict=False):
                 self._raise(_key(parameter), self.level(argument))

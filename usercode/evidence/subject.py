@@ -98,7 +98,8 @@ class Subject:
 
     @contextmanager
     def on_one_load(self) -> Iterator[None]:
-        yield
+        with self.watched():
+            yield
 
     def key(self, state: Any, reader: Reader | None = None) -> Any:
         """Equal for two states only if they are alike in every way."""
