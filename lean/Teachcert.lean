@@ -2,6 +2,7 @@
 import Teachcert.Checkers.Format
 import Teachcert.Checkers.Instances
 import Teachcert.Coins.Instances
+import Teachcert.Conditions.Instances
 import Teachcert.NonRealizable.Instances
 import Teachcert.NonRealizable.Weight
 import Teachcert.Pruning.Instances

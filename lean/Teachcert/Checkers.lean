@@ -1,5 +1,5 @@
 /-!
-# Optima, the lower bound, and certificates of games: the definitions and the statements
+# Optima and the lower bound: the definitions and the statements
 
 This file holds no proof. The build fails unless each `Statement` is proved.
 An example is a number, a set is a list, and a hypothesis is the set of its errors.
@@ -121,83 +121,4 @@ def Statement.mean_leaf : Prop :=
 
 end Tree
 
-/-! ## The conditions on a game's certificate -/
-
-inductive Game.Next (Position : Type) | accept | fail | go (p : Position)
-
-/-- One way that the teacher's coins can fall. The gain is what a claim counts: the examples sent,
-say, or 1 for an event. `coins` lets a learner tell apart branches that are otherwise equal. -/
-structure Game.Branch (Position : Type) where
-  chance : Rat
-  gain : Rat
-  next : Next Position
-  coins : Nat := 0
-
-/-- In each position the learner picks a legal answer, and then chance picks one of its branches. -/
-structure Game (Position : Type) where
-  answers : Position → List (List (Game.Branch Position))
-  someAnswer : ∀ p, answers p ≠ []
-  positive : ∀ p, ∀ answer ∈ answers p, ∀ b ∈ answer, 0 < b.chance
-  whole : ∀ p, ∀ answer ∈ answers p, (answer.map (·.chance)).sum = 1
-
-namespace Game
-variable {P : Type}
-
-/-- A learner picks any legal answer, knowing all the branches taken so far. -/
-abbrev Learner (G : Game P) := List (Branch P) → (p : P) → { answer // answer ∈ G.answers p }
-
-def mean (answer : List (Branch P)) (f : Branch P → Rat) : Rat :=
-  (answer.map fun b => b.chance * f b).sum
-
-/-- f at the position that a branch leads to, or 0 if it ends the run. -/
-def Branch.after (b : Branch P) (f : P → Rat) : Rat := match b.next with | .go q => f q | _ => 0
-def Branch.ends (b : Branch P) : Rat := match b.next with | .go _ => 0 | _ => 1
-def Branch.fails (b : Branch P) : Rat := match b.next with | .fail => 1 | _ => 0
-
-/-- The mean of the sum of f over the first so many steps, from some history and position. -/
-def expected (G : Game P) (learner : G.Learner) (f : Branch P → Rat) :
-    Nat → List (Branch P) → P → Rat
-  | 0, _, _ => 0
-  | steps + 1, past, p =>
-    mean (learner past p) fun b => f b + b.after (G.expected learner f steps (b :: past))
-
-/-- The branches of a run from a position, or of the first steps of one. -/
-inductive Run (G : Game P) : Next P → List (Branch P) → Prop
-  | stop (next) : G.Run next []
-  | step {p answer b rest} :
-    answer ∈ G.answers p → b ∈ answer → G.Run b.next rest → G.Run (.go p) (b :: rest)
-
-def Closed (G : Game P) (listed : List P) : Prop :=
-  ∀ p ∈ listed, ∀ answer ∈ G.answers p, ∀ b ∈ answer, ∀ q, b.next = .go q → q ∈ listed
-
-/-- **A value bounds a mean or a probability**, for every learner and any number of steps. -/
-def Statement.value : Prop :=
-  ∀ {P} (G : Game P) (listed : List P) (value : P → Rat), G.Closed listed →
-    (∀ p ∈ listed, 0 ≤ value p ∧
-      ∀ answer ∈ G.answers p, mean answer (fun b => b.gain + b.after value) ≤ value p) →
-    ∀ start ∈ listed, ∀ learner steps, G.expected learner (·.gain) steps [] start ≤ value start
-
-/-- **A potential bounds a total** on every run. -/
-def Statement.potential : Prop :=
-  ∀ {P} (G : Game P) (listed : List P) (potential : P → Rat), G.Closed listed →
-    (∀ p ∈ listed, 0 ≤ potential p ∧
-      ∀ answer ∈ G.answers p, ∀ b ∈ answer, b.gain + b.after potential ≤ potential p) →
-    ∀ start ∈ listed, ∀ run, G.Run (.go start) run → (run.map (·.gain)).sum ≤ potential start
-
-/-- **A rank shows that the run ends with probability 1**, at one rate for all learners. -/
-def Statement.terminates : Prop :=
-  ∀ {P} (G : Game P) (listed : List P) (rank : P → Nat), G.Closed listed →
-    (∀ p ∈ listed, ∀ answer ∈ G.answers p, ∃ b ∈ answer, ∀ q, b.next = .go q → rank q < rank p) →
-    ∀ start ∈ listed, ∀ ε : Rat, 0 < ε →
-      ∃ steps, ∀ learner, 1 - ε ≤ G.expected learner (·.ends) steps [] start
-
-/-- **A rank shows that no learner makes FAIL certain.** The listed positions need not be closed. -/
-def Statement.succeeds : Prop :=
-  ∀ {P} (G : Game P) (listed : List P) (rank : P → Nat),
-    (∀ p ∈ listed, ∀ answer ∈ G.answers p, ∃ b ∈ answer,
-      b.next = .accept ∨ ∃ q ∈ listed, b.next = .go q ∧ rank q < rank p) →
-    ∀ start ∈ listed, ∃ ε : Rat, 0 < ε ∧
-      ∀ learner steps, G.expected learner (·.fails) steps [] start ≤ 1 - ε
-
-end Game
 end Teachcert

@@ -3,15 +3,11 @@
 Each test writes those values into statements, and Lean must accept the theorems as their proofs.
 """
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 import pytest
 from lean.project import lean
 from support import cli_json
-
-from teachcert.checks import check
-from teachcert.reference import Accept, Fail, HypothesisClass, Send
 
 pytestmark = pytest.mark.usefixtures("built")
 
@@ -42,29 +38,3 @@ def test_the_best_teacher_on_the_tree(tmp_path):
     assert proves("Tree", *claims)
     with pytest.raises(AssertionError, match="mismatch"):
         proves("Tree", claims[2].replace(f", {worst} ≤", f", {worst + 1} ≤"))
-
-
-@dataclass(frozen=True)
-class Dawdler:
-    setting: object
-
-    def respond(self, wrong, chance):
-        if not wrong:
-            return Accept()
-        if chance.coin(Fraction(1, 2)):
-            return Send(wrong, self)
-        return Send(frozenset(), self) if chance.coin(Fraction(1, 2)) else Fail()
-
-
-def test_the_worst_cases_of_a_teacher_that_loops():
-    report = check(Dawdler, HypothesisClass.from_error_sets([{0}, {1}], m=2))
-    (found,) = report.results
-    assert found.claim("terminates").verdict == "proved"
-    fails, mean, most = found.fail_probability, found.expected_examples, found.max_examples
-    assert all(worst.exact for worst in (fails, mean, most))
-    assert proves(
-        "Game",
-        f"∀ l n, (dawdler 0 1).expected l (·.gain) n [] 2 ≤ {fails.low} := dawdler_fails",
-        f"∀ l n, (dawdler 1 0).expected l (·.gain) n [] 2 ≤ {mean.low} := dawdler_mean",
-        f"∀ r, (dawdler 1 0).Run (.go 2) r → (r.map (·.gain)).sum ≤ {most.low} := dawdler_most",
-    )
