@@ -129,11 +129,11 @@ def _invariant() -> Obligation:
 LEMMA_7 = Argument(
     "Without the target: Lemma 7",
     [_kappa(), _accepts(), _rounds()],
-    "The induction over rounds, and sums over the hypotheses.",
+    "The same for `nonrealizable-agno`. Lean proves the lemma for Figure 5 itself.",
 )
 WEIGHT = Argument(
     "Without the target: the weight of the covering step",
     [_demand(), _one_weight(), _moves(), _invariant()],
-    "The induction over steps, sums over B and over C, that 2^t grows with t, and Chernoff's bound "
-    "from weight to examples.",
+    "1 + x ≤ e^x, and the weight of `nonrealizable-agno`. Lean proves Lemma 8 with CS, or with "
+    "TS_k if k is told. Theorem 4 does not follow, since it also needs Lemma 9, which is false.",
 )

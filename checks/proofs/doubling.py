@@ -83,6 +83,5 @@ def _round() -> list[Obligation]:
 ARGUMENT = Argument(
     "A_base's examples: Lemma 1",
     [_one_weight(), _invariant(), *_round()],
-    "For the weight and the threshold teacher, the induction over doublings, sums over the "
-    "teaching set, and that 2^t grows with t. A_base's doublings and examples are proved in Lean.",
+    "Nothing: the lemma is proved in Lean.",
 )

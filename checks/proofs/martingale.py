@@ -39,6 +39,5 @@ ARGUMENT = Argument(
             Twin("it starts below α", Implies(p == 1, phi < alpha)),
         ),
     ],
-    "Taking expectations round by round, and 1 − x ≤ e^(−x). A_base's failure bound is proved in "
-    "Lean, without Lemma 2.",
+    "Irrational probabilities, and 1 − x ≤ e^(−x). Lemmas 2 and 3 are proved in Lean.",
 )

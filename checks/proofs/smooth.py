@@ -120,5 +120,5 @@ ARGUMENT = Argument(
         ),
     ],
     "Summing over all examples for the sharper inequality, and 1 − x ≤ e^(−x). Lemma 4 and "
-    "Theorem 5 are proved in Lean, for A_close without its wrapper.",
+    "Theorems 5 and 6 are proved in Lean.",
 )

@@ -49,6 +49,6 @@ def _expected() -> Obligation:
 ARGUMENT = Argument(
     "The lower bound: Appendix D",
     [_worst_case(), _expected()],
-    "Yao's principle. The bounds for a teacher without coins are proved in Lean. Theorem 10's "
+    "For teachers with coins, the limit as the rounds grow. Lean proves the rest. Theorem 10's "
     "further factor of log n rests on NP ⊄ BPP, and is not checked at all.",
 )

@@ -25,7 +25,7 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
 
     An obligation is proved only if its goal follows, its assumptions can hold, and a slightly
     false twin of it has a counterexample. Name obligations to see their formulas. With no name,
-    it also lists which results are proved in Lean, in steps by z3, or on paper.
+    it also lists which results are proved in Lean, which are false, and which are on paper.
 
     \b
     Example:

@@ -49,8 +49,8 @@ ERRATA = {
         "Theorem 4 and Lemma 8",
         "A k-extended teaching set meets every constraint that the teacher makes, so it sends "
         "O(TS_k·log m·log(m + n)) examples.",
-        "The bound holds with CS in place of TS_k, where a certifying set must also hold every "
-        "error of the best hypotheses. It holds with TS_k for a teacher that is told k.",
+        "Lemma 8 holds with CS for TS_k, or with TS_k for a teacher that is told k. Theorem 4 is "
+        "false with TS_k, for every teacher. With CS it is unproved, since it needs Lemma 9 (E6).",
         witnesses.examples_grow_with_m,
     ),
     "E6": Erratum(

@@ -22,6 +22,7 @@ def test_every_witness_reproduces():
     assert "TS_1 = 2, but OPT = 1" in found["E4"]["instead"]
     for row in found["E5"]["table"]:
         assert (row["TS_1"], row["examples"], row["told k: examples"]) == ("2", row["m"], "2")
+    assert "With CS it is unproved" in found["E5"]["holds"]
     assert "λ = 233" in found["E6"]["instead"]
     assert "191 times" in found["E6"]["instead"]
 

@@ -18,7 +18,9 @@ def test_prove_proves_every_obligation_and_exports_what_it_proved(tmp_path):
     assert [one["name"] for one in found] == list(OBLIGATIONS)
     assert all(one["example"] and one["counterexample"] for one in found)
     assert all(argument["on_paper"] for argument in report["arguments"])
-    assert {"result": "Theorems 1, 8", "how": "Lean", "lean": ["base_counts"]} in report["results"]
+    results = {one["result"]: one for one in report["results"]}
+    assert "base_counts" in results["Theorems 1, 8"]["lean"]
+    assert results["Theorem 4"]["how"] == "false with TS_k (Lean), unproved with CS"
 
     scripts = sorted((tmp_path / "out").iterdir())
     assert len(scripts) == 3 * len(OBLIGATIONS)
