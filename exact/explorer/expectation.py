@@ -2,7 +2,8 @@
 
 A first pass in floats bounds every action's worth from above. Exact arithmetic is then spent, from
 the start down, only on the actions that come near the best. Each action that was passed over must
-lie below the exact value of its node, or more are taken.
+lie below the exact value of its node, or more are taken. Values often lie nearer to a whole number
+than floats can show, so a second look measures those actions from that number.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ import numpy as np
 from gmpy2 import gcd, lcm, mpq, mpz
 
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer.arrays import Array, ranges
+from teachcert.exact.explorer.arrays import Array, offsets, ranges
 from teachcert.exact.explorer.blocks import TINY
 from teachcert.exact.explorer.graph import Graph, Move
 from teachcert.exact.explorer.loops import best_in_component
@@ -24,6 +25,8 @@ LONG_BITS = 1 << 14
 SLACK = 2.0**-36
 """Each float is raised by this share. That covers the roundings in a probability, and those that
 set apart two positions which are each other's image."""
+MANY = 64
+"""So many actions in a layer are worth a second look."""
 MARGINS = 2.0**-26, 2.0**-10, 1.0
 """How near to the best an action must come, on each try."""
 
@@ -113,9 +116,13 @@ class Expectation:
     def _solve(self, taken: Array) -> None:
         graph, prizes = self._graph, self._reward.prizes
         self._values = values = _Scaled(prizes)
+        wholes, rests = prizes.astype(float), np.zeros(graph.size)
+        looks_again = self.floats is not None and graph.plans.is_exact
         for layer in reversed(graph.layers):
             moves: dict[int, list[Move]] = {}
             actions = layer.actions[taken[layer.actions]]
+            if looks_again and len(actions) > MANY:
+                actions = self._second_look(actions, wholes, rests)
             for action, node in zip(actions.tolist(), graph.node_of[actions].tolist(), strict=True):
                 if not prizes[node]:
                     self._poll()
@@ -127,6 +134,30 @@ class Expectation:
                 results = values.of_moves(some, self._earned, self._poll)
                 values.of[node] = best = max(results)
                 self.policy[node] = some[results.index(best)].action
+                if looks_again:
+                    wholes[node] = whole = (2 * best + values.scale) // (2 * values.scale)
+                    if rest := best - whole * values.scale:
+                        rests[node] = int(rest) / int(values.scale) or TINY
+
+    def _second_look(self, actions: Array, wholes: Array, rests: Array) -> Array:
+        """Those that may be the best, given that each target's value is a whole number and a rest."""
+        graph, slots = self._graph, self._graph.slots
+        nodes, sizes = graph.node_of[actions], graph.edges[actions]
+        edges, owners = ranges(graph.first_edge[actions], sizes)
+        slot, target, starts = graph.slot[edges], graph.target[edges], offsets(sizes)
+        gains = np.array(self._reward.gains or [event.new for event in graph.events], float)
+        assert self.floats is not None
+        gaps = gains[slots.event[slot]] + wholes[target] - self.floats[nodes].round()[owners]
+        p, size = slots.probability[slot], abs(gaps) + abs(rests[target])
+        middle = np.add.reduceat(p * (gaps + rests[target]), starts)
+        error = np.add.reduceat(p * size, starts) * 2.0**-51 * (sizes + 8)
+        error += np.add.reduceat(size + (size > 0), starts) * 2 * TINY
+        error[np.logical_or.reduceat(slots.is_lump[slot], starts)] = np.inf
+        first = np.flatnonzero(np.diff(nodes, prepend=-1))
+        surest = np.lexsort((error - middle, np.diff(nodes, prepend=-1).astype(bool).cumsum()))[first]
+        kept = middle + error > (middle - error)[surest].repeat(np.diff(first, append=len(nodes)))
+        kept[surest] = True
+        return actions[kept]  # type: ignore[no-any-return]
 
     def _solve_cycles(self, moves: Mapping[int, Sequence[Move]]) -> None:
         values = self._values

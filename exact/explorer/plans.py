@@ -39,6 +39,8 @@ class Slots(NamedTuple):
     """Never too low, but for a few roundings."""
     examples: Array
     """Its part of the mean of new examples. A spread's first slot has all of the spread's."""
+    is_lump: Array
+    """Whether it is an outcome of a spread, so that its probability may be well above the truth."""
 
 
 class Planned(NamedTuple):
@@ -133,7 +135,7 @@ class Plans:
         self._plans.extend(np.column_stack([offers, laws]))
         self._orders.extend(rows[:, :0] if order is None else order)
         examples = np.where(counts > 0, np.maximum(examples, TINY), 0)
-        slots = Slots(numbers, events, np.maximum(probability, TINY), examples)
+        slots = Slots(numbers, events, np.maximum(probability, TINY), examples, spread[owners] >= 0)
         return Planned(slots, doors, owners, kept, written)
 
     def offer(self, plan: int) -> Offer:

@@ -18,6 +18,7 @@ MIN_LEVELS = 30_000
 """A run may have so many replies, or one for each 100 states allowed."""
 EDGES = 1 << 20
 """About so many are made at a time."""
+EDGES_PER_STATE = 50
 CELLS = 1 << 19
 """So many entries of tables are in hand at a time."""
 
@@ -54,13 +55,13 @@ class Search:
         self._length.extend(np.zeros(positions.size))
         self._states, self._state_of, self._pending = Numbering(), Column(np.int32), Column(bool)
         self._found: list[tuple[_Batch, Slots]] = []
-        self._slots, self._offers_at_a_time = 0, 256.0
+        self._slots, self._edges, self._offers_at_a_time = 0, 0, 256.0
 
     def graph(self) -> Graph:
         """What has been explored so far."""
         none = np.zeros(0, np.int32)
         batches, slots = zip(
-            *self._found or [(_Batch(*[none] * 5), Slots(*[none] * 4))], strict=True
+            *self._found or [(_Batch(*[none] * 5), Slots(*[none] * 5))], strict=True
         )
         batch = _Batch(*map(np.concatenate, zip(*batches, strict=True)))
         self._found = [(batch, Slots(*map(np.concatenate, zip(*slots, strict=True))))]
@@ -108,6 +109,8 @@ class Search:
             self._offers_at_a_time, done = min(fitting, grown), until
             budget.doing = f"{positions.size - 1:,} states"
             budget.count(positions.size - 1)
+            if self._edges > max(EDGES, EDGES_PER_STATE * budget.limits.states):
+                raise LimitReached(f"the limit of {budget.limits.states:,} states allows no more transitions")
             budget.poll()
 
     def _expand(self, nodes: Array, menus: Array) -> int:
@@ -140,7 +143,7 @@ class Search:
         counts = np.bincount(owners[opens]), np.add.reduceat(sizes[plans], opens).astype(np.int32)
         batch = _Batch(nodes, *counts, targets, (slots + self._slots).astype(np.int32))
         self._found.append((batch, planned.slots))
-        self._slots += len(planned.door)
+        self._slots, self._edges = self._slots + len(planned.door), self._edges + len(slots)
         self._note_runs(
             nodes[sources[going]], planned.slots.probability, slots[going], targets[going]
         )
