@@ -89,10 +89,15 @@ class CheckCertificate(_Certificate, frozen=True):
     """None for a target that sees the same error sets as another."""
 
 
+class SweptClass(Part, frozen=True):
+    N: int
+    error_sets: tuple[tuple[Count, ...], ...]
+    proof: ClassProof
+
+
 class SizeProof(Part, frozen=True):
     method: Literal["enumeration", "bounding"]
-    classes: list[ClassProof | None]
-    """In the order of the sweep's plan. None for a bounding class that settled nothing."""
+    classes: list[SweptClass]
 
 
 class SweepCertificate(_Certificate, frozen=True):
