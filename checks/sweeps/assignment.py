@@ -46,9 +46,10 @@ class Assignment:
     objective: Objective | None = None
     identity: str = field(default_factory=lambda: uuid4().hex)
 
-    def budget(self) -> Budget:
+    def budget(self, share: int = 1) -> Budget:
+        """For a class, or for each of several that `share` the kernel's branches."""
         seconds = max(0, min(self.limits.seconds, self.deadline - time.time()))
-        return Budget(replace(self.limits, seconds=seconds))
+        return Budget(replace(self.limits, seconds=seconds, branches=self.limits.branches / share))
 
     def checker(self, m: int, N: int, symmetry: SymmetryUse) -> Checker:
         """The last job's, if this one will ask the teacher much the same and so need no replies."""

@@ -3,21 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal, get_args
 
-from teachcert.checks.certificates.files import ClassProof
+from teachcert.checks.certificates.files import SweptClass
 from teachcert.checks.claims.verdicts import Verdict
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.cases import Case
 from teachcert.checks.sweeps.families import Family, error_sets_text, simplicity
+from teachcert.exact.kernel import Confirmed
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.records import Record, fields_of
 
-Confirmed = Literal["none", "part", "whole"]
 
-
-def least_confirmed(parts: Iterable[Confirmed]) -> Confirmed:
-    return min(parts, key=get_args(Confirmed).index, default="whole")
+def least_confirmed(extents: Iterable[Confirmed | None]) -> Confirmed | None:
+    return min(filter(None, extents), key=("none", "part", "whole").index, default=None)
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,6 @@ class Tally:
         """The tightest place, if the claim holds there and could have failed."""
         near = self.tightest
         return near if near and near.worst and not (near.vacuous or near.violated) else None
-
-    highest = property(lambda self: self.tightest)
 
     def record(self) -> Record:
         return fields_of(self, "closest", "tightest", without=["reason"])
@@ -198,8 +194,9 @@ class Found(Finding):
     """On how many classes the expression has no value."""
     figures: set[str] = field(default_factory=set, repr=False)
     assumed_symmetry: bool = field(default=False, repr=False)
-    confirmed: Confirmed = "whole"
-    proofs: list[ClassProof | None] = field(default_factory=list, repr=False, compare=False)
+    confirmed: Confirmed | None = None
+    """The least that the kernel checked of any game."""
+    proofs: list[SweptClass] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def final(self) -> bool:

@@ -78,7 +78,7 @@ def sweep(
         raise InputError("a certificate proves no maximum: give the bound that you find as a claim")
     objective = None if maximize is None else Objective(maximize, frozenset(question.parameters))
     deadline = inf if seconds is None else time.time() + seconds
-    limits = (limits or Limits()).confirming(confirm if certificate is None else "whole")
+    limits = (limits or Limits()).confirming(confirm)
     assignment = Assignment(
         question, without_target, limits, deadline, certificate is not None, objective
     )
@@ -137,7 +137,7 @@ def _suffices(assignment: Assignment, finding: object) -> bool:
     """Whether what an earlier sitting found is all that this one asks for."""
     if not isinstance(finding, Found):
         return True
-    unconfirmed = assignment.limits.branches == inf and finding.confirmed == "part"
+    unconfirmed = assignment.limits.branches == inf and finding.confirmed not in ("whole", None)
     return not unconfirmed and (bool(finding.proofs) or not assignment.certify)
 
 

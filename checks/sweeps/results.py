@@ -12,7 +12,8 @@ from teachcert.checks.findings import IF_SYMMETRIC
 from teachcert.checks.frames import worst_figure
 from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps.families import error_sets_text
-from teachcert.checks.sweeps.findings import Confirmed, Found, Margin, Tally, least_confirmed
+from teachcert.checks.sweeps.findings import Found, Margin, Tally, least_confirmed
+from teachcert.exact.kernel import Confirmed
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 from teachcert.reference.formats.records import Record, fields_of
@@ -163,8 +164,7 @@ class Sweep(Tabular):
 
     @property
     def confirmed(self) -> Confirmed:
-        """The least that the kernel checked of any game."""
-        return least_confirmed(size.confirmed for size in self.sizes)
+        return least_confirmed(size.confirmed for size in self.sizes) or "none"
 
     @property
     def sees_labels(self) -> bool:

@@ -17,6 +17,7 @@ from teachcert.cli.reports.learner import WorstLearner, learner_json, say_learne
 from teachcert.cli.reports.verdicts import (
     CUT,
     condition_text,
+    covered,
     cut_note,
     exception_text,
     learners_text,
@@ -185,15 +186,6 @@ def _say_notes(swept: Sweep, seed: int) -> None:
 
 def _ms(sizes: Sequence[Size | Maximum]) -> str:
     return "m = " + ", ".join(str(size.m) for size in sizes)
-
-
-def covered(size: Size) -> str:
-    if size.method == "random":
-        return f"{size.sampled:,} sampled"
-    if size.method == "bounding":
-        listed = f" ({size.enumerated:,} one by one)" * bool(size.enumerated)
-        return "" if size.undecided else f"all 2^{(1 << size.m) - 1}{listed}"
-    return f"{size.classes:,}" + ("" if size.renaming == "unused" else " up to renaming")
 
 
 def _extremes(size: Size) -> list[str]:

@@ -10,7 +10,8 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from teachcert.checks.certificates.files import ClassProof, Submission
+from teachcert.checks.certificates.files import ClassProof, Submission, SweptClass
+from teachcert.checks.certificates.recording import Grounds, recorded
 from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.checker import Checker, why_by_history
 from teachcert.checks.claims.claim import Claim
@@ -32,7 +33,7 @@ from teachcert.checks.sweeps.cases import (
     require_same_on_classes,
 )
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, MAX_LISTED, Family, task_of
-from teachcert.checks.sweeps.findings import Extremes, Found, Goal, tallies_for
+from teachcert.checks.sweeps.findings import Extremes, Found, Goal, least_confirmed, tallies_for
 from teachcert.checks.sweeps.objective import Objective
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.kernel import ProofRejected
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     from teachcert.exact.explorer import Exploration
 
 MAX_SUSPECTS = 8
+SHARE = 10
+"""A sweep plays dozens of these games for each m, so each gets that part of the kernel's time."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Bounding:
                 return self._all_open(assignment, "it has no proof for a bounding class")
             return self._verify(assignment, [one.submission() for one in self.proofs if one])
         checker = assignment.checker(self.m, self.setting.N, self.symmetry)
-        budget = assignment.budget()
+        budget = assignment.budget(SHARE)
         try:
             return checker.settled(partial(self._explore, assignment, checker, budget), budget)
         except LimitReached as reached:
@@ -84,7 +87,6 @@ class Bounding:
         return Found(
             open=[replace(goal, reason=reason) for goal in self.goals],
             extremes=Extremes(Fraction(1), self.m, upper=True),
-            proofs=[None for _ in self.families if assignment.certify],
         )
 
     def _verify(self, assignment: Assignment, submissions: Sequence[Submission]) -> Found:
@@ -96,7 +98,7 @@ class Bounding:
         ceilings = Ceilings([verifier.kernel(game, one, budget) for game, _, one in games])
         judge = _Judge(assignment, budget, ceilings, lambda: [verifier.likeness(*g) for g in games])
         conditional = any(game.conditional for game, _, _ in games)
-        return replace(judge.settle(self.goals), assumed_symmetry=conditional)
+        return replace(judge.settle(self.goals), assumed_symmetry=conditional, confirmed="whole")
 
     def _explore(self, assignment: Assignment, checker: Checker, budget: Budget) -> Found:
         from teachcert.exact.explorer.exploration import explored
@@ -117,6 +119,8 @@ class Bounding:
             found.suspects = [_offered(explorations, *worst) for worst in exceeded]
         if assignment.certify:
             found.proofs = self._recorded(assignment, checker, found, explorations)
+        extents = (kernel.confirmed for kernel in ceilings.kernels)
+        found.confirmed = "whole" if found.proofs else least_confirmed(extents)
         if len(self.families[0]) == 1 << self.m:  # only the class of all subsets holds every class
             cap, whole = ceilings.with_rivals(self.goals[0].case.n[1] - 1).cap, explorations[0]
             found.extremes = Extremes(Fraction(1), self.m, upper=True)
@@ -131,9 +135,8 @@ class Bounding:
         checker: Checker,
         found: Found,
         explorations: Sequence["Exploration"],
-    ) -> list[ClassProof | None]:
+    ) -> list[SweptClass]:
         """Proofs that leave the same goals open, or the verifier would follow another plan."""
-        from teachcert.checks.certificates.recording import Grounds, recorded
 
         def verify(submissions: Sequence[Submission]) -> None:
             if self._verify(assignment, submissions).open != found.open:
@@ -142,7 +145,8 @@ class Bounding:
         liked = checker.liked(self.setting)
         liked = liked if liked and found.tallies["like"].judged else None
         grounds = [Grounds(exploration, liked) for exploration in explorations]
-        return [*recorded(grounds, assignment.question, verify)]
+        pairs = zip(explorations, recorded(grounds, assignment.question, verify), strict=True)
+        return [SweptClass(self.setting.N, one.task.errors, proof) for one, proof in pairs]
 
 
 def _offered(explorations: Sequence["Exploration"], quantity: Quantity, cap: int | None) -> Family:

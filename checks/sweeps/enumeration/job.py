@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from teachcert.checks.certificates.files import ClassProof
+from teachcert.checks.certificates.files import ClassProof, SweptClass
 from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.certificates.verifying import told_where
 from teachcert.checks.claims.claim import SUCCEEDS
@@ -65,7 +65,8 @@ class Classes:
     def _check(self, assignment: Assignment, task: Task, family: Family) -> tuple[Findings, Found]:
         from teachcert.checks.counterexamples.shrinking import briefest
 
-        checker = assignment.checker(self.m, assignment.question.setting(task).N, self.symmetry)
+        N = assignment.question.setting(task).N
+        checker = assignment.checker(self.m, N, self.symmetry)
         result, exploration = checker.examine(task, budget := assignment.budget())
         found = Found(
             result.limit,
@@ -73,7 +74,8 @@ class Classes:
             extremes=Extremes.of(result.fail_probability, result.max_examples, result.epsilon),
             figures=set(result.figures),
             assumed_symmetry=bool(result.condition),
-            proofs=[result.proof] * assignment.certify,
+            confirmed=result.confirmed,
+            proofs=[SweptClass(N, task.errors, result.proof)] if result.proof else [],
         )
         for verdict in sorted(result.claims, key=lambda one: one.name == SUCCEEDS.name):
             if verdict.verdict == "violated":
@@ -93,7 +95,7 @@ def _verify(
     if proof is None or any(one.proofs is None for one in proof.optima.values()):
         raise ProofRejected("it lacks a proof")
     result = verifier.verified(task, proof.submission(), assignment.budget())
-    return result, Found(assumed_symmetry=bool(result.condition))
+    return result, Found(assumed_symmetry=bool(result.condition), confirmed="whole")
 
 
 def _evaluate(

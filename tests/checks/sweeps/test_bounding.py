@@ -16,12 +16,13 @@ from teachcert.checks.sweeps import families, sweep, verify_sweep
 from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.cases import Case, by_case
 from teachcert.checks.sweeps.families import every_family, task_of
-from teachcert.exact.explorer import Most
-from teachcert.exact.rules.oracle import Oracle, Prompt
+from teachcert.exact.explorer import Limits, Most
+from teachcert.exact.kernel.chance import law_of
 from teachcert.reference import Setting, Task
 from teachcert.reference.task import mask_of, members
 from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.threshold import threshold
+from teachcert.usercode.states import States
 
 MINE = f"{Path(__file__).parent / 'sweep_teachers.py'}:"
 BEYOND_UPPER_BOUNDS = "expected_examples + fail_probability <= max_examples + 1/2"
@@ -245,17 +246,15 @@ def test_teachers_that_share_their_possible_runs_do(maker):
             offers = (b for b in (1, 3, 6, 15, 24, 31) if not b & sent)
             return hash(
                 frozenset(
-                    (b, reply, examples, figures)
-                    + ((onward(then, sent | examples),) if then else ())
+                    (b, one.reply, mask_of(one.examples), one.figures)
+                    + ((onward(one.then, sent | mask_of(one.examples)),) if one.then else ())
                     for b in offers
-                    for reply, examples, then, _, figures, _ in oracle.law(
-                        Prompt(state, (members(b),)), lambda: None
-                    ).branches
+                    for _, _, one in law_of(states, state, (members(b),), {}, lambda: None)
                 )
             )
 
-        oracle = Oracle(Question(maker).subject(Setting(m, N)), m, lends=False)
-        return onward(oracle.start, 0)
+        states = States.of(Question(maker).subject(Setting(m, N)), m, whole=True)
+        return onward(states.start, 0)
 
     def told(N):
         return entry_made_by(maker).possible_runs(maker(Setting(m, N)), m)
@@ -340,8 +339,16 @@ def test_a_bound_that_tells_the_stand_in_from_a_class_is_not_proved(is_real):
     assert [size.verdict for size in swept.sizes] == [*["proved"] * 4, "unknown"]
 
 
+def test_a_sweep_says_how_much_the_kernel_confirmed(tmp_path):
+    options = {"limits": Limits(branches=1000), "resume": tmp_path / "state.json"}
+    assert bounded("base", examples=1, **options).confirmed == "whole"
+    assert bounded("base", **options).confirmed == "part"
+    assert bounded("base", confirm="whole", **options).confirmed == "whole"
+    assert bounded("close").confirmed == "none"
+
+
 def test_the_search_then_finds_the_class_that_breaks_it():
-    swept = sweep("base", 5, claims=[few(lambda c: type(c.task) is Task)], samples=3)
+    swept = sweep(MINE + "Declared", 5, claims=[few(lambda c: type(c.task) is Task)], samples=3)
     assert (swept.verdict, swept.counterexample.task.m) == ("violated", 5)
 
 

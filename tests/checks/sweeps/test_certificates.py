@@ -68,8 +68,8 @@ def test_the_command_says_what_is_proved(theorem_1):
 
 
 def lowered(sizes):
-    numbers = sizes[2]["classes"][0]["game"]["facts"]["max_doublings"]
-    numbers["values"] = [max(0, value - 1) for value in numbers["values"]]
+    numbers = sizes[2]["classes"][0]["proof"]["game"]["facts"]["max_doublings"]
+    numbers["values"] = {place: value - 1 for place, value in numbers["values"].items()}
 
 
 @pytest.mark.parametrize(
@@ -80,9 +80,9 @@ def lowered(sizes):
         lambda sizes: sizes.pop(0),
         lambda sizes: sizes.append(sizes[-1]),
         lambda sizes: sizes[2]["classes"].pop(),
-        lambda sizes: sizes[2]["classes"].reverse(),
+        lambda sizes: sizes[2]["classes"][3].update(N=99),
+        lambda sizes: sizes[2]["classes"][-1].update(proof=sizes[2]["classes"][0]["proof"]),
         lambda sizes: sizes[2].update(classes=[]),
-        lambda sizes: sizes[2].update(classes=[None] * 99),
         lambda sizes: sizes[2].update(method="enumeration"),
     ],
 )
@@ -92,6 +92,22 @@ def test_no_class_can_be_skipped(change, theorem_1, path):
     path.write_text(json.dumps(document))
     with pytest.raises(ProofRejected):
         verify_sweep(path)
+
+
+def test_the_order_of_the_classes_is_no_part_of_the_proof(theorem_1, path):
+    document = json.loads(theorem_1.read_text())
+    document["sizes"][2]["classes"].sort(key=lambda one: -one["N"])
+    path.write_text(json.dumps(document))
+    assert verify_sweep(path).every_N
+
+
+@pytest.mark.parametrize("method", ["enumeration", "bounding"])
+def test_a_file_of_version_1_has_its_question_proved_afresh(method):
+    path = ROOT / "tests" / "stored" / f"sweep-certificate-1-{method}.json"
+    found = verify_sweep(path)
+    assert (found.proved_afresh, found.confirmed, found.sizes[0].method) == (True, "whole", method)
+    with pytest.raises(ProofRejected, match="for m = 1, it does not prove"):
+        verify_sweep(path, OWN + "Waits")
 
 
 def test_a_file_cannot_start_an_enumeration_that_has_no_end(theorem_1, path, monkeypatch):
