@@ -181,7 +181,7 @@ class Checker:
 
 
 def why_by_history(game: Game) -> str | None:
-    slow = (subject for subject in game.subjects if not subject.by_value)
+    slow = (subject for subject in game.subjects if not (subject.by_value or subject.doubt))
     if (one := next(slow, None)) is None:
         return None
     afresh = ", so each run is on freshly loaded code" * (one.way is Way.RELOADED)

@@ -128,7 +128,7 @@ limits = together(
     click.option(
         "--max-states",
         type=COUNT,
-        help="Give up past this many states.  [default: 200000]",
+        help="Give up past this many states.  [default: 3000000]",
     ),
     click.option("--time-limit", type=SECONDS, help="Give up after this long.  [default: 300]"),
     click.option(

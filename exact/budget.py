@@ -25,7 +25,7 @@ Confirm = Literal["auto", "whole"]
 
 @dataclass(frozen=True)
 class Limits:
-    states: int = 200_000
+    states: int = 3_000_000
     """For each target."""
     seconds: float = 300
     """For all targets together."""

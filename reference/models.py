@@ -214,8 +214,8 @@ class FirstOf(WorstCase):
 
     symmetric = monotone = False
     sees_order = sees_labels = True
-    only_consistent = property(lambda self: self.within.only_consistent)  # type: ignore[assignment]
-    remembers_answers = property(lambda self: self.within.remembers_answers)  # type: ignore[assignment]
+    only_consistent = property(lambda self: self.within.only_consistent)
+    remembers_answers = property(lambda self: self.within.remembers_answers)
 
     def offers(self, mind: Narrowing) -> Sequence[Offer]:
         offers = self.within.offers(mind)[:1]

@@ -198,12 +198,12 @@ class _Flow:
 def _meaning(node: ast.expr, frame: FrameType) -> Any:
     """Of a global's name, or of a name in a module. None if it is anything but plain code."""
     code, found = frame.f_code, None
+    own = *code.co_varnames, *code.co_cellvars, *code.co_freevars
     if isinstance(node, ast.Attribute):
         module = _meaning(node.value, frame)
         found = getattr(module, node.attr, None) if type(module) is ModuleType else None
-    elif isinstance(node, ast.Name):
-        if node.id not in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
-            found = frame.f_globals.get(node.id, frame.f_builtins.get(node.id))
+    elif isinstance(node, ast.Name) and node.id not in own:
+        found = frame.f_globals.get(node.id, frame.f_builtins.get(node.id))
     return found if type(found) in (type, ModuleType, type(len), type(_calls)) else None
 
 

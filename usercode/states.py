@@ -41,7 +41,7 @@ class State:
 
     __slots__ = ("batch_size", "has_table", "key", "teacher")
 
-    def __init__(self, teacher: Any, key: Hashable, has_table: bool = False) -> None:
+    def __init__(self, teacher: Any, key: Any, has_table: bool = False) -> None:
         self.teacher, self.key, self.has_table = teacher, key, has_table
         self.batch_size = batch_size(teacher)
 

@@ -51,7 +51,7 @@ class ClassProof(Part, frozen=True):
     ways: dict[str, WayName]
     game: GameProof
     like: GameProof | None = None
-    optima: dict[str, StoredOptimum] = {}
+    optima: Mapping[str, StoredOptimum] = msgspec.field(default_factory=dict)
 
     def submission(self) -> Submission:
         game, like = partial(_stored, self.game), self.like and partial(_stored, self.like)
@@ -117,8 +117,8 @@ class _EarlierSize(msgspec.Struct):
 class _Earlier(_Certificate, frozen=True):
     """Version 1, whose values went by a numbering of positions. Only its question is read."""
 
-    targets: dict[str, _EarlierProof | None] = {}
-    sizes: list[_EarlierSize] = []
+    targets: dict[str, _EarlierProof | None] = msgspec.field(default_factory=dict)
+    sizes: tuple[_EarlierSize, ...] = ()
 
     def migrated(self, is_of_a_check: bool) -> Any:
         proofs = [*self.targets.values(), *(one for size in self.sizes for one in size.classes)]

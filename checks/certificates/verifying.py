@@ -93,8 +93,9 @@ def verify(
     results = [found[name] for name in stored.targets]
     require_all_proved(stored.proves, (claim.name for one in results for claim in one.claims))
     require_accepted((one.condition for one in results), conditional)
-    verdict = reported(question, results, "proved").verdict
-    return Verification(verdict, results, question, asked.without_target, stored.version == 1)
+    report = reported(question, results, "proved")
+    afresh = stored.version == 1
+    return Verification(report.verdict, report.results, question, asked.without_target, afresh)
 
 
 def _afresh(checker: Checker, task: Task, earlier: ClassProof, budget: Budget) -> ClassProof:

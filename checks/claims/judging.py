@@ -13,11 +13,12 @@ from teachcert.checks.claims.formulas import Formula, between, refuse_hidden_fig
 from teachcert.checks.claims.vacuity import is_vacuous
 from teachcert.checks.claims.verdicts import LeftOut, Outcome, Verdict, judge_all, title_of
 from teachcert.exact.kernel import ProofRejected
-from teachcert.exact.terms.quantities import Most, Quantity
+from teachcert.exact.terms.quantities import Most, Quantity, Tail
 from teachcert.exact.terms.worst import Value, Worst
 from teachcert.reference.arithmetic.numbers import short_text
 
 TOO_CLOSE = "the value and the bound agree to more digits than were computed"
+ONLY_BOUNDED = "on so wide a class, a tail is only bounded from above, and that bound is too high"
 
 
 class Values(Protocol):
@@ -71,7 +72,8 @@ def judge_bounds(values: Values, m: int, claim: Claim, bounds: Sequence[Bound]) 
         if bound.excludes(worst.low):
             outcome = "violated"
         elif values.limit or not bound.admits_but_for_cut(worst):
-            outcome, detail = "unknown", values.limit or TOO_CLOSE
+            is_open = isinstance(bound.quantity, Tail) and worst.low == 0 < worst.uncut
+            outcome, detail = "unknown", values.limit or (ONLY_BOUNDED if is_open else TOO_CLOSE)
         elif not bound.admits(worst.high):
             epsilon = values.epsilon
         verdicts.append(Verdict(*title_of(claim), outcome, vacuous, bound, worst, epsilon, detail))

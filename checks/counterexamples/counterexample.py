@@ -1,18 +1,20 @@
 """A class on which a claim fails, and its story."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.claims.verdicts import Verdict
+from teachcert.checks.counterexamples.words import (
+    abridged,
+    class_lines,
+    mean_lines,
+    one_line,
+)
 from teachcert.checks.question import Question
 from teachcert.exact.explorer import Most, Probability
 from teachcert.exact.terms.events import events_of
 from teachcert.exact.terms.quantities import amount_of
 from teachcert.reference import Task
-
-MAX_TOLD = 16
-MAX_STORY_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Counterexample:
 
     def story(self) -> list[str]:
         """The class, what the learner offered, how the coins fell, and what broke."""
-        run = abridged(self.verdict.run.story()) if self.verdict.run else []
+        run = mean_lines(self.verdict) or (
+            abridged(self.verdict.run.story()) if self.verdict.run else []
+        )
         return list(map(one_line, [*class_lines(self.task), *run, *self._what_broke()]))
 
     def _what_broke(self) -> list[str]:
@@ -61,34 +65,3 @@ class Counterexample:
             return [*lines, f"  a learner can bring this about with probability {least}{value}."]
         allowed = "must be below" if verdict.bound.strict else "may be at most"
         return [*lines, f"  {quantity} is {least}{value}, and {allowed} {limit}."]
-
-
-def class_lines(task: Task) -> list[str]:
-    lines = [f"Examples: {names_of(task, range(task.m))}."]
-    for name, errors in list(zip(task.names, task.errors, strict=True))[:MAX_TOLD]:
-        lines.append(
-            f"  {name} "
-            + (f"is wrong on {names_of(task, errors)}." if errors else "has no errors.")
-        )
-    if len(task.errors) > MAX_TOLD:
-        lines.append(f"  There are {len(task.errors) - MAX_TOLD:,} more hypotheses.")
-    return [*lines, "  The target is not in the class."] if task.k else lines
-
-
-def names_of(task: Task, examples: Iterable[int]) -> str:
-    names = [task.examples[e] for e in examples]
-    more = f" and {len(names) - MAX_TOLD:,} more" if len(names) > MAX_TOLD else ""
-    return (", ".join(names[:MAX_TOLD]) or "nothing") + more
-
-
-def abridged(lines: Sequence[str]) -> Sequence[str]:
-    """A long story without its middle."""
-    if len(lines) <= MAX_STORY_LINES:
-        return lines
-    half = MAX_STORY_LINES // 2
-    return [*lines[:half], f"... {len(lines) - 2 * half:,} lines ...", *lines[-half:]]
-
-
-def one_line(text: str) -> str:
-    """With line breaks and control characters spelled out."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

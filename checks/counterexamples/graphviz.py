@@ -1,13 +1,18 @@
 """A learner's strategy in Graphviz's DOT language."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
-from teachcert.checks.counterexamples.counterexample import Counterexample, names_of, one_line
+from teachcert.checks.counterexamples.counterexample import Counterexample
+from teachcert.checks.counterexamples.words import (
+    answer_text,
+    names_of,
+    offer_text,
+    one_line,
+    probability_text,
+    reply_text,
+)
 from teachcert.exact.explorer import Strategy
-from teachcert.exact.explorer.strategy import Situation
 from teachcert.reference import Task
-from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
 
@@ -45,27 +50,6 @@ def counterexample_dot(counterexample: Counterexample) -> str:
         lines.append(f"s{number} [label={_label(offer_text(task, step))}]")
         lines.append(f"s{number} -> s{number + 1} [label={_label(reply_text(task, step))}]")
     return _graph(title, [*lines, f"s{len(steps)} [color=red, label={_label(verdict.detail)}]"])
-
-
-def answer_text(task: Task, situation: Situation) -> str:
-    offers = {outcome.step.offered for outcome in situation.outcomes}
-    if len(offers) == 1:
-        return offer_text(task, situation.outcomes[0].step)
-    return "offers at random" if offers else "the rest does not count"
-
-
-def offer_text(task: Task, step: Step) -> str:
-    return "offers " + ", ".join(task.names[h] for h in step.offered)
-
-
-def reply_text(task: Task, step: Step) -> str:
-    if step.reply == "send":
-        return f"sends {names_of(task, step.examples)}"
-    return {"accept": "accepts", "fail": "returns FAIL", "again": "takes it up again"}[step.reply]
-
-
-def probability_text(probability: Fraction) -> str:
-    return str(probability) if probability.denominator < 10_000 else short_text(probability)
 
 
 def _ending(task: Task, step: Step) -> str:

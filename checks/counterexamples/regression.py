@@ -2,6 +2,8 @@
 
 import keyword
 import re
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from teachcert.checks.counterexamples.counterexample import Counterexample
@@ -23,6 +25,7 @@ def pytest_source(counterexample: Counterexample) -> str:
         "like": _code(question.like),
         "model": _code(question.model),
         "learner": _code(question.learner),
+        "fresh": question.fresh,
         "focus": claim,
     }
     arguments = [
@@ -64,11 +67,18 @@ def _code(given: object) -> str | None:
     return _Name(name if name.isidentifier() and not keyword.iskeyword(name) else "teacher")
 
 
+def _examples(errors: Sequence[int]) -> str:
+    """With long runs as ranges, so that a wide class stays short."""
+    runs = ([e for _, e in run] for _, run in groupby(enumerate(errors), lambda p: p[1] - p[0]))
+    parts = (f"*range({r[0]}, {r[-1] + 1})" if len(r) > 8 else str(r)[1:-1] for r in runs)
+    return f"[{', '.join(parts)}]"
+
+
 def _class(task: Task) -> str:
     """With the hypotheses in their order, which a learner model may see."""
     if not task.wrong_labels:
-        sets = list(map(list, task.errors if task.errors[-1] else task.errors[:-1]))
-        return f"HypothesisClass.from_error_sets({sets}, m={task.m})"
+        sets = map(_examples, task.errors if task.errors[-1] else task.errors[:-1])
+        return f"HypothesisClass.from_error_sets([{', '.join(sets)}], m={task.m})"
     rows = [[0] * task.m] if task.k else []
     for errors, labels in zip(task.errors, task.wrong_labels, strict=True):
         given = dict(zip(errors, labels, strict=True))

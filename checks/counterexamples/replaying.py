@@ -49,6 +49,7 @@ def replay(
     like: str | TeacherMaker | None = None,
     model: AnyModel | None = None,
     learner: str | Learner | None = None,
+    fresh: bool = False,
     limits: Limits | None = None,
 ) -> Replay:
     """Check the stored class again, and play the recorded run with the coins falling as they did.
@@ -58,7 +59,7 @@ def replay(
     stored = read_counterexample(path)
     given = {"claims_of": claims_of, "like": like, "model": model, "learner": learner}
     code = named_again(stored, path, teacher=teacher, **given)
-    question = Question(parameters=stored.parameters, claims=stored.claims, **code)
+    question = Question(parameters=stored.parameters, claims=stored.claims, fresh=fresh, **code)
     result, exploration = Checker(question).examine(stored.task, Budget(limits))
     if stored.claim not in {verdict.name for verdict in result.claims}:
         reason = dict(result.left_out).get(stored.claim, "the file asks for no such claim")

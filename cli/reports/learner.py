@@ -4,14 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachcert.checks import Report, Result
-from teachcert.checks.counterexamples.counterexample import names_of
-from teachcert.checks.counterexamples.graphviz import (
-    answer_text,
-    offer_text,
-    probability_text,
-    reply_text,
-)
-from teachcert.cli.reports.encoding import enclosure, number, run_json
+from teachcert.checks.counterexamples.words import learner_lines
 from teachcert.cli.reports.verdicts import say_story, worst_text
 from teachcert.cli.terminal import counted, say
 from teachcert.exact.explorer import Worst
@@ -46,23 +39,11 @@ def worst_learner(report: Report[Result], quantity: str) -> WorstLearner | None:
 
 
 def say_learner(learner: WorstLearner) -> None:
-    strategy, lines = learner.worst.strategy, []
-    task = strategy.task
-    for place, situation in enumerate(strategy.situations[:MAX_LINES]):
-        sent = names_of(task, members(situation.sent))
-        lines.append(f"({place}) With {sent} sent: {answer_text(task, situation)}.")
-        by_lot = len({outcome.step.offered for outcome in situation.outcomes}) > 1
-        for probability, step, then in situation.outcomes:
-            offer = f"it {offer_text(task, step)}, and " if by_lot else ""
-            onward = "" if then is None else f"; go to ({then})"
-            reply = f"{offer}the teacher {reply_text(task, step)}{onward}"
-            lines.append(f"    {probability_text(probability):>9}  {reply}")
+    strategy = learner.worst.strategy
     say()
     say(f"{learner.title}, in {counted(len(strategy.situations), 'situation')}:")
-    for line in lines[:MAX_LINES]:
+    for line in learner_lines(strategy, MAX_LINES // 3 if strategy.lumps else MAX_LINES):
         say(f"  {line}")
-    if len(lines) > MAX_LINES:
-        say("  ... --graph FILE and --json have all of it.")
     say("One of its runs:")
     say_story(strategy.run().story())
 
@@ -76,7 +57,7 @@ def learner_json(learner: WorstLearner) -> dict[str, Any]:
             "outcomes": [
                 {
                     "offered": [task.names[h] for h in step.offered],
-                    "probability": number(probability),
+                    "probability": probability,
                     "reply": step.reply,
                     "examples": [task.examples[e] for e in step.examples],
                     "then": then,
@@ -89,9 +70,10 @@ def learner_json(learner: WorstLearner) -> dict[str, Any]:
     return {
         "quantity": learner.quantity,
         "target": learner.target,
-        "value": enclosure(learner.worst),
+        "value": learner.worst,
         "situations": situations,
-        "run": run_json(strategy.run()),
+        "lumps": strategy.lumps,
+        "run": strategy.run(),
     }
 
 

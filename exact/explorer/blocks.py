@@ -97,7 +97,8 @@ class Unions(NamedTuple):
         def within(end: int, join: Callable[[Any, Any], Any], unit: int) -> list[Any]:
             values = [unit] * len(self.most)
             for c, mass in spread.masses.items():
-                values[home] = join(values[home := self.home[names[c]]], mass[end])
+                home = self.home[names[c]]
+                values[home] = join(values[home], mass[end])
             return _summed(values, self.steps, join)
 
         if spread.times is None:

@@ -187,10 +187,10 @@ class Branching:
         return True
 
     def _tails(self, call: Call) -> Any:
-        assert self._site
-        assert self._blind
+        assert self._site and self._blind
         answers, weights, total, slack = _options(call, ())
-        example, tails = self._site[0].f_locals.get(self._site[2]), min(answers)
+        example: Any = self._site[0].f_locals.get(self._site[2])
+        tails = min(answers)
         lent = type(example) is int and example in self._blind.errors
         if tails or slack or not lent or example in self._coins:
             raise CanTell

@@ -140,7 +140,7 @@ class Expectation:
                         rests[node] = int(rest) / int(values.scale) or TINY
 
     def _second_look(self, actions: Array, wholes: Array, rests: Array) -> Array:
-        """Those that may be the best, given that each target's value is a whole number and a rest."""
+        """Those that may be the best. Each target's value is a whole number and a rest."""
         graph, slots = self._graph, self._graph.slots
         nodes, sizes = graph.node_of[actions], graph.edges[actions]
         edges, owners = ranges(graph.first_edge[actions], sizes)
@@ -153,8 +153,8 @@ class Expectation:
         error = np.add.reduceat(p * size, starts) * 2.0**-51 * (sizes + 8)
         error += np.add.reduceat(size + (size > 0), starts) * 2 * TINY
         error[np.logical_or.reduceat(slots.is_lump[slot], starts)] = np.inf
-        first = np.flatnonzero(np.diff(nodes, prepend=-1))
-        surest = np.lexsort((error - middle, np.diff(nodes, prepend=-1).astype(bool).cumsum()))[first]
+        first = np.flatnonzero(opens := np.diff(nodes, prepend=-1) != 0)
+        surest = np.lexsort((error - middle, opens.cumsum()))[first]
         kept = middle + error > (middle - error)[surest].repeat(np.diff(first, append=len(nodes)))
         kept[surest] = True
         return actions[kept]  # type: ignore[no-any-return]

@@ -13,6 +13,8 @@ from teachcert.exact.explorer.arrays import Array, Numbering, offsets, ranges
 from teachcert.exact.explorer.plans import Plans, Slots
 from teachcert.exact.explorer.positions import END, START
 
+MAX_ACTIONS = 1 << 17
+
 
 class Move(NamedTuple):
     """An action, exactly. Edge i has the probability weights[i] / total."""
@@ -146,22 +148,20 @@ class Graph:
         acting, layers = self.actions > 0, []
         ready = ((waiting == 0) & acting).nonzero()[0]
         while len(ready):
-            layers.append(layer := self._layer(ready))
-            np.subtract.at(waiting, layer.target, 1)
-            ready = np.unique(layer.target[waiting[layer.target] == 0])
+            freed = []
+            for layer in self._layers(ready):
+                layers.append(layer)
+                np.subtract.at(waiting, layer.target, 1)
+                freed.append(np.unique(layer.target[waiting[layer.target] == 0]))
+            ready = np.concatenate(freed)
             ready = ready[acting[ready]]
-        behind_cycles = ((waiting > 0) & acting).nonzero()[0].tolist()
-        successors = {node: set(self._targets_at(node)) for node in behind_cycles}
-        for generation in generations(successors):
-            cyclic = [
-                part for part in generation if len(part) > 1 or part[0] in successors[part[0]]
-            ]
-            plain = [
-                part[0]
-                for part in generation
-                if len(part) == 1 and part[0] not in successors[part[0]]
-            ]
-            layers += [self._layer(np.array(plain))] if plain else []
+        behind_cycles = ((waiting > 0) & acting).nonzero()[0]
+        targets = (self.target[self.edges_at(node)[1]].tolist() for node in behind_cycles[:, None])
+        successors = dict(zip(behind_cycles.tolist(), map(set, targets), strict=True))
+        for parts in generations(successors):
+            plain = [part[0] for part in parts if successors[part[0]].isdisjoint(part)]
+            layers += self._layers(np.array(plain)) if plain else []
+            cyclic = (part for part in parts if not successors[part[0]].isdisjoint(part))
             layers += [self._layer(np.array(part), True) for part in cyclic]
         return layers
 
@@ -176,7 +176,7 @@ class Graph:
         reached_by, level = np.full(self.size, -1), np.array([start])
         reached_by[start] = len(self.target)
         while len(level):
-            edges = self._edges_at(level)[1]
+            edges = self.edges_at(level)[1]
             edges = edges if usable is None else edges[usable[edges]]
             if len(goals := edges[goal[edges]]):
                 path = [int(goals[0])]
@@ -227,21 +227,20 @@ class Graph:
         graph.passed = memory // counts >= enough
         return graph
 
-    def _edges_at(self, nodes: Array) -> tuple[Array, Array]:
+    def edges_at(self, nodes: Array) -> tuple[Array, Array]:
+        """Their actions, and those actions' edges."""
         actions = ranges(self.first_action[nodes], self.actions[nodes])[0]
         return actions, ranges(self.first_edge[actions], self.edges[actions])[0]
 
     def _layer(self, nodes: Array, is_cyclic: bool = False) -> Layer:
-        actions, edges = self._edges_at(nodes)
+        actions, edges = self.edges_at(nodes)
         starts = offsets(self.actions[nodes]), offsets(self.edges[actions])
         return Layer(nodes, actions, *starts, self.target[edges], self.slot[edges], is_cyclic)
 
-    def _targets_at(self, node: int) -> list[int]:
-        actions = self.actions_at(node)
-        targets: list[int] = self.target[
-            self.first_edge[actions[0]] : self.edges_of(actions[-1]).stop
-        ].tolist()
-        return targets
+    def _layers(self, nodes: Array) -> list[Layer]:
+        """Several, if one would make the arrays of a pass too large."""
+        parts = min(len(nodes), 1 + int(self.actions[nodes].sum()) // MAX_ACTIONS)
+        return [self._layer(nodes[part::parts]) for part in range(parts)]
 
 
 def generations(successors: Mapping[int, set[int]]) -> list[list[list[int]]]:

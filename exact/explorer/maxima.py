@@ -50,22 +50,13 @@ class Maximum(ABC):
     def _attaining(self) -> tuple[Array, Array]:
         """The edges by which a learner attains the values, and the nodes that have a value."""
 
+    @abstractmethod
     def action(self, node: int) -> int | None:
         """One that attains the node's value, and gets nearer to doing so."""
-        usable, actions = self._attained[0], self.graph.actions_at(node)
-        edges = [e for a in actions for e in range(*self.graph.edges_of(a).indices(len(usable)))]
-        edges = [edge for edge in edges if usable[edge]]
-        if not edges:
-            return None
-        return int(self.graph.action_of[edges[self.ranks[self.graph.target[edges]].argmin()]])
 
     @cached_property
     def ranks(self) -> Array:
-        return ranks_of(self.graph, *self._attained, self._poll)
-
-    @cached_property
-    def _attained(self) -> tuple[Array, Array]:
-        return self._attaining()
+        return ranks_of(self.graph, self._attaining, self._poll)
 
     def _following(self, path: Sequence[int], loop: Sequence[int] = ()) -> Witness:
         actions = self.graph.action_of[[*path, *loop]]
@@ -130,7 +121,7 @@ class Endless(Mean):
     def __init__(
         self, graph: Graph, upper: bool, every_first: bool, poll: Callable[[], None]
     ) -> None:
-        self.ranks_to_an_end = ranks_of(graph, None, graph.actions > 0, poll)
+        self.ranks_to_an_end = ranks_of(graph, lambda: (None, graph.actions > 0), poll)
         self._trapped = self.ranks_to_an_end == graph.size
         reward = Reward([0] * len(graph.events), self._trapped)
         super().__init__(graph, reward, upper, every_first, poll)
@@ -146,7 +137,7 @@ class Endless(Mean):
         node, left_at = int(graph.target[path[-1]]) if path else graph.start, dict[int, int]()
         while node not in left_at:
             left_at[node] = len(path)
-            path.append(graph.first_edge[trap[node]])
+            path.append(int(graph.first_edge[trap[node]]))
             node = int(graph.target[path[-1]])
         start = left_at[node]
         return Witness(graph, {**reaching.policy, **trap}, path[:start], path[start:])
@@ -188,6 +179,13 @@ class Total(Maximum):
         gains, onward = self._gains[self.graph.slot[edges]], self._best[self.graph.target[edges]]
         return self._rational(self._join(gains, onward).max())
 
+    def action(self, node: int) -> int | None:
+        graph = self.graph
+        actions, edges = graph.edges_at(np.array([node]))
+        worths = self._join(self._gains[graph.slot[edges]], self._best[graph.target[edges]])
+        ranks = np.where(worths == self._best[node], self.ranks[graph.target[edges]], inf)
+        return int(actions.repeat(graph.edges[actions])[ranks.argmin()]) if len(edges) else None
+
     def witness(self) -> Witness:
         graph, start = self.graph, self.graph.start
         if self._gaining is not None and self._best[start] == inf:
@@ -203,7 +201,7 @@ class Total(Maximum):
         if self._peak:
             path = graph.shortest_path(start, self._gains[graph.slot] == self._best[start])
         else:
-            tight, valued = self._attained
+            tight, valued = self._attaining()
             path = graph.shortest_path(start, graph.origin[graph.target] == END, tight)
             path = path or graph.shortest_path(start, ~valued[graph.target], tight)
         return self._following(path or [])
@@ -217,14 +215,18 @@ class Total(Maximum):
         return inf if value == inf else mpq(int(value), self._unit)
 
 
-def ranks_of(graph: Graph, usable: Array | None, ranked: Array, poll: Callable[[], None]) -> Array:
-    """Each of the `ranked` nodes has a usable edge to a lower rank or, if no edges are named, each
-    of its actions has an edge to one. Where that cannot be, the rank is the size of the graph."""
-    ranks = np.where(ranked, graph.size, 0)
+def ranks_of(
+    graph: Graph, wanted: Callable[[], tuple[Any, Array]], poll: Callable[[], None]
+) -> Array:
+    """For some edges and some nodes: each of the nodes has such an edge to a lower rank or, given
+    None, each of its actions has any edge to one. Where that cannot be, its rank is the size."""
     if not graph.has_cycles:
+        ranks = np.zeros(graph.size, int)
         for rank, layer in enumerate(reversed(graph.layers), 1):
             ranks[layer.nodes] = rank
         return ranks
+    usable, ranked = wanted()
+    ranks = np.where(ranked, graph.size, 0)
     nodes = graph.nodes[graph.actions[graph.nodes] > 0]
     join = np.logical_and if usable is None else np.logical_or
     for rank in range(1, graph.size):

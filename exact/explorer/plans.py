@@ -53,7 +53,7 @@ class Planned(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Of a plan's slots, exactly. Slot i has a probability from low[i] / total to high[i] / total."""
+    """Of a plan, exactly. Slot i has a probability from low[i] / total to high[i] / total."""
 
     total: int
     low: list[int]
@@ -93,8 +93,8 @@ class Plans:
         """The states go by any numbers, and rows are 0 outside the errors."""
         facts, order = self.actions.facts[offers], None
         if self._renames:
-            order, keys = self._sorted(places, offers, rows)
-            keys = keys_of(states, self.actions.answers[offers], *keys)
+            order, columns = self._sorted(places, offers, rows)
+            keys = keys_of(states, self.actions.answers[offers], *columns)
         else:
             keys = keys_of(states, facts[:, 0], rows)
         laws, new = self._law_keys.of(keys)
@@ -139,7 +139,7 @@ class Plans:
         return Planned(slots, doors, owners, kept, written)
 
     def offer(self, plan: int) -> Offer:
-        return self.actions.offers[self._plans[plan][0]]
+        return self.actions.offers[int(self._plans[plan][0])]
 
     def weights(self, plan: int) -> Weights:
         if plan not in self._weights:
@@ -151,21 +151,21 @@ class Plans:
                 parts, mean = [1], self._new(offer, leaf.outcome, names)
                 if spread := leaf.spread:
                     parts, mean = (
-                        self.unions(offer, spread, names)[1].weights(spread, names),
+                        self.unions(offer.side.live, spread, names)[1].weights(spread, names),
                         spread.mean,
                     )
                 factor = offer.share.numerator * (total // own)
                 for end in (0, 1)[self.is_exact :]:
-                    ends[end].extend([leaf[end] * factor * part for part in parts])  # type: ignore[operator]
-                    means[end] += leaf[end] * factor * mean  # type: ignore[operator]
+                    ends[end].extend([leaf[end] * factor * part for part in parts])
+                    means[end] += leaf[end] * factor * mean
             low, total = int(self.is_exact), total * offer.share.denominator
             self._weights[plan] = Weights(total, ends[low], ends[1], (means[low], means[1]))
         return self._weights[plan]
 
-    def unions(self, offer: Offer, spread: Spread, names: Sequence[int]) -> tuple[int, Unions]:
+    def unions(self, live: int, spread: Spread, names: Sequence[int]) -> tuple[int, Unions]:
         counts = tuple(sorted([(names[c], len(some)) for c, some in spread.examples.items()]))
-        if (key := (offer.side.live, counts, spread.times)) not in self._unions:
-            rivals = {c: self.positions.cells.columns[c] & offer.side.live for c, _ in counts}
+        if (key := (live, counts, spread.times)) not in self._unions:
+            rivals = {c: self.positions.cells.columns[c] & live for c, _ in counts}
             unions = unions_of(rivals, dict(counts), spread.times)
             self._unions[key] = self._blocks.add_unions(unions), unions
         return self._unions[key]
@@ -252,7 +252,7 @@ class Plans:
         positions.budget.poll()
         number, fan = -1, [(0, 0)]
         if outcome.then and leaf.spread:
-            number, unions = self.unions(offer, leaf.spread, names)
+            number, unions = self.unions(side.live, leaf.spread, names)
             sent = (positions.sides.idle(side.live & ~some) for some in unions.ruled_out)
             fan = [
                 (positions.door(outcome.then, Key(offer.mind, cells)) if most else -1, most)
@@ -280,13 +280,10 @@ class Plans:
         if max(len(self._heads), counts.max()) >> 22 or len(self.actions.openings) >> 19:
             raise LimitReached("the game has too many different steps")
         numbers, new = self._event_keys.of(keys.tolist())
-        for opening, head, count in zip(
-            *(a[new].tolist() for a in (openings, heads, counts)), strict=True
-        ):
-            reply, corrects, figures = self._heads[head]
-            self.events.append(
-                Event(*self.actions.openings[opening], reply, count, corrects, figures)
-            )
+        for at in new.tolist():
+            answer, asked = self.actions.openings[openings[at]]
+            reply, corrects, figures = self._heads[heads[at]]
+            self.events.append(Event(answer, asked, reply, int(counts[at]), corrects, figures))
         return numbers.astype(np.int32)
 
 

@@ -68,7 +68,8 @@ class Positions:
         self.opening, first = self._opening(), Key(None if game.model.narrows else 0, 0)
         codes = [self.code(self.opening.get(cell, ())) for cell in range(width)]
         self.arrive(np.array([self.door(self.states.start, first)]), np.array([codes], np.uint16))
-        self.first_names = self._locate(self.states.start, self.opening, first)[1]
+        names = self._locate(self.states.start, self.opening, first)[1]
+        self.first_names = tuple(names) if self.symmetric else self.sides.same
 
     @property
     def size(self) -> int:
@@ -99,7 +100,7 @@ class Positions:
         if self.width:
             source = self._source[doors]
             if self.symmetric:
-                starts = np.arange(0, tables.size, self.width, np.int32)
+                starts = np.arange(0, tables.size, self.width, dtype=np.int32)
                 tables = tables.ravel().take(source + starts[:, None])
             tables = tables * (source >= 0)
             if len(unsorted := self._sorts[places].nonzero()[0]):
@@ -114,18 +115,18 @@ class Positions:
         return nodes
 
     def side(self, node: int) -> Side:
-        return self.places[self.place[node]][1]
+        return self.places[int(self.place[node])][1]
 
     def ties(self, node: int) -> Groups:
         """The groups of twins whose swaps fix the whole position."""
         state, side = self.places[self.place[node]]
         if self._conditional:
-            return self.declared_ties(state, side)
+            return self._declared_ties(state, side)
         code = self.table[node].tolist().__getitem__
         runs = (tuple(run) for twins in side.twins if twins[1:] for _, run in groupby(twins, code))
         return tuple(run for run in runs if run[1:])
 
-    def declared_ties(self, state: State, side: Side) -> Groups:
+    def _declared_ties(self, state: State, side: Side) -> Groups:
         colour, groups = colours(state.teacher, self.states.m), list[list[int]]()
         for twins in side.twins:
             groups.append([twins[0]])
@@ -166,7 +167,7 @@ class Positions:
             mind = offered[-1] if model.remembers_answers else None
         key = Key(mind, side.key.sent | self.cells.mask(examples), offered * (sent is None))
         found, new = self._locate(state, rows, key)
-        return found, [new[name] for name in names] if self.symmetric else names
+        return found, tuple([new[name] for name in names]) if self.symmetric else names
 
     def _locate(
         self, state: State, rows: Mapping[int, Row], key: Key
@@ -182,8 +183,8 @@ class Positions:
             names, table = [new[name] for name in names], [table[c] for c in inverse(new)]
         if (place := self._places.get((state, side))) is None:
             return None, names
-        row = np.uint32(place).tobytes() + np.array(table, np.uint16).tobytes()
-        return self._nodes.numbers.get(row), names
+        packed = np.uint32(place).tobytes() + np.array(table, np.uint16).tobytes()
+        return self._nodes.numbers.get(packed), names
 
     def _routed(self, state: State, key: Key) -> tuple[State, Side, Sequence[int]]:
         side, names = self.sides.route(key)
@@ -212,5 +213,5 @@ class Positions:
         change, task = self.states.opening, self.game.task
         if not any(change.writes):
             return {}
-        rows = dict.fromkeys(range(self.width), ())
+        rows: dict[int, Row] = dict.fromkeys(range(self.width), ())
         return dict(enumerate(self.cells.rows_after(change, rows, range(task.m))))

@@ -50,7 +50,7 @@ class Search:
         self._longest_run = MAX_HISTORY if self._by_history else most
         self._waiting = np.array([START])
         self._surprise, self._length = Column(float), Column(np.int32)
-        """Of each node: −lg of its likeliest run so far, which only sets an order, and its level."""
+        """Of each node: −lg of its likeliest run so far, which sets an order, and its level."""
         self._surprise.extend(np.zeros(positions.size))
         self._length.extend(np.zeros(positions.size))
         self._states, self._state_of, self._pending = Numbering(), Column(np.int32), Column(bool)
@@ -110,7 +110,9 @@ class Search:
             budget.doing = f"{positions.size - 1:,} states"
             budget.count(positions.size - 1)
             if self._edges > max(EDGES, EDGES_PER_STATE * budget.limits.states):
-                raise LimitReached(f"the limit of {budget.limits.states:,} states allows no more transitions")
+                raise LimitReached(
+                    f"the limit of {budget.limits.states:,} states was reached in its transitions"
+                )
             budget.poll()
 
     def _expand(self, nodes: Array, menus: Array) -> int:

@@ -4,15 +4,16 @@ The graph has dropped and renamed much. So real positions are played beside it, 
 is looked up there.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
 from teachcert.exact.explorer.actions import Offer
-from teachcert.exact.explorer.blocks import unions_of
 from teachcert.exact.explorer.laws import Prompt, with_set
 from teachcert.exact.explorer.loops import solve_linear
 from teachcert.exact.explorer.maxima import Witness
@@ -54,13 +55,13 @@ class Place(NamedTuple):
     rows: tuple[tuple[int, Row], ...]
     sent: frozenset[int]
     node: int
-    names: Any
+    names: Sequence[int]
 
 
 class _Turn(NamedTuple):
     probability: Any
     step: Step
-    edge: tuple[Any, int]
+    edge: tuple[Any, ...]
     """Its event's reply, count and figures, and its target."""
     then: Place | None
 
@@ -116,19 +117,24 @@ class Strategy:
                 raise InputError(f"the learner's strategy has over {MAX_SITUATIONS:,} situations")
         return situations
 
-    def law_of_count(self) -> dict[int, Fraction]:
-        """Of the examples sent, over the runs that end. It needs situations with no `lumps`."""
-        entering: dict[int, Any] = {n: (mpq(n == 0), {}) for n in range(len(self.situations))}
-        for number, situation in enumerate(self.situations):
-            for p, _, then in situation.outcomes:
+    def law_of_count(self) -> dict[int, Fraction] | None:
+        """Of the examples sent, over the runs that end. None if its `lumps` hide the counts."""
+        if self.lumps and self._plans.hides_counts:
+            return None
+        points, numbers, ends = [(0, 0)], {(0, 0): 0}, defaultdict[int, Any](list)
+        entering: dict[int, Any] = {0: (mpq(1), Counter())}
+        for number, (situation, count) in enumerate(points):  # which grows meanwhile
+            sent, outcomes = self.situations[situation]
+            for p, step, then in outcomes:
                 if then is not None:
-                    entering[then][1][number] = entering[then][1].get(number, 0) + mpq(p)
-        law: dict[int, Fraction] = {}
-        for number, visits in solve_linear(entering, _no_limit).items():
-            sent, outcomes = self.situations[number]
-            if ends := sum(p for p, _, then in outcomes if then is None) if outcomes else 1:
-                law[sent.bit_count()] = law.get(sent.bit_count(), 0) + fraction(visits) * ends
-        return dict(sorted(law.items()))
+                    point = then, count + (mask_of(step.examples) & ~sent).bit_count()
+                    if numbers.setdefault(point, len(points)) == len(points):
+                        points.append(point)
+                    entering.setdefault(numbers[point], (mpq(0), Counter()))[1][number] += mpq(p)
+            ends[count].append((number, 1 - sum(p for p, _, then in outcomes if then is not None)))
+        visits = solve_linear(entering, _no_limit)
+        law = {count: sum(visits[n] * mpq(p) for n, p in ends[count]) for count in sorted(ends)}
+        return {count: fraction(p) for count, p in law.items() if p}
 
     def __call__(self, view: View, chance: SeededChance) -> int:
         sent, outcomes = self.situations[0]
@@ -144,15 +150,10 @@ class Strategy:
         if not self.lumps or listed == step:
             return listed == step
         cells, before = self._positions.cells, members(sent)
-        one, other = (
+        ruled_out = {
             cells.wrong_on(cells.of[e] for e in (*before, *s.examples)) for s in (listed, step)
-        )
-        return (listed.offered, listed.reply, listed.figures, one) == (
-            step.offered,
-            step.reply,
-            step.figures,
-            other,
-        )
+        }
+        return len(ruled_out) == len({(s.offered, s.reply, s.figures) for s in (listed, step)}) == 1
 
     def _seen(self, place: Place) -> object:
         return (place.node, place.names) if self.lumps else place[:-1]
@@ -160,7 +161,6 @@ class Strategy:
     def _start(self) -> Place:
         positions = self._positions
         rows, names = tuple(positions.opening.items()), positions.first_names
-        names = tuple(names) if positions.symmetric else positions.sides.same
         return Place(positions.states.start, rows, frozenset(), self._graph.start, names)
 
     def _walk(self, place: Place, path: Sequence[int]) -> tuple[list[Step], Place, Ending]:
@@ -169,7 +169,7 @@ class Strategy:
             event = graph.events[graph.slots.event[graph.slot[edge]]]
             if event.reply == "exhausted":
                 return steps, place, "exhausted"
-            wanted = (event.reply, event.new, event.figures), graph.target[edge]
+            wanted = event.reply, event.new, event.figures, graph.target[edge]
             offered = self._plans.offer(graph.slots.plan[graph.slot[edge]])
             turns = self._turns(place, graph.action_of[edge], True, offered)
             if (turn := next((one for one in turns if one.edge == wanted), None)) is None:
@@ -185,75 +185,78 @@ class Strategy:
     ) -> Iterator[_Turn]:
         """All that can really come of an action."""
         graph, positions, targets = self._graph, self._positions, dict[Any, int]()
-        edges = graph.edges_of(action)
-        for slot, target in zip(
-            graph.slot[edges].tolist(), graph.target[edges].tolist(), strict=True
+        move = graph.edges_of(action)
+        for number, target in zip(
+            graph.slots.event[graph.slot[move]], graph.target[move].tolist(), strict=True
         ):
-            event = graph.events[graph.slots.event[slot]]
-            for new in (event.new, None):  # an edge by blocks has only its greatest count
-                targets[event.reply, new, event.figures, graph.origin[target]] = target
-        try:
-            for offer in [only] if only else map(self._plans.offer, graph.plans_of(action)):
-                offered = real(positions, offer.offered, place.names)
-                for p, outcome, rows in (
-                    self._replies(place, offer, offered, lumps) if offered else ()
-                ):
-                    reply, examples, state, _, figures, *_ = outcome
-                    found, names, new = END, place.names, len(examples - place.sent)
-                    if state:
-                        after = state, rows, self._plans.mind_after(offer, outcome)
-                        sent = None if reply == "again" else examples
-                        found, names = positions.follow(
-                            graph.origin[place.node], names, offered, sent, after
-                        )
-                    target = targets.get((reply, new, figures, found))
-                    if (
-                        target := targets.get((reply, None, figures, found))
-                        if target is None
-                        else target
-                    ) is None:
-                        raise lost(positions)
-                    names = tuple(names) if positions.symmetric else names
-                    then = state and Place(
-                        state, tuple(sorted(rows.items())), place.sent | examples, target, names
-                    )
-                    yield _Turn(
-                        p * mpq(offer.share),
-                        outcome.step(offered),
-                        ((reply, new, figures), target),
-                        then,
-                    )
-        except StartOver:
-            raise lost(positions) from None
+            _, _, reply, most, _, figures = graph.events[number]
+            for new in (most, None):  # an edge by blocks has only its greatest count
+                targets[reply, new, figures, graph.origin[target]] = target
+        for offer in [only] if only else map(self._plans.offer, graph.plans_of(action)):
+            offered = real(positions, offer.offered, place.names)
+            for p, outcome, rows in self._replies(place, offer, offered, lumps) if offered else ():
+                reply, examples, state, _, figures, *_ = outcome
+                found, names = self._follow(place, offer, offered, outcome, rows)
+                new = len(examples - place.sent)
+                target = targets.get(
+                    (reply, new, figures, found), targets.get((reply, None, figures, found))
+                )
+                if target is None:
+                    raise lost(positions)
+                then = (
+                    Place(state, tuple(rows.items()), place.sent | examples, target, names)
+                    if state
+                    else None
+                )
+                yield _Turn(
+                    p * mpq(offer.share), outcome.step(offered), (reply, new, figures, target), then
+                )
+
+    def _follow(
+        self,
+        place: Place,
+        offer: Offer,
+        offered: tuple[int, ...],
+        outcome: Outcome,
+        rows: dict[int, Row],
+    ) -> tuple[int | None, Sequence[int]]:
+        if outcome.then is None:
+            return END, place.names
+        after = outcome.then, rows, self._plans.mind_after(offer, outcome)
+        sent = None if outcome.reply == "again" else outcome.examples
+        return self._positions.follow(
+            self._graph.origin[place.node], place.names, offered, sent, after
+        )
 
     def _replies(
         self, place: Place, offer: Offer, offered: tuple[int, ...], lumps: bool
     ) -> Iterator[tuple[Any, Outcome, dict[int, Row]]]:
         """Each with its probability, and all the teacher's rows afterwards."""
         positions, before, twins = self._positions, dict(place.rows), []
-        errors = tuple(self.task.errors[h] for h in offered)
+        errors, cells = tuple(self.task.errors[h] for h in offered), positions.cells
         wrong = self._plans.actions.errors_of(offer._replace(offered=offered))
         rows = tuple((c, before.get(c, ())) for c in members(wrong)) if positions.width else ()
         if lumps and offer.side.lumps_twins and rows:
-            old, ties = inverse(place.names), positions.ties(self._graph.origin[place.node])
-            twins = [tuple(sorted(old[e] for e in tie if wrong >> old[e] & 1)) for tie in ties]
-            twins += [(e,) for e in errors[0] if not any(e in tie for tie in twins)]
+            tie = {e: t[0] for t in positions.ties(self._graph.origin[place.node]) for e in t}
+            first = {e: tie.get(place.names[e], place.names[e]) for e in errors[0]}
+            twins = [tuple(g) for _, g in groupby(sorted(first, key=first.__getitem__), first.get)]
         blind = lumps and (self._plans.used_blocks or bool(twins))
-        prompt = Prompt(place.state, errors, rows, tuple(filter(None, twins)), blind)
-        for leaf, written in positions.laws.of(prompt, _no_limit):
+        try:
+            law = positions.laws.of(
+                Prompt(place.state, errors, rows, tuple(twins), blind), _no_limit
+            )
+        except StartOver:
+            raise lost(positions) from None
+        for leaf, written in law:
             low, _, total, outcome, spread, _ = leaf
             after = {c: outcome.change.applied(row) for c, row in before.items()}
             after |= zip(dict(rows), written, strict=False)
-            after = {c: row for c, row in after.items() if row}
+            after = {c: row for c, row in sorted(after.items()) if row}
             if spread is None:
                 yield mpq(low, total), outcome, after
                 continue
-            cells = positions.cells
             live = ~cells.wrong_on(cells.of[e] for e in place.sent)
-            rivals = {c: cells.columns[c] & live for c in sorted(spread.examples)}
-            unions = unions_of(
-                rivals, {c: len(some) for c, some in spread.examples.items()}, spread.times
-            )
+            unions = self._plans.unions(live, spread, positions.sides.same)[1]
             possible = (number for number, most in enumerate(unions.most) if most)
             for number, weight in zip(
                 possible, unions.weights(spread, positions.sides.same), strict=True

@@ -56,18 +56,18 @@ def _branches(
 
     def extend(call: Call, *_: object) -> Any:
         """Take the first answer now, and leave a path for each other one."""
-        nonlocal script, low, high
-        (answer, p, q), *others = _answers(call, most)
-        paths.extend(([*script, (call, other)], low * a, high * b) for other, a, b in others)
+        script, low, high = paths[now]
+        onward = [([*script, (call, x)], low * p, high * q) for x, p, q in _answers(call, most)]
+        paths[now] = onward[0]
+        paths.extend(onward[1:])
         if len(paths) > most:
             raise TooManyBranches(most)
-        script, low, high = [*script, (call, answer)], low * p, high * q
-        return answer
+        return onward[0][0][-1][1]
 
-    for script, low, high in paths:  # which grows meanwhile
+    for now, (script, _, _) in enumerate(paths):  # which grows meanwhile
         poll()
         outcome = states.run(state, errors, rows, script, extend)
-        yield low, high, outcome
+        yield *paths[now][1:], outcome
 
 
 def _answers(call: Call, most: float) -> list[tuple[Any, Any, Any]]:

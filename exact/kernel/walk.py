@@ -18,7 +18,7 @@ from teachcert.exact.terms.proof import Branch, Position, Proof, ProofRejected
 
 END, CUT = -1, -2
 """Where a run ends, and where the proof cuts it off."""
-ITEMS = 64
+ITEMS = 256
 """A branch costs one more for each so many hypotheses and examples that it handles."""
 TRIES = 4
 """The answers that a sample tries at a position, before it takes the smallest."""
@@ -39,7 +39,7 @@ class Walk:
         """For a position and the place of an answer there, its transitions."""
         self.left: float = inf
         self.random = Random(0)
-        self.answers = cache(self._answers)
+        self.answers, self._smallest = cache(self._answers), cache(self._with_fewest_errors)
         self._branches: dict[tuple[Position, int], list[Branch]] = {}
         self._description = cache(self.rules.description)
         self._alike: set[Hashable] = set()
@@ -63,10 +63,10 @@ class Walk:
         """Random runs, in which every branch is as likely as any other."""
         self.left, number = branches, 0
         while self.left > 0:
-            self.left -= 1 + (count := len(answers := self.answers(number))) // ITEMS
+            self.left -= 1 + (count := len(self.answers(number))) // ITEMS
             places = [self.random.randrange(count) for _ in range(TRIES)]
-            sizes = [len(self._errors(answer)) or inf for answer in answers]
-            found = (self.list_answer(number, p, branches / 4) for p in [*places, _least(sizes)])
+            places.append(self._smallest(number))
+            found = (self.list_answer(number, place, branches / 4) for place in places)
             onward = [one.target for one in next(filter(None, found), []) if one.target >= 0]
             number = self.random.choice(onward) if onward else 0
 
@@ -117,6 +117,10 @@ class Walk:
     def _answers(self, number: int) -> list[Answer]:
         return list(self.rules.answers(self._position(number)))
 
+    def _with_fewest_errors(self, number: int) -> int:
+        sizes = [len(self._errors(answer)) or inf for answer in self.answers(number)]
+        return sizes.index(min(sizes))
+
     def _errors(self, answer: Answer) -> tuple[int, ...]:
         errors = self.rules.task.errors
         return max((errors[h] for offer in answer for h in offer.offered), key=len, default=())
@@ -125,10 +129,6 @@ class Walk:
         for place, answer in enumerate(answers := list(self.rules.answers(position))):
             self._branches[position, place] = self.rules.branches(position, answer)
         return [one for place in range(len(answers)) for one in self._branches[position, place]]
-
-
-def _least(sizes: list[float]) -> int:
-    return sizes.index(min(sizes))
 
 
 def require(condition: bool, flaw: str) -> None:
