@@ -119,14 +119,14 @@ def lower_bound(
     *,
     parameters: Mapping[str, Any] | None = None,
     time_limit: float = 10,
-    max_states: int = 300,
+    max_states: int = 20_000,
     runs: int = 100,
     seed: int = 0,
     progress: Callable[[str], None] = lambda text: None,
 ) -> LowerBound:
     """Solve the cover and the game, and count what `teachers`, by default the reference ones, send.
 
-    `time_limit` is for each stage: the cover, TS, the game, the exact counts and the samples.
+    `time_limit` is for each stage: the cover, TS, the game, each exact count, and the samples.
     """
     questions = questions_for(list(TEACHERS) if teachers is None else teachers, parameters or {})
     task = tree.leaf_task(tree.leaves[0])
@@ -144,12 +144,14 @@ def lower_bound(
     counts: dict[str, ExactCount | SampledCount] = {}
     for name, question in questions.items():
         progress(f"playing {name}")
-        limits, exact = Limits(max_states, time_limit / len(questions)), None
+        limits, exact = Limits(max_states, time_limit), None
         with suppress(TeacherError, LearnerError):  # code that no proof can follow is sampled
             # Every leaf's class has the same m and n, so the setting gives nothing away.
             teacher = replace(question, programs={}, sampled=False).subject(setting[name])
             exact = exact_count(teacher, tree, limits, leaves_that_differ(question, tree))
-        counts[name] = exact or _sampled_count(question, tree, runs, seed, limits.seconds)
+        counts[name] = exact or _sampled_count(
+            question, tree, runs, seed, time_limit / len(questions)
+        )
     return LowerBound(tree, cover, teaching, game, counts)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from math import nan
 from typing import Any, cast
@@ -53,15 +54,16 @@ def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
     """Against the size: each teacher's mean beside TS, and its longest run beside its bound."""
     check_format(path)
     figure, (means, mosts) = new_panels(2, title)
-    teachers = growth.by_teacher
+    points, size = growth.points, "size of the class"
+    m = {point.size: point.found.constants["m"] for point in points}
+    if sorted(set(m.values())) == list(m.values()) and not any(p.best_expected for p in points):
+        points, size = [replace(p, size=m[p.size]) for p in points], "m, the number of examples"
+    teachers = Growth(points).by_teacher
     short = {name.rpartition(":")[2]: own for name, own in teachers.items()}
     labelled = short if len(short) == len(teachers) else teachers
     for (name, own), style in zip(labelled.items(), cycle(STYLES)):
         _draw_teacher(means, mosts, name.replace("$", r"\$"), own, *style)
-    points = growth.points
     ts = {point.size: point.found.ts for point in points if point.found.ts is not None}
-    is_m = all(point.size == point.found.constants["m"] for point in points)
-    size = "m, the number of examples" if is_m else "size of the class"
     if best := {point.size: float(point.best_expected) for point in points if point.best_expected}:
         means.plot(best.keys(), best.values(), color="black", linewidth=1, label="best possible")
         size = "depth of the tree"

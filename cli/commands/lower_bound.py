@@ -19,7 +19,7 @@ from teachcert.cli.options import COUNT
 @click.option(
     "--max-states",
     type=COUNT,
-    default=300,
+    default=20_000,
     show_default=True,
     help="Sample a teacher that has more states, on all leaves together.",
 )
@@ -30,7 +30,7 @@ from teachcert.cli.options import COUNT
     type=options.SECONDS,
     default=10,
     show_default=True,
-    help="For each of: the cover, TS, the game, the exact counts and the samples.",
+    help="For each of: the cover, TS, the game, a teacher's exact count, and all samples.",
 )
 @options.as_json
 def command(

@@ -44,7 +44,6 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
     """
     from teachcert.checks import Question
     from teachcert.checks.growth import TWO_SETS
-    from teachcert.exact.budget import Limits
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 
@@ -57,6 +56,5 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
         family=tree.at_depth,
         sizes=range(tree.depth, tree.at_depth(depth).depth + 1),
         teachers={k: Question(t, **LEARNERS[one], sampled=True) for k, (t, one) in pairs.items()},
-        limits=Limits(states=300, seconds=5, megabytes=500),
         **rest,
     )
