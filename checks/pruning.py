@@ -10,7 +10,8 @@ from teachcert.checks.claims.verdicts import Outcome, overall
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Budget
 from teachcert.exact.pruner_search import Dialogue, Matrix, Prunings, explore_pruner
-from teachcert.reference import HypothesisClass, InputError, Task
+from teachcert.reference import InputError, Task
+from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.learners import stubborn
 from teachcert.reference.play import play
 from teachcert.reference.pruning import Brief, Prune, Pruner
@@ -59,7 +60,7 @@ def examples_sent(teacher: str, task: Task, seed: int = 0) -> list[str]:
 
 
 def check_pruning(
-    cls: HypothesisClass,
+    cls: ClassOrPath,
     target: str | None = None,
     examples: Iterable[str] | None = None,
     *,
@@ -68,6 +69,7 @@ def check_pruning(
     budget: Budget | None = None,
 ) -> PruningReport:
     """Prune the examples with these names, by default all, and judge the result."""
+    cls = as_class(cls)
     task = cls.task(target, without_target=without_target)
     given = _numbers(cls.examples, examples)
     rows = {name: row for row, name in enumerate(cls.names)}

@@ -45,7 +45,16 @@ def assert_proved(
     or else those of `claims`, `claims_of` and `like`.
     """
     __tracebackhide__ = True
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
+    question = Question.of(
+        teacher,
+        parameters or {},
+        claims,
+        claims_of,
+        like,
+        model,
+        learner,
+        fresh=options.pop("fresh", False),
+    )
     cls = as_class(cls)
     report = check(question, cls, **options)
     if found := counterexample_in(report, question, cls, options.get("without_target", False)):
@@ -74,7 +83,16 @@ def assert_sweep_proved(
 ) -> Sweep:
     """As `assert_proved`, for `sweep`. A failure also prints a test for the one class."""
     __tracebackhide__ = True
-    question = Question.of(teacher, parameters or {}, claims, claims_of, like, model, learner)
+    question = Question.of(
+        teacher,
+        parameters or {},
+        claims,
+        claims_of,
+        like,
+        model,
+        learner,
+        fresh=options.pop("fresh", False),
+    )
     swept = sweep(question, examples, **options)
     if found := swept.counterexample:
         raise AssertionError(f"{_told(found)}\n\nAs a test:\n\n{pytest_source(found)}")

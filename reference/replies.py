@@ -1,6 +1,5 @@
 """Asking a teacher for its reply, and holding the reply to the protocol."""
 
-import traceback
 from collections.abc import Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any
@@ -62,12 +61,6 @@ def check_teacher(teacher: object) -> None:
     """Refuse what cannot be a teacher's state."""
     if isinstance(teacher, type) or not (hasattr(teacher, "respond") or takes_batches(teacher)):
         raise TeacherError(f"{teacher!r} is no teacher: that is an object with a respond method")
-
-
-def own_traceback(error: BaseException) -> str:
-    """The traceback from the user's code on, without the frame of ours that called it."""
-    frames = error.__traceback__ and error.__traceback__.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
 
 
 def _check_examples(examples: object, m: int) -> None:

@@ -43,6 +43,7 @@ def asked_of(question: Question, symmetry: SymmetryUse, without_target: bool) ->
         learner,
         symmetry,
         without_target,
+        question.fresh,
     )
 
 
@@ -70,6 +71,7 @@ def question_of(
         parameters={name: parameter_from(value) for name, value in asked.parameters.items()}
         | dict(parameters),
         claims=[*asked.claims, *(claim for claim in own if claim not in asked.claims)],
+        fresh=asked.fresh,
         **named_again(asked, path, **code),
     )
 

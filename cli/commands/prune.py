@@ -81,7 +81,7 @@ def command(
     if as_json:
         terminal.show_json(
             {
-                "class": terminal.what_was_read(cls),
+                "class": cls,
                 "verdict": verdict,
                 "targets_not_reached": skipped,
                 "results": [prune_report.result_json(*result) for result in results],

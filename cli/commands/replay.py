@@ -37,7 +37,6 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
     from teachcert.cli import terminal
     from teachcert.cli.exports import Exports, say_counterexample, summary_json
     from teachcert.cli.questions import limits_from
-    from teachcert.cli.reports.encoding import result_json
     from teachcert.cli.reports.verdicts import (
         epsilon_of,
         exception_text,
@@ -61,7 +60,7 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
                 "claim": claim,
                 "reproduced": again.reproduced,
                 "departure": again.departure,
-                "results": [result_json(result)],
+                "results": [result],
                 **summary_json(found),
             }
         )

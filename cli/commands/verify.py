@@ -103,7 +103,7 @@ def _verify_verdict(
     path, jobs = paths[-1], asked.pop("jobs") or 1
     asked["parameters"] = parse_parameters(asked.pop("assignments"))
     asked["limits"] = Limits(seconds=asked.pop("time_limit") or Limits.seconds)
-    read = {} if cls is None else {"class": terminal.what_was_read(cls)}
+    read = {} if cls is None else {"class": cls}
     if cls is not None and not as_json:
         terminal.say_what_was_read(paths[0], cls)
     try:
@@ -159,7 +159,7 @@ def _verify_optima(
     if as_json:
         terminal.show_json(
             {
-                "class": terminal.what_was_read(cls),
+                "class": cls,
                 "verdict": "rejected" if reason else "verified",
                 "reason": reason,
                 "results": list(map(asdict, statements)),

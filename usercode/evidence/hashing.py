@@ -34,6 +34,8 @@ _GIVE_TEXT = {
 _GIVE_NUMBERS = {
     *("len", "int", "float", "bool", "Fraction", "range", "any", "all", "isinstance", "count"),
     *("index", "argmax", "argmin", "argsort", "flatnonzero", "coin", "errors"),
+    *("sum", "abs", "round", "floor", "ceil", "exp", "log", "log2", "sqrt", "mean", "nonzero"),
+    *("zeros", "ones", "arange", "integers", "randint", "randrange", "random", "searchsorted"),
 }
 _MAKE_SETS = {"set", "frozenset", "draws", "union", "symmetric_difference", "intersection"}
 _STORE = {"add", "update", "append", "appendleft", "extend", "insert", "setdefault"}
@@ -193,18 +195,23 @@ class _Flow:
                 return self._most([key, value])
             case ast.BinOp() if {_callee(node.left), _callee(node.right)} & {"keys", "items"}:
                 return SETS * bool(self._most([node.left, node.right]))
-            case ast.Call(function, arguments):
-                if (name := _callee(node)) in _GIVE_NUMBERS or self._functions.get(name):
-                    return self.levels.get(name, NUMBERS) if self._functions.get(name) else NUMBERS
-                keywords = node.keywords if name == "dict" or name in self._fields else []
-                level = self._most([function, *arguments, *keywords])
-                level = max(level, name == "dict" and bool(keywords))
-                return (
-                    SETS * bool(level)
-                    if name in _MAKE_SETS
-                    else min(level, SETS - (name in ("sorted", "min", "max")))
-                )
+            case ast.Call(ast.Attribute(_, "get"), [ast.Constant(key), *rest]) if (
+                key in self.levels
+            ):
+                return max(self.levels[key], self._most(rest))
+            case ast.Call():
+                return self._result(node)
         return self._most(ast.iter_child_nodes(node))
+
+    def _result(self, call: ast.Call) -> int:
+        if self._functions.get(name := _callee(call)):
+            return self.levels.get(name, NUMBERS)
+        keywords = call.keywords if name == "dict" or name in self._fields else []
+        level = self._most([call.func, *call.args, *keywords]) * (name not in _GIVE_NUMBERS)
+        if name in _MAKE_SETS:
+            return SETS * bool(level)
+        level = max(level, name == "dict" and bool(keywords))
+        return min(level, TEXT) if name in ("sorted", "min", "max") else level
 
     def shows_order(self, node: ast.expr) -> bool:
         """Whether it may be a set with text, and stands where the order can matter."""
@@ -226,14 +233,13 @@ class _Flow:
                     is_used and _callee(parent(whole)) in _BLIND - _STORE and self._is_blind(whole)  # type: ignore[arg-type]
                 )
             case ast.Assign(targets):
-                return not isinstance(targets[0], ast.Tuple | ast.List) or isinstance(
-                    node, ast.Tuple
-                )
+                is_row = _is_row(node) or self.levels.get((_callee(node), None)) == NUMBERS
+                return is_row or not isinstance(targets[0], ast.Tuple | ast.List)
             case ast.Attribute(attr=name):
                 return name not in ("pop", "__iter__")
-        return not isinstance(around, ast.For | ast.Starred | ast.YieldFrom) or node is getattr(
-            around, "target", None
-        )
+            case ast.For(_, items):
+                return node is not items
+        return not isinstance(around, ast.Starred | ast.YieldFrom)
 
     def _follow(self, node: Any) -> None:
         match node:
@@ -246,7 +252,11 @@ class _Flow:
             case ast.Return(value) | ast.Yield(value) | ast.YieldFrom(value) | ast.Lambda(_, value):
                 own = next(one for one in [node, *_around(node)] if isinstance(one, Definition))
                 for name in [name for name, some in self._functions.items() if own in some]:
-                    self._raise(name, self.level(value) if value else NUMBERS)
+                    self._raise(name, level := self.level(value) if value else NUMBERS)
+                    is_row = _is_row(value) and not isinstance(node, ast.Yield)
+                    parts = map(self.level, getattr(value, "elts", ()))
+                    for place, part in enumerate(parts) if is_row else [(None, level)]:
+                        self._raise((name, place), part)
             case ast.Dict(keys, values):
                 for key, value in zip(keys, values, strict=True):
                     if isinstance(key, ast.Constant):
@@ -257,14 +267,17 @@ class _Flow:
                 self._pass_arguments(node)
 
     def _assign(self, target: ast.expr, value: ast.expr) -> None:
-        match target, value:
-            case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
-                for pair in zip(targets, values, strict=True):
-                    self._assign(*pair)
-            case _:
-                self._bind(target, self.level(value))
-                if isinstance(value, ast.Name):  # two names for one object
-                    self._bind(value, self.level(target))
+        parts, name = getattr(target, "elts", ()), _callee(value)
+        if _is_row(target) and _is_row(value):
+            for pair in zip(parts, getattr(value, "elts", ()), strict=False):
+                self._assign(*pair)
+        elif _is_row(target) and self._functions.get(name):
+            for place, part in enumerate(parts):
+                self._bind(part, max(self.levels[name, place], self.levels[name, None]))
+        else:
+            self._bind(target, self.level(value))
+            if isinstance(value, ast.Name):  # two names for one object
+                self._bind(value, self.level(target))
 
     def _pass_arguments(self, call: ast.Call) -> None:
         name, level = _callee(call), self._most(call.args)
@@ -331,6 +344,10 @@ def _assigned(function: Definition) -> set[str]:
     nodes = list(ast.walk(function))
     stored = {one.id for one in nodes if isinstance(one, ast.Name) and type(one.ctx) is ast.Store}
     return stored - {one.arg for one in nodes if isinstance(one, ast.arg)}
+
+
+def _is_row(node: object) -> bool:
+    return isinstance(node, ast.Tuple) and ast.Starred not in map(type, node.elts)
 
 
 def _callee(node: object) -> str:

@@ -36,7 +36,7 @@ def is_library_namespace(namespace: dict[str, Any]) -> bool:
 def is_installed(namespace: dict[str, Any]) -> bool:
     """Whether these are the globals of a module that came with Python or with any package."""
     name, spec = namespace.get("__name__"), namespace.get("__spec__")
-    if name in ("collections.abc", "decimal"):  # as `_collections_abc` and `_decimal` go by
+    if name in ("collections.abc", "decimal", "io"):  # as `_io` and the like call themselves
         name = getattr(spec, "name", name)
     if not isinstance(name, str) or getattr(sys.modules.get(name), "__dict__", 0) is not namespace:
         return False

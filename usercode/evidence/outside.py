@@ -80,7 +80,7 @@ def loaded(load: Callable[[], Value], name: str | None = None, *, again: bool = 
     """Given the code's name, refuse a draw with no seed: each load could be another teacher."""
     outer, acts = _here.acts, list[_Act]()
     _HOOKS.enter()
-    before = _global_state()
+    before, marked = _global_state(), _HOOKS.marked
     try:
         _here.acts = acts
         module, after = load(), _global_state() if name else before
@@ -96,7 +96,7 @@ def loaded(load: Callable[[], Value], name: str | None = None, *, again: bool = 
             )
         return module
     finally:
-        _here.acts = outer
+        _here.acts, _HOOKS.marked = outer, marked
         _set_global_state(before)
         _HOOKS.leave()
 
@@ -161,6 +161,20 @@ def _telling(real: Callable[..., Any], is_thread: bool = False) -> Callable[...,
     return hook
 
 
+def _reseeding(real: Callable[..., Any]) -> Callable[..., Any]:
+    """To seed a global generator is no draw, and must hide none."""
+
+    def hook(*arguments: Any, **keywords: Any) -> Any:
+        if _here.acts is None:
+            return real(*arguments, **keywords)
+        if _global_state() != _HOOKS.marked:
+            _note(seeded=True)
+        real(*arguments, **keywords)
+        _HOOKS.marked = _global_state()
+
+    return hook
+
+
 def _seed(self: Any, a: Any = None, version: int = 2, real: Any = random.Random.seed) -> None:
     (_unseeded.add if a is None else _unseeded.discard)(self)
     real(self, a, version)
@@ -176,6 +190,7 @@ class _Hooks:
         self._hooks: dict[tuple[Any, str], Any] = {
             **{place: _telling(getattr(*place)) for place in draws},
             **{place: _telling(getattr(*place), is_thread=True) for place in threads},
+            **{(one, "seed"): _reseeding(one.seed) for one in (random, np.random)},
             (random.Random, "seed"): _seed,
             (bit_generator, "randbits"): _entropy,
             (bit_generator, "RLock" if "RLock" in vars(bit_generator) else "Lock"): _Lock,

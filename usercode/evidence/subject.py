@@ -96,11 +96,6 @@ class Subject:
         loader = None if self.doubt else self.source.loader
         return self._begin(loader.load() if loader else self.source.maker)
 
-    @contextmanager
-    def on_one_load(self) -> Iterator[None]:
-        with self.watched():
-            yield
-
     def key(self, state: Any, reader: Reader | None = None) -> Any:
         """Equal for two states only if they are alike in every way."""
         if self.by_frames:

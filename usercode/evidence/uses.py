@@ -101,8 +101,9 @@ def nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _words(code: CodeType) -> set[str]:
-    """A class body names `__annotations__` only to fill in its own."""
-    return set(code.co_names) - (set() if code.co_flags & CO_OPTIMIZED else {"__annotations__"})
+    """A class body names its annotations only to fill them in."""
+    own = () if code.co_flags & CO_OPTIMIZED else ("__annotations__", "__annotate_func__")
+    return set(code.co_names).difference(own)
 
 
 def _tells_objects_apart(node: ast.AST) -> bool:

@@ -33,6 +33,7 @@ TURNS_ON_IT = [
     "e = NAMES.index(first(labelled(wrong)))",
     "e = NAMES.index(max(labelled(wrong), key=len))",
     "e = NAMES.index([*labelled(wrong)][0])",
+    "def step(): return 1, labelled(wrong)\n_, left = step(); e = NAMES.index(first(left))",
     "name, *_ = labelled(wrong); e = NAMES.index(name)",
     "seen = set(); fill(seen, wrong); e = NAMES.index([x for x in seen][0])",
     "seen = set()\nfor x in wrong: seen.add((mode, x))\nfor _, e in seen: break",
@@ -52,6 +53,8 @@ DOES_NOT = [
     "left = {x + OPTIONS['step'] - 1 for x in wrong if OPTIONS['rule'] == 'least'}; e = first(left)",
     "weights = np.ones(setting.m, dtype='float64'); e = first({int(np.argmax(weights)) + wrong[0]})",
     "e = wrong[any(name == 'c' for name in labelled(wrong))]",
+    "def step(): return {*wrong}, {'figure': 1}\nleft, figures = step(); e = first(left)",
+    "e = first({wrong[0] * OPTIONS.get('step', 1)})",
     "for name in sorted(labelled(wrong)): e = NAMES.index(name)",
 ]  # fmt: skip
 

@@ -1,17 +1,20 @@
 """What lies outside a lesson: installed packages, threads, numeric settings and claims."""
 
 import decimal
+import json
 import os
 import random
 import sys
 import threading
+from pathlib import Path
 
 import gmpy2
 import numpy as np
 import pytest
-from support import class_of, cli
+from support import class_of, cli, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
+from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps import sweep
 from teachcert.exact.explorer import Most
 from teachcert.reference import TeacherError
@@ -58,6 +61,21 @@ def test_a_budget_that_is_never_reset_is_proved_only_of_the_first_lesson(form, w
     mine = write(BUDGET + form)
     assert (result(mine).verdict, "`used`" in result(mine).limit) == ("unknown", True)
     assert result(mine, fresh=True).verdict == "proved"
+
+
+def test_every_report_says_that_it_is_only_about_the_first_lesson(write):
+    Path("class.hgr").write_text("p hs 1 1\n1\n")
+    teacher = "--teacher", write(BUDGET + VALUE)
+    checking = "check", "class.hgr", *teacher, "--fresh", "--certificate", "check.json"
+    sweeping = "sweep", "--examples", 2, *teacher, "--fresh", "--certificate", "sweep.json"
+    verifying = ("verify", "class.hgr", "check.json", *teacher), ("verify", "sweep.json", *teacher)
+    for command in checking, sweeping, *verifying:
+        assert FIRST_LESSON in " ".join(cli(*command).output.split("\n\n")[-1].split())
+        assert cli_json(*command)["fresh"] is True
+    stored = json.loads(Path("check.json").read_text())
+    assert stored["asked"].pop("fresh") is True
+    Path("check.json").write_text(json.dumps(stored))
+    assert cli(*verifying[0]).exit_code in (1, 3)
 
 
 @pytest.fixture
@@ -117,7 +135,13 @@ def gives_up():
 @both_forms
 @pytest.mark.parametrize(
     "made",
-    ["np.random.RandomState(0)", "np.random.default_rng()", "random.Random()", "IDLE"],
+    [
+        "np.random.RandomState(0)",
+        "np.random.default_rng()",
+        "random.Random()",
+        "IDLE",
+        "[np.random.seed(0), random.seed(0)]",
+    ],
 )
 def test_a_generator_that_is_never_drawn_from_is_fine(made, form, write):
     rule = f"import random\nIDLE = np.random.default_rng(0)\ngives_up = lambda: not {made}"

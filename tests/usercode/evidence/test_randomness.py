@@ -53,6 +53,7 @@ DRAWS = [
     "draw = lambda: random.Random(0).random()",
     "draw = lambda: 1 + random.Random(0).randrange(2)",
     "draw = lambda: np.random.seed(0) or np.random.rand()",
+    "draw = lambda: [random.seed(0), random.random(), random.seed(0)][1]",
     "draw = lambda: np.random.SeedSequence().entropy",
     "import pandas\ndraw = lambda: pandas.Series([1, 2]).sample(random_state=0).sum()",
     "draw = lambda: random.Random().random()",
