@@ -19,6 +19,7 @@ from teachcert.cli.status import status_of
 @click.option("--like", metavar="FILE.py:NAME", help="If the file names yours.")
 @click.option("--model", metavar="FILE.py:NAME", help="If the file names yours.")
 @click.option("--learner", metavar="FILE.py:NAME", help="If the file names yours.")
+@options.fresh
 @options.limits
 @options.exports
 @options.as_json
@@ -49,7 +50,10 @@ def command(path: str, as_json: bool, **rest: Any) -> None:
 
     exports = Exports.from_options(rest, path)
     with terminal.prints_aside():
-        code = {name: rest[name] for name in ("teacher", "claims_of", "like", "model", "learner")}
+        code = {
+            name: rest[name]
+            for name in ("teacher", "claims_of", "like", "model", "learner", "fresh")
+        }
         again = replay(path, **code, limits=limits_from(rest))
         exports.write(found := again.counterexample)
     claim, result = again.stored.claim, again.result
