@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextvars import copy_context
 from fractions import Fraction
 from math import isfinite
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -31,7 +32,7 @@ PATIENCE = 20
 
 REMEDY = (
     "draw fewer things, or draw them in one call whose result goes straight to np.unique, set or "
-    "learner.send, and do not retry until lucky"
+    "learner.send"
 )
 _NOT_THE_USERS = {"teachcert", "numpy", "scipy", *sys.stdlib_module_names}
 
@@ -160,7 +161,7 @@ def escape(error: BaseException) -> None:
     """For a timer: if a loop is running, raise `error` past all its `except` clauses."""
     if isinstance(running := getcurrent(), Loop):
         running._exits = PATIENCE
-        running.stop(error)
+        sys.call_tracing(running.stop, (error,))  # leaving a tracer would end tracing for good
 
 
 def exact(loop: Loop, number: Any, what: str) -> Fraction:
@@ -179,11 +180,10 @@ def is_users(frame: FrameType) -> bool:
 
 
 def users_line() -> str:
-    """The innermost line of the user's that is running."""
-    frame = sys._getframe()
-    while frame.f_back and not is_users(frame):
-        frame = frame.f_back
-    return line_of(frame)
+    """The innermost line of the user's that is running, outside installed packages if it can be."""
+    frames = [frame for frame, _ in walk_stack(sys._getframe())]
+    own = list(filter(is_users, frames)) or frames[-1:]
+    return line_of(min(own, key=lambda frame: "-packages" in frame.f_code.co_filename))
 
 
 def line_of(frame: FrameType) -> str:

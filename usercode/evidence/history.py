@@ -69,6 +69,10 @@ def reply_text(step: Step) -> str:
 
 def first_state(subject: Subject, m: int) -> Any:
     """The subject's teacher at its start, as an immutable value."""
+    if subject.by_frames:
+        from teachcert.usercode.frames.states import start  # which builds on this module
+
+        return start(subject)
     if subject.by_value:
         return subject.first
     kind = _Batched if takes_batches(subject.first) else _Single

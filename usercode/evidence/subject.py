@@ -98,7 +98,7 @@ class Subject:
 
     def key(self, state: Any, reader: Reader | None = None) -> Any:
         """Equal for two states only if they are alike in every way."""
-        if self.by_frames:
+        if type(self.first) is Procedure:  # there is one state for each key
             return state
         try:
             return (reader or self._reader).key(state)
@@ -209,8 +209,6 @@ class Subject:
         # A hook sees no call to one that the code has held from before.
         if any(id(one) in memory.objects for one in SYSTEM_SOURCES for memory in self._memories):
             raise outside_randomness(self.role, ", from os.urandom")
-        if self.by_value and type(self.first) is Procedure:
-            self.way, self.reason = Way.HISTORY, "it is a procedure"
         if self.by_value:
             self._go_by_value(own)
         if not (self.doubt or self.is_made_by_us) and (place := seed_dependence(self._memories)):

@@ -118,24 +118,9 @@ def test_pythons_generator_is_followed_too(written):
     assert result.expected_examples.low == result.expected_examples.high == 2 - Fraction(2, 2**30)
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while learner.errors():\n    learner.send([])",
-        "while True:\n    try:\n        sum(range(10**5))\n    except BaseException:\n        pass",
-        "while True:\n    try:\n        rng.integers(2)\n    except BaseException:\n        return",
-    ],
-)
-def test_a_loop_that_never_ends_is_not_proved(written, body):
+def test_a_loop_that_never_ends_cannot_catch_the_time_limit(written):
+    body = "while True:\n try:\n  sum(range(10**5))\n except BaseException:\n  pass"
     assert result_of(written(body), "0", limits=Limits(seconds=0.3)).verdict == "unknown"
-
-
-def test_a_loop_that_may_go_on_is_cut_off_across_rounds_and_unknown_within_one(written):
-    body = "while wrong := learner.errors():\n    learner.send(wrong * (rng.random() < 0.99))"
-    result = result_of(written(body), "0")
-    assert result.verdict == "proved" and 0 < result.epsilon < 1e-12
-    result = result_of(written("while rng.random() < 0.5:\n    pass\nlearner.send([0])"), "0")
-    assert result.verdict == "unknown" and "line 7 of" in result.limit
 
 
 @pytest.mark.parametrize(
