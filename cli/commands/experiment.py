@@ -86,8 +86,9 @@ def dataset(
 ) -> None:
     """How few rows of a table teach a model: A_agno against random rows (NIT).
 
-    FILE is CSV or TSV, plain or gzipped, or - for standard input. The report gives the share of
-    rows that each teacher needs for 90, 95 and 99% of the accuracy that all rows give.
+    FILE is CSV, TSV, .libsvm, .npy, .npz, .mat or .parquet, plain or gzipped, or - for standard
+    input. The report gives the share of rows that each teacher needs for 90, 95 and 99% of the
+    accuracy that all rows give.
 
     No run is dropped. A level that is never reached counts as 100%, and where the learner cannot
     be trained on a sample, its commonest label stands in. The report counts these events.

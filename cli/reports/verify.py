@@ -22,6 +22,10 @@ def show(found: Verification | VerifiedSweep, targets: int) -> None:
     scope = (
         _show_sweep(found) if isinstance(found, VerifiedSweep) else _show_targets(found, targets)
     )
+    if getattr(found, "proved_afresh", False):
+        say(
+            "The file is of version 1, so its question was proved afresh, without its values."
+        )
     say()
     say(f"Verified: proved for {scope}", "green")
 
