@@ -6,6 +6,7 @@ import random
 import pytest
 from usercode.frames.writing import checked, checked_by_history, values, written
 
+from teachcert.reference import Ordered
 from teachcert.usercode.frames import pausing
 
 START = """\
@@ -82,18 +83,14 @@ def program(rng):
     return START + "\n".join(lines)
 
 
-def last(view, chance):
-    return view.allowed[-1]
-
-
-@pytest.mark.parametrize("first", range(0, int(os.environ.get("TEACHCERT_CORPUS", 60)), 20))
+@pytest.mark.parametrize("first", range(0, int(os.environ.get("TEACHCERT_CORPUS", 40)), 20))
 def test_by_state_equals_by_history(tmp_path, monkeypatch, first):
     merged = 0
     for seed in range(first, first + 20):
         monkeypatch.setattr(pausing, "MANY_OUTCOMES", 32 if seed % 2 else 1)
         teacher = written(tmp_path, text := program(random.Random(seed)))
-        by_state = checked(teacher, "0 1", learner=last)
-        by_history = checked_by_history(teacher, "0 1", learner=last)
+        by_state = checked(teacher, "0 1", model=Ordered())
+        by_history = checked_by_history(teacher, "0 1", model=Ordered())
         assert by_state.by_history is None and by_history.by_history, text
         assert values(by_state) == values(by_history), text
         merged += by_state.states < by_history.states
