@@ -71,7 +71,7 @@ targets = together(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 csv = click.option("--csv", metavar="FILE", help="Write the results as a table, with exact values.")
-seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes every coin.")
+seed = click.option("--seed", type=int, default=0, help="Fixes every coin.")
 teacher = together(
     click.option(
         "--teacher",
@@ -98,7 +98,6 @@ claim = click.option(
 level = click.option(
     "--level",
     default="1e-6",
-    show_default=True,
     metavar="P",
     help="How often a test of a true claim may say violated.",
 )
@@ -126,9 +125,7 @@ like = together(
 )
 limits = together(
     click.option(
-        "--max-states",
-        type=COUNT,
-        help="Give up past this many states.  [default: 3000000]",
+        "--max-states", type=COUNT, help="Give up past this many states.  [default: 3000000]"
     ),
     click.option("--time-limit", type=SECONDS, help="Give up after this long.  [default: 300]"),
     click.option(
@@ -142,7 +139,6 @@ symmetry = click.option(
     "--symmetry",
     type=click.Choice(["auto", "on", "off"]),
     default="auto",
-    show_default=True,
     help="auto uses a symmetry only where it is established. on takes the word of your teacher's "
     "`renamed`, and makes the verdict conditional.",
 )
@@ -150,7 +146,6 @@ confirm = click.option(
     "--confirm",
     type=click.Choice(["auto", "whole"]),
     default="auto",
-    show_default=True,
     help="auto has the kernel check all of a small game, and a part of a large one.",
 )
 fresh = click.option(
@@ -161,7 +156,6 @@ workers = together(
         "--jobs",
         type=click.IntRange(1, 1024),
         default=1,
-        show_default=True,
         metavar="COUNT",
         help="Processes to use. The output is the same.",
     ),

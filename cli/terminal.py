@@ -16,7 +16,6 @@ from rich.text import Text
 from teachcert.cli.failures import is_closed_pipe
 from teachcert.cli.status import status_of
 from teachcert.reference import HypothesisClass, InputError
-from teachcert.reference.formats.frames import Row, cell_text
 from teachcert.reference.formats.records import plain
 
 VERDICT_STYLES = {
@@ -77,11 +76,6 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         line.rstrip()
         with printing():
             console.print(line)
-
-
-def show_rows(rows: Sequence[Row]) -> None:
-    """Print the rows of a result, under their own keys."""
-    show_table(list(rows[0]), (list(map(cell_text, row.values())) for row in rows))
 
 
 def show_json(value: object) -> None:
@@ -153,11 +147,6 @@ def say_what_was_read(path: str, cls: HypothesisClass) -> None:
     )
     for note in cls.notes:
         say(f"Note: {note}")
-
-
-def what_was_read(cls: HypothesisClass) -> dict[str, Any]:
-    """The same for JSON, where it goes under the key `class`."""
-    return cls.record()
 
 
 def prints_aside() -> AbstractContextManager[object]:

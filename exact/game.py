@@ -12,7 +12,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import reduce
 from math import inf
+from operator import or_
 from time import monotonic
 from typing import NamedTuple
 
@@ -188,17 +190,10 @@ class _Rules:
 
     def _narrowed(self, known: _Known, classes: int) -> _Known:
         if classes not in self._held:
-            self._held[classes] = _union([self.holds[c] for c in members(classes)])
+            self._held[classes] = reduce(or_, (self.holds[c] for c in members(classes)), 0)
         live = known.live & self._held[classes]
-        sent = known.sent and known.sent & _union([self.masks[h] for h in members(live)])
+        sent = known.sent and known.sent & reduce(or_, (self.masks[h] for h in members(live)), 0)
         return _Known(classes, live, sent)
-
-
-def _union(masks: list[int]) -> int:
-    union = 0
-    for mask in masks:
-        union |= mask
-    return union
 
 
 def _solve(rules: _Rules, opening: list[_Turn], deadline: float) -> dict[_Turn, _Value] | None:

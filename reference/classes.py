@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
-from teachcert.reference.formats.arrays import table_parts
+from teachcert.reference.formats.arrays import named, pool_parts, predicted, table_parts
 from teachcert.reference.formats.names import Numbered, quoted, tidy
-from teachcert.reference.formats.pools import named, pool_parts, predicted
 from teachcert.reference.task import Task
 
 TARGET = "target"

@@ -1,8 +1,10 @@
 """The workers of a Dask scheduler, as an `Executor`."""
 
 import logging
+import os
 import pickle
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
@@ -13,7 +15,8 @@ from importlib.metadata import version
 from random import Random
 from typing import Any
 
-from teachcert.checks.parallel.relay import relay
+from teachcert.exact import deadline
+from teachcert.exact.child import Channel, Child
 from teachcert.reference import InputError
 
 SECONDS_TO_CONNECT = 10
@@ -21,6 +24,7 @@ SECONDS_TO_RECOVER = 30
 """How long a cluster may be without workers, or its scheduler silent."""
 SECONDS_BETWEEN_LOOKS = 1.0
 PERHAPS = "perhaps for lack of memory, by a crash, or in one call that outlasted the time limit"
+_thread = threading.local()
 
 
 @contextmanager
@@ -149,3 +153,27 @@ class _Future:
 
     def cancel(self) -> None:
         self.future.release()  # unlike Dask's `cancel`, it does not wait for the scheduler
+
+
+def relay(release: str, work: bytes) -> bytes:
+    """On a Dask worker, call the pickled `work`. It gives a pickled value and exception.
+
+    Each thread has a process of its own, so that Dask's use of `random` is not blamed on a teacher.
+    """
+    if release != (here := version("teachcert")):
+        raise ImportError(f"it has {here}")
+    child = getattr(_thread, "child", None)
+    if child is None or child.process.poll() is not None:
+        child = _thread.child = Child(_serve)
+    child.send(work)
+    return bytes(child.receive())
+
+
+def _serve(worker: Channel) -> None:
+    deadline.enforce(os.open(os.devnull, os.O_WRONLY))
+    while work := worker.receive():
+        try:
+            answer = pickle.dumps((pickle.loads(work)(), None))
+        except Exception as error:
+            answer = pickle.dumps((None, error))
+        worker.send(answer)

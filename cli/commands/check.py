@@ -28,17 +28,7 @@ from teachcert.cli import options
 )
 @options.csv
 @options.as_json
-def command(
-    path: str,
-    transpose: bool,
-    no_shrink: bool,
-    worst: str | None,
-    csv: str | None,
-    jobs: int,
-    scheduler: str | None,
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def command(path: str, worst: str | None, csv: str | None, as_json: bool, **rest: Any) -> None:
     """Find a teacher's exact worst cases, and judge its claims.
 
     The teacher is played against every learner and every outcome of its coins.
@@ -64,17 +54,18 @@ def command(
     exports, graph = Exports.from_options(rest, path, others=[csv, rest["certificate"]]), None
     if worst is not None:
         exports, graph = replace(exports, graph=None), exports.graph
-    cls = read_class(path, transpose=transpose)
+    cls = read_class(path, transpose=rest.pop("transpose"))
+    pool, shrink = workers(rest.pop("jobs"), rest.pop("scheduler")), not rest.pop("no_shrink")
     with terminal.prints_aside():
         question, limits = question_from(rest), limits_from(rest)
         with terminal.progress() as progress:
-            with workers(jobs, scheduler) as executor:
+            with pool as executor:
                 shared = executor if worst is None else None  # a worker keeps its learners
                 report = check(
                     question, cls, limits=limits, executor=shared, progress=progress, **rest
                 )
             found = small = counterexample_in(report, question, cls, rest["without_target"])
-            if found and not no_shrink:
+            if found and shrink:
                 progress("shrinking the counterexample")
                 small = shrunk(found, min(SECONDS, limits.seconds), rest["symmetry"])
         exports.write(small)

@@ -30,7 +30,6 @@ from teachcert.cli import options
     "--samples",
     type=int,
     default=4000,
-    show_default=True,
     help="Classes for each of the two searches, for each m past 5.",
 )
 @options.seed
@@ -39,16 +38,7 @@ from teachcert.cli import options
 @options.resume
 @options.csv
 @options.as_json
-def command(
-    table: bool,
-    by: str | None,
-    save: str | None,
-    jobs: int,
-    scheduler: str | None,
-    csv: str | None,
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def command(by: str | None, save: str | None, csv: str | None, as_json: bool, **rest: Any) -> None:
     """Settle a claim on every binary class with at most M examples.
 
     The claim may use TD, TS_min (the least TS), RTD, VCD, NCTD, m (the number of examples) and n
@@ -70,9 +60,10 @@ def command(
     require_writable([rest["resume"], save, csv], [])
     if save and save.lower().removesuffix(".gz").endswith(".hgr"):
         raise InputError("an .hgr file has no place for names and labels: save the class as CSV")
-    counted = table if by is None else options.names_in(by)
-    with workers(jobs, scheduler) as executor, terminal.progress() as progress:
-        result = conjecture(table=counted, executor=executor, progress=progress, **rest)
+    rest["table"] = rest["table"] if by is None else options.names_in(by)
+    pool = workers(rest.pop("jobs"), rest.pop("scheduler"))
+    with pool as executor, terminal.progress() as progress:
+        result = conjecture(executor=executor, progress=progress, **rest)
     if save is not None and result.counterexample:
         result.counterexample.save(save)
     terminal.finish(result, lambda: show_conjecture(result, save, rest["seed"]), as_json, csv=csv)

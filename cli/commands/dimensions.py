@@ -16,7 +16,6 @@ LIMIT, NCTD_LIMIT = 300, 10
 @click.option(
     "--only",
     default=USUAL,
-    show_default=True,
     metavar="NAMES",
     help="The dimensions to find. TS_min, the least TS, can be named too.",
 )

@@ -31,8 +31,9 @@ running = options.together(
         "workers",
         type=COUNT,
         default=_cores,
+        show_default="one for each core",
         metavar="N",
-        help="Processes to use.  [default: one for each core]",
+        help="Processes to use.",
     ),
     options.as_json,
 )
@@ -52,7 +53,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("path", metavar="FILE")
-@click.option("--learner", type=LEARNER, default="forest", show_default=True)
+@click.option("--learner", type=LEARNER, default="forest")
 @click.option(
     "--trees",
     type=click.IntRange(1, 10**5),
@@ -63,7 +64,7 @@ def command() -> None:
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Hide a column from the learner.")
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="Its numbers are categories.")
 @click.option("--first-rows", type=COUNT, metavar="N", help="Use only the first N rows.")
-@click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
+@click.option("--runs", type=COUNT, metavar="N", default=30)
 @click.option(
     "--validation",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -135,7 +136,7 @@ def dataset(
 @click.argument("source", metavar="FOLDER", type=click.Path(path_type=Path))
 @click.option("--learner", "learners", type=LEARNER, multiple=True, help="[default: both]")
 @click.option("--only", metavar="NAME", multiple=True, help="A data set to run, such as car.")
-@click.option("--runs", type=COUNT, metavar="N", default=30, show_default=True)
+@click.option("--runs", type=COUNT, metavar="N", default=30)
 @running
 def tables(
     source: Path, learners: tuple[str, ...], only: tuple[str, ...], as_json: bool, **rest: Any
@@ -185,23 +186,15 @@ def tables(
     multiple=True,
     help="A number of examples.  [default: 100, 500, 2500, 12500 and 75000]",
 )
+@click.option("--classes", type=COUNT, metavar="N", default=10, help="For each setting.")
 @click.option(
-    "--classes", type=COUNT, metavar="N", default=10, show_default=True, help="For each setting."
-)
-@click.option(
-    "--group",
-    type=COUNT,
-    metavar="N",
-    default=6000,
-    show_default=True,
-    help="Hypotheses in each of the five groups.",
+    "--group", type=COUNT, metavar="N", default=6000, help="Hypotheses in each of the five groups."
 )
 @click.option(
     "--time-limit",
     "solver_seconds",
     type=options.SECONDS,
     default=10,
-    show_default=True,
     help="For the exact TS of one class with at most 200 examples.",
 )
 @running

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from time import monotonic
+from typing import Any
 
 import click
 
@@ -22,7 +23,7 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
     default="auto",
     metavar="NAME",
     help="search (bit sets), lp or simplex (our branch and bound), maxsat (PySAT), ilp (HiGHS) or"
-    " smt (z3).  [default: auto, which runs several in turns]",
+    " smt (z3). auto runs several in turns.",
 )
 @click.option(
     "--time-limit", type=options.SECONDS, help="Stop after this long in all, with bounds."
@@ -35,27 +36,12 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
     "--max-sets",
     type=click.IntRange(1, 10**9),
     default=10_000,
-    show_default=True,
     metavar="N",
     help="The most that --all-sets lists for a target.",
 )
 @options.csv
 @options.as_json
-def command(
-    path: str,
-    transpose: bool,
-    target: str | None,
-    without_target: bool,
-    engine: str,
-    time_limit: float | None,
-    certificate: str | None,
-    vipr: str | None,
-    test: str | None,
-    all_sets: bool,
-    max_sets: int,
-    csv: str | None,
-    as_json: bool,
-) -> None:
+def command(path: str, transpose: bool, csv: str | None, as_json: bool, **rest: Any) -> None:
     """Find a smallest teaching set for each target.
 
     Gives TS, or TS_k, CS and OPT with --without-target. Each optimum is marked as certified, or
@@ -73,32 +59,24 @@ def command(
     from teachcert.exact.vipr import write_vipr
     from teachcert.reference import InputError, read_class
 
-    started = monotonic()
-    cls = read_class(path, transpose=transpose)
-    targets = cls.targets if target is None else [target]
-    if vipr is not None and len(targets) > 1:
+    started, cls = monotonic(), read_class(path, transpose=transpose)
+    certificate, vipr, test = (rest.pop(name) for name in ("certificate", "vipr", "test"))
+    if vipr is not None and rest["target"] is None and len(cls.targets) > 1:
         raise InputError("a VIPR file holds one problem: name its target with --target")
     outputs = [file for file in (certificate, vipr) if file is not None]
     require_writable([*outputs, csv], [path])
-    given = None if test is None else _numbers(test, cls.examples)
+    rest["given"] = None if test is None else _numbers(test, cls.examples)
+    rest["engine"] = ALIASES.get(rest["engine"], rest["engine"])
+    rest["most_sets"] = rest.pop("max_sets") * rest.pop("all_sets")
+    rest["time_limit"] = rest["time_limit"] and rest["time_limit"] - (monotonic() - started)
     with terminal.progress() as progress:
-        found = solve_class(
-            cls,
-            targets,
-            without_target=without_target,
-            engine=ALIASES.get(engine, engine),
-            time_limit=time_limit and time_limit - (monotonic() - started),
-            certify=bool(outputs) or "if cheap",
-            given=given,
-            most_sets=max_sets if all_sets else 0,
-            progress=progress,
-        )
+        found = solve_class(cls, certify=bool(outputs) or "if cheap", progress=progress, **rest)
 
     written = outputs if found.complete else []
     if certificate is not None and written:
         write_certificate(certificate, found.statements)
     if vipr is not None and written:
-        task = cls.task(targets[0], without_target=without_target)
+        task = cls.task(rest["target"], without_target=rest["without_target"])
         write_vipr(vipr, task, found.results[0].optima["ts"])
     listed = all(one.listing in (None, "complete") for one in found.results)
     status = DONE if found.complete and listed else UNDECIDED

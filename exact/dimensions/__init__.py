@@ -6,7 +6,7 @@ from math import inf
 from time import monotonic
 
 from teachcert.exact.cover.engines.search import search
-from teachcert.exact.cover.parts import solve_cover
+from teachcert.exact.cover.portfolio import solve_cover
 from teachcert.exact.cover.problem import Bounds, Cover, Effort
 from teachcert.exact.dimension_names import DIMENSIONS, dimensions_named
 from teachcert.exact.dimensions.distinct import Distinct

@@ -1,4 +1,4 @@
-"""Results as a table: a DataFrame, a CSV file, or what a notebook or a terminal shows."""
+"""Results as a table: a DataFrame, a CSV file, or what a notebook shows."""
 
 import csv
 import os
@@ -95,7 +95,7 @@ class Tabular(ABC):
     def _repr_html_(self) -> str:
         rows = self.rows()
         lines = [_html_row("th", rows[0])] if rows else []
-        lines += (_html_row("td", map(cell_text, row.values())) for row in rows[:MOST_ROWS_SHOWN])
+        lines += (_html_row("td", map(_text, row.values())) for row in rows[:MOST_ROWS_SHOWN])
         more = len(rows) - MOST_ROWS_SHOWN
         rest = f"<p>to_frame() has {more:,} more rows.</p>" if more > 0 else ""
         # The class keeps Jupyter from reading a user's dollar signs as mathematics.
@@ -140,8 +140,7 @@ def _exact(value: Number) -> str:
     return str(value) if isinstance(value, float) else exact_text(value).removesuffix("/1")
 
 
-def cell_text(cell: object) -> str:
-    """For people. A figure that is not known exactly is given as a range."""
+def _text(cell: object) -> str:
     if not isinstance(cell, Figure):
         return "" if cell is None else str(cell)
     if cell.low is None or cell.high is None:

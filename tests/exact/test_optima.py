@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import outside_data, task_of
 
-from teachcert.exact.cover.engines.ilp import read_floats
+from teachcert.exact.cover.engines.apart import read_floats
 from teachcert.exact.cover.portfolio import ENGINES
 from teachcert.exact.cover.problem import Bounds, Cover
 from teachcert.exact.optima import (

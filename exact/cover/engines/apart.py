@@ -1,18 +1,24 @@
-"""Running another project's solver, whose one long call can be deaf to limits for many seconds.
+"""Other projects' solvers. Their sets are rechecked, and their bounds are taken on their word.
 
-A thread cannot be stopped, so all but a short try at a small cover goes to a child process.
+One long call of theirs can be deaf to limits for many seconds, and a thread cannot be stopped. So
+all but a short try at a small cover goes to a child process.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from math import ceil, isfinite
 from queue import Empty, SimpleQueue
 from subprocess import DEVNULL
 from threading import Event, Thread
 from time import monotonic
 from typing import Any
 
+import numpy as np
+
 from teachcert.exact.child import Channel, Child
+from teachcert.exact.cover.bitsets import packed, positions
+from teachcert.exact.cover.highs import add_rows, new_model
 from teachcert.exact.cover.problem import Bounds, Cover, Steps
 
 Report = Callable[[int, int], None]
@@ -22,6 +28,8 @@ Solver = Callable[[Cover, float, Report], None]
 
 _SMALL_ENTRIES, _SHORT_TRY = 5000, 0.1
 _SLICE = 0.01
+_TOLERANCE = 1e-3  # a thousand times HiGHS's own
+_NO_TIMEOUT = 2**32 - 1
 
 
 def run_apart(solver: Solver, name: str, cover: Cover, bounds: Bounds) -> Steps:
@@ -92,3 +100,57 @@ def _serve(parent: Channel) -> None:
     Thread(target=work, daemon=True).start()
     while True:
         (turn.set if parent.receive() == "go" else turn.clear)()
+
+
+def ilp(cover: Cover, bounds: Bounds) -> Steps:
+    """Integer programming with HiGHS: minimise the sum of 0/1 variables, with no gap allowed."""
+    return run_apart(_by_highs, "ilp", cover, bounds)
+
+
+def _by_highs(cover: Cover, seconds: float, report: Report) -> None:
+    m = cover.m
+    model = new_model(np.ones(m), mip_rel_gap=0.0, time_limit=seconds)
+    model.changeColsIntegrality(m, np.arange(m), np.ones(m, np.uint8))
+    add_rows(model, list(map(positions, cover.masks)), cover.demands)
+
+    def improved(event: Any) -> None:
+        report(*read_floats(event.data_out.mip_solution, 0))
+
+    def between_steps(event: Any) -> None:
+        report(*read_floats((), event.data_out.mip_dual_bound))
+
+    model.cbMipImprovingSolution += improved
+    model.cbMipInterrupt += between_steps
+    model.run()
+    if model.getModelStatus().name == "kOptimal":
+        report(*read_floats(model.getSolution().col_value, model.getInfo().mip_dual_bound))
+
+
+def read_floats(values: Iterable[float], bound: float) -> tuple[int, int]:
+    """A float solver's set and lower bound, rounded on the safe side."""
+    chosen = packed(np.array([[*values, 0]]) > 0.5)[0]
+    return chosen, ceil(bound - _TOLERANCE) if isfinite(bound) else 0
+
+
+def smt(cover: Cover, bounds: Bounds) -> Steps:
+    """z3's optimiser: a hard constraint for each row, and a soft one against each example."""
+    return run_apart(_by_z3, "smt", cover, bounds)
+
+
+def _by_z3(cover: Cover, seconds: float, report: Report) -> None:
+    import z3
+
+    text = [f"(declare-const x{e} Bool) (assert-soft (not x{e}))" for e in range(cover.m)]
+    for mask, demand in zip(cover.masks, cover.demands, strict=True):
+        operator = "or" if demand == 1 else f"(_ at-least {demand})"
+        text.append(f"(assert ({operator} {' '.join(f'x{e}' for e in positions(mask))}))")
+    optimiser = z3.Optimize(ctx=z3.Context())
+    # Left to itself, z3 takes Ctrl-C and answers "unknown", just as it does for a time-out.
+    optimiser.set(ctrl_c=False, timeout=ceil(min(1000 * seconds, _NO_TIMEOUT)))
+    optimiser.from_string("\n".join(text))
+    # A model is taken as optimal only if the time-out cannot have cut the search short.
+    end = monotonic() + seconds
+    if optimiser.check() == z3.sat and monotonic() < end:
+        model = optimiser.model()
+        names = [variable.name() for variable in model if z3.is_true(model[variable])]
+        report(sum(1 << int(name[1:]) for name in names), len(names))

@@ -9,8 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachcert.exact.cover.engines.relaxation import Array, Point, Relaxation
-from teachcert.exact.cover.engines.rounding import offer_counts, rounding
+from teachcert.exact.cover.engines.relaxation import (
+    Array,
+    Point,
+    Relaxation,
+    offer_counts,
+    rounding,
+)
 from teachcert.exact.cover.problem import Bounds, Cover, Steps
 from teachcert.exact.cover.trees import Recorder, leaf_of
 

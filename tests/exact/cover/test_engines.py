@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from teachcert.exact import verify
-from teachcert.exact.cover import large, trees
+from teachcert.exact.cover import rows as large
+from teachcert.exact.cover import trees
 from teachcert.exact.cover.bitsets import positions
 from teachcert.exact.cover.engines import lp, search
-from teachcert.exact.cover.engines.walk import walk
+from teachcert.exact.cover.engines.local import walk
 from teachcert.exact.cover.portfolio import ENGINES
 from teachcert.exact.cover.problem import Bounds, Cover, Effort, lemma
 from teachcert.exact.optima import smallest_cover

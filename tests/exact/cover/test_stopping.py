@@ -86,9 +86,9 @@ def test_ctrl_c_ends_the_command_with_no_verdict(engine, many_hard_targets):
     script = """
 import signal, sys
 from teachcert.cli.main import main
-from teachcert.exact.cover import parts
+from teachcert.exact.cover import portfolio
 signal.signal(signal.SIGINT, signal.default_int_handler)
-turns = parts.take_turns
+turns = portfolio.take_turns
 def announcing(*arguments):
     total = 0
     for work in turns(*arguments):
@@ -96,7 +96,7 @@ def announcing(*arguments):
             print("working", file=sys.stderr, flush=True)
         total += work
         yield work
-parts.take_turns = announcing
+portfolio.take_turns = announcing
 main()
 """
     command = [
