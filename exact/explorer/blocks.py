@@ -32,6 +32,10 @@ TINY = 2.0**-500
 """No float that stands for a positive number is less, so no product of two underflows."""
 
 
+class FewerSets(BaseException):
+    """So few draws give fewer sets than there are unions."""
+
+
 @dataclass(frozen=True, eq=False)
 class Spread:
     """The law of the set sent, by cells: draws from one law, or a coin for each example."""
@@ -138,7 +142,9 @@ def unions_of(rivals: Mapping[int, int], counts: Mapping[int, int], times: int |
             for union in [some | block for some in place]:
                 place.setdefault(union, len(place))
             if len(place) > MAX_UNIONS:
-                raise LimitReached("one round can rule out too many different sets of hypotheses")
+                if times and times < 5:
+                    raise FewerSets
+                raise LimitReached("one round has too many outcomes, even by the rivals ruled out")
     bits = [(1 << stage, block) for stage, block in enumerate(generators)]
     held = [sum([bit for bit, block in bits if block | some == some]) for some in place]
     steps = [

@@ -10,6 +10,7 @@ from math import inf, log2
 from typing import Any
 
 from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.exact.explorer.blocks import FewerSets
 from teachcert.exact.explorer.cells import Unlike
 from teachcert.exact.explorer.declared import try_symmetry
 from teachcert.exact.explorer.graph import Graph
@@ -61,7 +62,10 @@ class Exploration:
 
     @property
     def states(self) -> int:
-        return self.graph.size - 1
+        """At the limit on states, those that were met beyond it are not counted."""
+        return min(
+            self.graph.size - 1, self.budget.limits.states if self.limit else self.graph.size
+        )
 
     @property
     def events(self) -> Sequence[Event]:
@@ -129,20 +133,24 @@ def explore(
 
 def explored(game: Game, budget: Budget, width: Fraction = DEFAULT_WIDTH) -> Exploration:
     """One attempt, which ends in `StartOver` if a user's code turns out to need a slower way."""
-    single = has_table = False
+    single, has_table, blocks = False, False, True
     while True:
         try:
-            return _explored(game, budget, width, single, has_table)
+            return _explored(game, budget, width, blocks, single, has_table)
         except Unlike:
             single = True
         except NeedsTable:
             has_table = True
+        except FewerSets:
+            blocks = False
 
 
-def _explored(game: Game, budget: Budget, width: Fraction, *layout: bool) -> Exploration:
+def _explored(
+    game: Game, budget: Budget, width: Fraction, blocks: bool, *layout: bool
+) -> Exploration:
     with no_collection(game), game.watched(budget):
         positions = Positions(game, budget, *layout)
-        search = Search(positions, positions.by_blocks)
+        search = Search(positions, blocks and positions.by_blocks)
         try:
             graph, epsilon = _deepen(search, width / max(game.task.m, 1))
             if epsilon and not game.teacher.is_ours and _closes(search):

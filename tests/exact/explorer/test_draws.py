@@ -1,7 +1,9 @@
 """The law of `draws`, in the checker and in the sampler, beside a list of every sequence."""
 
 from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -9,8 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teachcert.exact.rules.branching import Branching
-from teachcert.reference import SeededChance
+from teachcert.exact.explorer.branching import Branching
+from teachcert.exact.kernel.chance import law_of
+from teachcert.reference import SeededChance, Send
+from teachcert.reference.arithmetic.numbers import fraction
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject
+from teachcert.usercode.states import States
 
 
 def by_sequences(law, times):
@@ -21,16 +28,37 @@ def by_sequences(law, times):
     return +seen
 
 
+@dataclass(frozen=True)
+class Draws:
+    law: tuple
+    times: int
+
+    def respond(self, wrong, chance):
+        return Send(chance.draws(dict(self.law), self.times), self)
+
+
+def states_of(law, times):
+    teacher = Draws(tuple(law.items()), times)
+    return States.of(
+        Subject(Source("teacher", lambda: teacher), lambda maker: maker()), 4, whole=True
+    )
+
+
 def by_branching(law, times, twins=()):
-    chance = Branching(pytest.fail, twins)
-    branches = chance.branches(lambda: chance.draws(law, times))
-    return {seen: Fraction(int(weight), int(total)) for weight, _, total, seen, _ in branches}
+    states = states_of(law, times)
+    leaves = Branching(partial(states.run, states.start, ((),), {}), twins, None).leaves(int)
+    return {leaf.outcome.examples: Fraction(int(leaf.low), int(leaf.total)) for leaf in leaves}
+
+
+def by_the_kernel(law, times):
+    states = states_of(law, times)
+    return {one.examples: fraction(p) for p, _, one in law_of(states, states.start, ((),), {}, int)}
 
 
 @given(st.lists(st.integers(0, 4), max_size=4), st.integers(0, 3), st.integers(0, 4))
-def test_the_checker_branches_by_the_exact_law(weights, idle, times):
+def test_the_explorer_and_the_kernel_branch_by_the_exact_law(weights, idle, times):
     law = {e: Fraction(weight, max(1, sum(weights) + idle)) for e, weight in enumerate(weights)}
-    assert by_branching(law, times) == by_sequences(law, times)
+    assert by_branching(law, times) == by_the_kernel(law, times) == by_sequences(law, times)
 
 
 def test_outcomes_are_lumped_only_among_twins_that_are_equally_likely():

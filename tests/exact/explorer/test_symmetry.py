@@ -14,7 +14,6 @@ from teachcert.checks import Question
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.exact.budget import Limits
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, Tail, explore
-from teachcert.exact.rules.declared import declares_symmetry
 from teachcert.reference import (
     Accept,
     Consistent,
@@ -29,6 +28,7 @@ from teachcert.reference import (
     families,
 )
 from teachcert.reference.teachers.base import Base, base
+from teachcert.usercode.states import declares_symmetry
 
 # Small parameters, so that coins stay in doubt and fractions short.
 PARAMETERS = {
@@ -68,7 +68,7 @@ def symmetric_tasks(draw, most):
 def assert_reduction_agrees(teacher, task, model):
     plain, reduced = (explore(teacher, task, model, symmetry=use) for use in ("off", "on"))
     assert plain.limit is reduced.limit is plain.symmetry_tests is None
-    assert reduced.arena.symmetric and not plain.arena.symmetric
+    assert reduced.game.symmetric and not plain.game.symmetric
     if plain.epsilon or reduced.epsilon:
         for one, other in ((plain.worst(q), reduced.worst(q)) for q in QUANTITIES):
             assert max(one.low, other.low) <= min(one.high, other.high)
@@ -197,11 +197,11 @@ def test_a_subclass_does_not_inherit_the_declaration():
             return Lowest.respond(self, wrong, chance)
 
     teacher = Biased(**vars(base(Setting(3, 1))))
-    assert not explore(teacher, task_of("- 01 1 2"), symmetry="on").arena.symmetric
+    assert not explore(teacher, task_of("- 01 1 2"), symmetry="on").game.symmetric
 
 
 def test_labels_rule_out_symmetry_for_a_learner_that_measures_distance():
     task = HypothesisClass.from_array([[0, 0], [1, 0], [2, 0], [0, 1]]).task("h1")
     teacher = base(Setting(2, 2))
-    assert not explore(teacher, task, Uniform()).arena.symmetric
-    assert explore(teacher, task, WorstCase()).arena.symmetric
+    assert not explore(teacher, task, Uniform()).game.symmetric
+    assert explore(teacher, task, WorstCase()).game.symmetric

@@ -45,7 +45,7 @@ class Counts:
 
 def test_epsilon_is_the_probability_of_the_cut_rounded_up_to_two_digits():
     game = explore(Counts(), task_of("-"))
-    explored = sum(bool(moves) for moves in game.graph.moves.values())
+    explored = len(game.graph.nodes)
     assert 0 < F(1, 3) ** explored <= game.epsilon <= F(11, 10) * F(1, 3) ** explored
 
 

@@ -209,4 +209,4 @@ def test_the_shortcuts_are_taken():
     task = with_rows(rows_of("- 0 1 2 01 02 12 012", 3))["cls"].task("h0")
     teacher = TEACHERS["base"].maker(Setting(3, 2))
     twins, plain = (explore(teacher, task, symmetry=use) for use in ("auto", "off"))
-    assert twins.arena.symmetric and twins.arena.oracle.lends and twins.states < plain.states
+    assert twins.reductions == ("forgetting", "symmetry", "blocks") and twins.states < plain.states
