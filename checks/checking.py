@@ -70,7 +70,9 @@ def check(
     by_shape: dict[Hashable, Result] = {}
     untried: Result | None = None
     task_for = partial(cls.task, without_target=without_target)
-    first = checker.game(task_for(names[0]), budget)[1]
+    task = task_for(names[0])
+    with budget.last_resort():  # the teacher starts here
+        first = checker.game(task, budget)[1]
     numbers: dict[Hashable, int] = {}  # a shape can be as large as the class
     shaping_ends = time.monotonic() + budget.seconds_left + SECONDS_FOR_SHAPES
 

@@ -91,13 +91,17 @@ class Budget:
             return self._signalled()
         return self._watched()
 
+    def last_resort(self) -> AbstractContextManager[None]:
+        """A block that far outlasts the limit ends the process, if that is our own."""
+        return ending_after(self.seconds_left + GRACE + self.limits.seconds / 10)
+
     @contextmanager
     def _signalled(self) -> Iterator[None]:
         """A signal also ends a sleep, but only Unix's main thread has one, and only one."""
         previous = signal.signal(signal.SIGALRM, self._ring)
         try:
             signal.setitimer(signal.ITIMER_REAL, RING_EVERY, RING_EVERY)
-            with ending_after(self.seconds_left + GRACE + self.limits.seconds / 10):
+            with self.last_resort():
                 yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)

@@ -2,23 +2,25 @@
 
 import csv
 import os
-from pathlib import Path
 from typing import TextIO
 
 from teachcert.reference.classes import ErrorSets, HypothesisClass
 from teachcert.reference.errors import InputError
-from teachcert.reference.formats import limits
+from teachcert.reference.formats import array_files, limits
 from teachcert.reference.formats.cells import guard_cell
+from teachcert.reference.formats.files import ClassOrPath, as_class, extension_of
 from teachcert.reference.formats.output import opener, replacing
 
 FORMATS = ("csv", "tsv", "hgr")
 
 
 def write_class(
-    cls: HypothesisClass, path: str | os.PathLike[str], *, format: str | None = None
+    cls: ClassOrPath, path: str | os.PathLike[str], *, format: str | None = None
 ) -> None:
     """Write a class whole or not at all. The format defaults to that of the file's extension."""
-    suffix = Path(os.fspath(path).lower().removesuffix(".gz")).suffix[1:]
+    cls, suffix = as_class(cls), extension_of(path)
+    if suffix in array_files.FORMATS:
+        raise InputError(f"cannot write {path}: a class is written as {', '.join(FORMATS)}")
     with replacing(path) as draft:
         with opener(path)(draft, "wt", encoding="utf-8", newline="") as file:
             print_class(cls, file, format=format or (suffix if suffix in FORMATS else None))

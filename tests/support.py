@@ -70,5 +70,5 @@ def with_rows(rows):
 
 def skip_without_extras(examples):
     """Skips the test if this text uses the `experiments` extra, and that is not installed."""
-    if re.search(r"sklearn|pandas|matplotlib|scipy|experiment |to_frame|plot", examples):
+    if re.search(r"sklearn|scipy|experiment ", examples):
         pytest.importorskip("teachcert.experiments", exc_type=ImportError)

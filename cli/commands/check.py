@@ -48,6 +48,7 @@ def command(path: str, worst: str | None, csv: str | None, as_json: bool, **rest
     from teachcert.cli.questions import limits_from, question_from
     from teachcert.cli.reports.check import show_check
     from teachcert.cli.reports.learner import learner_json, say_learner, worst_learner
+    from teachcert.exact.budget import Budget
     from teachcert.reference import read_class
     from teachcert.reference.formats.output import write_text
 
@@ -57,7 +58,8 @@ def command(path: str, worst: str | None, csv: str | None, as_json: bool, **rest
     cls = read_class(path, transpose=rest.pop("transpose"))
     pool, shrink = workers(rest.pop("jobs"), rest.pop("scheduler")), not rest.pop("no_shrink")
     with terminal.prints_aside():
-        question, limits = question_from(rest), limits_from(rest)
+        with Budget(limits := limits_from(rest)).last_resort():  # the user's file is run
+            question = question_from(rest)
         with terminal.progress() as progress:
             with pool as executor:
                 shared = executor if worst is None else None  # a worker keeps its learners

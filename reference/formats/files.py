@@ -42,7 +42,7 @@ def read_class(path: str | os.PathLike[str], *, transpose: bool = False) -> Hypo
     """
     with naming(path):
         if isinstance(content := content_of(path), str):
-            return parse_class(content, transpose=transpose, hgr=_extension(path) == "hgr")
+            return parse_class(content, transpose=transpose, hgr=extension_of(path) == "hgr")
         matrix = take_matrix(content, "the class")
         cls = HypothesisClass.from_array(matrix)
         if transpose and hasattr(matrix, "iloc"):  # its first column may have held the names
@@ -66,17 +66,18 @@ def parse_class(text: str, *, transpose: bool = False, hgr: bool = False) -> Hyp
 
 def content_of(path: str | os.PathLike[str]) -> str | Arrays:
     """The text or the arrays of a class or a data set, as its extension says."""
-    if _extension(path) in _WORKBOOKS:
+    if extension_of(path) in _WORKBOOKS:
         raise InputError(
             "a workbook cannot be read: save the sheet as 'CSV UTF-8' (File > Save As), "
             "with commas or semicolons"
         )
     data = read_bytes(os.fspath(path), limits.BYTES, opener(path))
-    arrays = arrays_in(data, _extension(path))
+    arrays = arrays_in(data, extension_of(path))
     return decoded(data, _NOT_TEXT) if arrays is None else arrays
 
 
-def _extension(path: str | os.PathLike[str]) -> str:
+def extension_of(path: str | os.PathLike[str]) -> str:
+    """In lower case, and without a `.gz` after it."""
     return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1][1:]
 
 

@@ -62,6 +62,10 @@ def wait_until(condition):
     ("line", "said"),
     [
         (LONG_CALL, 'cannot be interrupted, at "{}", line 8 in teach.'),
+        (
+            f"pass\n{LONG_CALL}\nif False:\n    if False:",
+            'interrupted, at "{}", line 9 in <module>.',
+        ),
         ("ctypes.string_at(0)", "the process crashed (Segmentation fault"),
         ("os._exit(0)", "ended the process, with status 0."),
     ],

@@ -8,7 +8,7 @@ import pytest
 from pytest import importorskip
 from support import cli
 
-from teachcert import InputError, read_class
+from teachcert import InputError, read_class, write_class
 
 X = np.random.default_rng(0).integers(0, 3, (40, 3))
 Y = (X[:, 0] == 1).astype(int)
@@ -69,6 +69,12 @@ def test_a_file_that_is_cut_short_is_refused(extension, share, tmp_path):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     result = cli("solve", path)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+
+
+def test_text_is_not_written_under_the_name_of_an_array(tmp_path):
+    assert cli("make", "powerset", 2, "--output", tmp_path / "a.npy").exit_code == 2
+    write_class(X, tmp_path / "a.csv")
+    assert read_class(tmp_path / "a.csv").matrix().tolist() == X.tolist()
 
 
 def test_no_pickle_is_loaded(tmp_path):
