@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from statistics import mean
 from time import monotonic
 from typing import Any
 
 from teachcert.checks.claims.verdicts import Outcome
-from teachcert.checks.compare import questions_for
-from teachcert.checks.learner_models import is_model_name
+from teachcert.checks.compare import leaves_that_differ, over_leaves, questions_for
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import Question
-from teachcert.checks.sampled.playing import Match
+from teachcert.checks.sampled.running import Match
 from teachcert.checks.sampled.statistics import Estimate
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import ExpectedExamples, Limits, Most, Probability, Worst, explore
@@ -21,8 +19,7 @@ from teachcert.exact.game import GameValue, solve_game
 from teachcert.exact.optima import Optimum, smallest_cover, teaching_size
 from teachcert.reference import LearnerError, Ordered, TeacherError
 from teachcert.reference.arithmetic.intervals import Interval
-from teachcert.reference.formats.records import Record, fields_of
-from teachcert.reference.play import MAX_STEPS
+from teachcert.reference.formats.records import Record, fields_of, plain
 from teachcert.reference.protocol import AnyTeacher, TeacherMaker
 from teachcert.reference.tree import Tree
 from teachcert.usercode.evidence.subject import Subject
@@ -35,14 +32,13 @@ MAX_GAME_SIZE = 20_000_000
 class ExactCount:
     """A teacher against the learner of a uniform leaf, over every outcome of its coins."""
 
-    mean: Worst
-    most: Worst
-    untaught: Worst
-    """The probability that it fails, accepts a wrong hypothesis or never stops."""
+    expected_examples: Worst
+    most: Worst = field(repr=False)
+    untaught_probability: Worst
+    """That it fails, accepts a wrong hypothesis or never stops."""
 
     def record(self) -> Record:
-        counts = {"expected_examples": self.mean, "max_examples": int(self.most.low)}
-        return {"method": "exact", **counts, "untaught_probability": self.untaught}
+        return {"method": "exact", **fields_of(self), "max_examples": int(self.most.low)}
 
 
 @dataclass(frozen=True)
@@ -52,9 +48,7 @@ class SampledCount:
     examples: Sequence[int]
     untaught_runs: int
     expected_examples: Estimate | None
-
-    def record(self) -> Record:
-        return {"method": "sampled", **fields_of(self)}
+    method: str = "sampled"
 
 
 @dataclass(frozen=True)
@@ -104,7 +98,7 @@ class LowerBound:
             "positions": game and game.positions,
             **{f"best_{name}": value for name, value in best.items()},
             "closed_forms": closed,
-            "teachers": [{"teacher": name, **one.record()} for name, one in self.teachers.items()],
+            "teachers": [{"teacher": name, **plain(one)} for name, one in self.teachers.items()],
         }
 
 
@@ -155,23 +149,6 @@ def lower_bound(
     return LowerBound(tree, cover, teaching, game, counts)
 
 
-def leaves_that_differ(question: Question, tree: Tree) -> range:
-    """A renaming takes each leaf's class to the first's, in order. So one may stand for all.
-
-    That needs a teacher and learners that treat examples alike, which is known only of ours.
-    """
-    teacher = question.start(question.setting(tree.leaf_task(tree.leaves[0])))
-    ours = question.own_entry and question.learner in (None, "first")
-    named = question.model is None or is_model_name(str(question.model))
-    symmetric = ours and named and hasattr(teacher, "renamed") and not question.has_python_claims
-    return tree.leaves[:1] if symmetric else tree.leaves
-
-
-def over_leaves(values: Sequence[Worst], how: Callable[..., Any] = mean) -> Worst:
-    """Their mean, or what else `how` makes of each end."""
-    return Worst(how(one.low for one in values), how(one.high for one in values))
-
-
 def exact_count(
     teacher: AnyTeacher | Subject, tree: Tree, limits: Limits, leaves: range | None = None
 ) -> ExactCount | None:
@@ -207,7 +184,7 @@ def _sampled_count(
     question: Question, tree: Tree, runs: int, seed: int, seconds: float
 ) -> SampledCount:
     """Time is checked between runs, so that it does not weed out the long ones."""
-    match = Match(question, tree, "first", Ordered(), seed, MAX_STEPS, Limits(seconds=20 * seconds))
+    match = Match(question, tree, "first", seed, 20 * seconds, model=Ordered())
     deadline, counts, untaught = monotonic() + seconds, [], 0
     for run in match.runs(runs):
         if run.ending == "unfinished":

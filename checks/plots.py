@@ -58,7 +58,7 @@ def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
     m = {point.size: point.found.constants["m"] for point in points}
     if sorted(set(m.values())) == list(m.values()) and not any(p.best_expected for p in points):
         points, size = [replace(p, size=m[p.size]) for p in points], "m, the number of examples"
-    teachers = Growth(points).by_teacher
+    teachers = Growth(points).series
     short = {name.rpartition(":")[2]: own for name, own in teachers.items()}
     labelled = short if len(short) == len(teachers) else teachers
     for (name, own), style in zip(labelled.items(), cycle(STYLES)):

@@ -1,10 +1,9 @@
 """Named classes at any size. A seed gives the same class on every machine.
 
-Boolean inputs run in binary counting order, variable 1 being the highest bit. Grids run row by
-row. Each family checks the limits of size before it builds anything.
+Each checks the limits of size before it builds anything. Its docstring is its command's help.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, product
@@ -19,16 +18,28 @@ from teachcert.reference.chance.stream import Numbers, Stream
 from teachcert.reference.classes import TARGET, ErrorSets, HypothesisClass, Table
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats import limits
+from teachcert.reference.formats.files import read_class
 from teachcert.reference.formats.names import numbered
+from teachcert.reference.tree import Tree
 
+Share = Fraction | float
 APPENDIX_F_PERCENTS = (2, 4, 6, 8, 10)
 
 # Integer weights this large give every threshold function of 1, 2, … variables.
 _LARGEST_WEIGHT = (1, 1, 2, 3, 5)
 
 
+def named(name: str) -> Callable[..., HypothesisClass]:
+    """The family that `teachcert make` calls so."""
+    found: Any = globals().get({"random": "random_class"}.get(name, name.replace("-", "_")))
+    returns = getattr(found, "__annotations__", {}).get("return")
+    if name.startswith("_") or returns not in (Table, ErrorSets):
+        raise InputError(f"there is no family {name!r}: `teachcert make --help` lists them")
+    return found  # type: ignore[no-any-return]
+
+
 def powerset(m: int) -> Table:
-    """Every subset of m examples."""
+    """Every subset of m examples. `s1_3` is {x1, x3}."""
     return subsets(m, m)
 
 
@@ -68,7 +79,7 @@ def intervals(m: int, *, with_empty: bool = False) -> Table:
 
 
 def rectangles(rows: int, columns: int) -> Table:
-    """The non-empty axis-parallel rectangles of a grid."""
+    """The non-empty axis-parallel rectangles of a grid, whose points run row by row."""
     _positive(rows=rows, columns=columns)
     limits.check_table(comb(rows + 1, 2) * comb(columns + 1, 2), rows * columns)
     (row_spans, in_rows), (column_spans, in_columns) = _spans(rows), _spans(columns)
@@ -77,7 +88,11 @@ def rectangles(rows: int, columns: int) -> Table:
 
 
 def monomials(variables: int, *, monotone: bool = False, with_contradiction: bool = False) -> Table:
-    """The conjunctions of literals on every input. `v1_nv3` is v1 and not v3; `top` is empty."""
+    """The conjunctions of literals on every Boolean input.
+
+    The inputs are in binary counting order, v1 being the highest bit. `v1_nv3` is v1 and not
+    v3, and `top` is empty.
+    """
     _positive(variables=variables)
     limits.check_table(_power(2 if monotone else 3, variables), _power(2, variables))
     names, rows = _conjunctions(_cube(variables), monotone)
@@ -96,7 +111,7 @@ def parities(variables: int) -> Table:
 
 
 def boolean_thresholds(variables: int) -> Table:
-    """The linearly separable labellings of the cube, both constants included."""
+    """The linearly separable labellings of the cube on up to 5 variables, constants included."""
     _positive(variables=variables)
     limits.Limit(len(_LARGEST_WEIGHT), "variables for threshold functions").check(variables)
     largest = _LARGEST_WEIGHT[variables - 1]
@@ -187,7 +202,7 @@ def sunflower(rivals: int, petal: int) -> ErrorSets:
 
 
 def appendix_f_errors(
-    m: int, alpha: Fraction | float, beta: Fraction | float, *, group: int = 6_000, seed: int = 0
+    m: int, alpha: Share, beta: Share, *, group: int = 6_000, seed: int = 0
 ) -> Iterator[Numbers]:
     """Appendix F's 5·`group` wrong hypotheses, one sorted array of errors at a time.
 
@@ -224,12 +239,25 @@ def appendix_f_errors(
 
 
 def appendix_f(
-    m: int, alpha: Fraction | float, beta: Fraction | float, *, group: int = 6_000, seed: int = 0
+    m: int, alpha: Share = 0.0, beta: Share = 0.0, *, group: int = 6_000, seed: int = 0
 ) -> ErrorSets:
-    """The class of `appendix_f_errors` and the target."""
+    """A class of the paper's pruning experiment, in its Appendix F.
+
+    It has the target, and five groups that are wrong on 2, 4, 6, 8 and 10% of the m examples.
+    """
     errors = appendix_f_errors(m, alpha, beta, group=group, seed=seed)
     _check_error_sets(m, len(APPENDIX_F_PERCENTS) * group, group * sum(_appendix_f_sizes(m)))
     return _error_sets((wrong.tolist() for wrong in errors), m)
+
+
+def lower_bound(cover: str, leaf: int | None = None, depth: int | None = None) -> ErrorSets:
+    """A leaf's class in the paper's Appendix D.
+
+    Each line of `cover`, an .hgr file, lists the sets that hold one item. As CSV, the class keeps
+    its names.
+    """
+    tree = Tree.from_cover(read_class(cover), depth)
+    return tree.leaf_class(tree.leaves[0] if leaf is None else leaf)
 
 
 def _appendix_f_sizes(m: int) -> list[int]:

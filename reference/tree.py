@@ -111,15 +111,12 @@ class Tree:
         return range(node << down, (node + 1) << down)
 
     def leaf_task(self, leaf: int) -> Task:
-        """That of `leaf_class`, without building the copies that padding adds and a task merges."""
-        return self._class(leaf, self.holders).task()
+        """It is the same with or without the copies that padding adds."""
+        return self.leaf_class(leaf, copies=False).task()
 
-    def leaf_class(self, leaf: int) -> ErrorSets:
+    def leaf_class(self, leaf: int, *, copies: bool = True) -> ErrorSets:
         """A leaf's class, in the order in which its learner, `first`, offers the hypotheses."""
-        padding = self.holders[-1:] * (self.items - len(self.holders))
-        return self._class(leaf, self.holders + padding)
-
-    def _class(self, leaf: int, items: tuple[tuple[int, ...], ...]) -> ErrorSets:
+        items = self.holders + self.holders[-1:] * (self.items - len(self.holders)) * copies
         path = self.path(leaf)
         limits.ERRORS.check((self.items - 1) * sum(map(len, set(self.holders))))
         names, errors = ["near"], list[tuple[int, ...]]([(self.m - 1,)])

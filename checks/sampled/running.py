@@ -1,16 +1,21 @@
-"""`run`: seeded runs against one learner, judged against the same claims as `check`."""
+"""`run`: seeded runs against one learner, judged against the same claims as `check`.
 
-from collections.abc import Callable, Mapping, Sequence
+The code is played as it is, here or on workers. Nothing is assumed of it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.verdicts import overall
 from teachcert.checks.findings import ClassOrPath, Findings, Report, as_class, constants, reported
+from teachcert.checks.parallel import in_order
 from teachcert.checks.question import AnyModel, Question, name_of
 from teachcert.checks.sampled.evidence import (
     DEFAULT_LEVEL,
@@ -18,53 +23,42 @@ from teachcert.checks.sampled.evidence import (
     judge_runs,
     refuse_unjudgeable,
 )
-from teachcert.checks.sampled.learner_choice import model_played
-from teachcert.checks.sampled.playing import Match
 from teachcert.checks.sampled.statistics import Estimate
-from teachcert.exact.budget import Budget, Limits
-from teachcert.reference import InputError, Run, Task
+from teachcert.exact.budget import Budget, LimitReached, Limits
+from teachcert.reference import Consistent, InputError, Run, SeededChance, Task, WorstCase
 from teachcert.reference.chance.seeded import seeded_globals
 from teachcert.reference.formats.frames import Figure, Row
 from teachcert.reference.formats.records import Record
-from teachcert.reference.learners import Learner
-from teachcert.reference.models import Custom, is_within
-from teachcert.reference.play import MAX_STEPS
+from teachcert.reference.learners import LEARNERS, Learner
+from teachcert.reference.models import Custom, LearnerModel, as_model, is_within
+from teachcert.reference.play import MAX_STEPS, play
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.reference.replies import takes_batches
+from teachcert.reference.runs import Ending, Step
 from teachcert.reference.tree import Tree
 from teachcert.usercode.evidence.memory import Memory
 
 MAX_RUNS = 1_000_000
 SECONDS_TO_CERTIFY = 3
+PIECES = 16
+"""Each takes a copy of the class to its worker, so there are few."""
+REPEATED_STEPS = 300
 SHARED = 20_000
 """How many recent steps and runs are looked through for an equal one."""
 
-
-@dataclass(frozen=True)
-class Plan:
-    """How a sample is taken. The limits are for each run."""
-
-    runs: int = 100
-    seed: int = 0
-    level: Fraction = DEFAULT_LEVEL
-    seconds: float | None = None
-    max_steps: int = MAX_STEPS
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.runs <= MAX_RUNS:
-            raise InputError(f"the number of runs must be from 1 to {MAX_RUNS:,}")
-        checked_level(self.level)
+Played = tuple[tuple[Step, ...], Ending]
+"""A run without its task, which a worker need not send back."""
 
 
 @dataclass(frozen=True)
 class Sample(Findings):
     runs: Sequence[Run] = field(repr=False)
-    learner: str
     level: Fraction
-    limit: str | None
-    repeatable: bool = field(default=True, kw_only=True)
+    learner: str = "recorded"
+    limit: str | None = None
+    repeatable: bool = True
     """False if the code was seen to remember, or a run went another way with the same seed."""
-    why_sampled: str | None = field(default=None, kw_only=True)
+    why_sampled: str | None = None
     """What stopped `check`, if that was tried first."""
 
     @property
@@ -129,9 +123,9 @@ def run(
     question = Question.of(teacher, parameters or {}, claims, claims_of, None, model, sampled=True)
     if question.like:
         raise InputError("sampled runs cannot judge conformance: use check")
-    cls = as_class(cls)
+    cls, level, samples = as_class(cls), checked_level(level), list[Sample]()
     names = cls.targets if target is None else [target]
-    plan, samples = Plan(runs, seed, level, seconds, max_steps), list[Sample]()
+    limits: dict[str, Any] = {"seconds": seconds or Limits.seconds, "max_steps": max_steps}
 
     def tell(doing: str) -> None:
         if progress:
@@ -139,7 +133,7 @@ def run(
 
     for name in names:
         task = cls.task(name, without_target=without_target)
-        samples.append(sample(question, task, learner, plan, executor, tell))
+        samples.append(sample(question, task, learner, runs, seed, level, executor, tell, **limits))
     return reported(question, samples, "consistent")
 
 
@@ -147,40 +141,40 @@ def sample(
     question: Question,
     where: Task | Tree,
     learner: str | Learner | None,
-    plan: Plan,
+    runs: int,
+    seed: int,
+    level: Fraction = DEFAULT_LEVEL,
     executor: Executor | None = None,
     progress: Callable[[str], None] = lambda text: None,
+    **limits: Any,
 ) -> Sample:
-    """The runs on one task, or each on a uniform leaf of a tree, and their verdicts."""
+    """The runs on one task, or each on a uniform leaf of a tree, with the `limits` of a `Match`."""
+    if not 1 <= runs <= MAX_RUNS:
+        raise InputError(f"the number of runs must be from 1 to {MAX_RUNS:,}")
     refuse_unjudgeable(question.all_claims)
     task = where if isinstance(where, Task) else where.leaf_task(where.leaves[0])
-    limits = Limits(seconds=plan.seconds or Limits.seconds)
-    with seeded_globals(plan.seed):
-        context = question.context(task, None, Budget(limits))
+    with seeded_globals(seed):
+        context = question.context(task, None, Budget())
         batches = takes_batches(question.start(context.setting))
     learner = learner or context.model.demanding_learner
     function, forced = question.learner_source(learner).maker, question.model is not None
-    own_model = model_played(function, context.model, task, forced, batches)
+    own_model = _model_played(function, context.model, task, forced, batches)
     if not is_within(own_model, context.model, task):
         context.model = own_model
     kept = None if isinstance(own_model, Custom) else own_model
-    match = Match(question, where, learner, kept, plan.seed, plan.max_steps, limits)
+    match = Match(question, where, learner, seed, model=kept, **limits)
 
     memory = Memory({"the teacher": question.source.maker, "the learner": function})
-    played, limit = _played(match, plan.runs, executor, progress)
+    played, limit = _played(match, runs, executor, progress)
     repeatable = (bool(limit) or match.repeats(played)) and not memory.change()
     if executor and not repeatable:  # each worker would start from the same memory, coins and all
-        played, limit = _played(
-            replace(match, question=replace(question)), plan.runs, None, progress
-        )
-    level = checked_level(plan.level)
-    findings = findings_of(question, context, played, level, plan.runs - len(played))
-    how: dict[str, Any] = {"learner": name_of(learner), "level": level, "limit": limit}
-    return Sample(**vars(findings), **how, runs=played, repeatable=repeatable)
+        played, limit = _played(replace(match, question=replace(question)), runs, None, progress)
+    found = judged(question, context, played, level, runs - len(played), match.seconds)
+    return replace(found, learner=name_of(learner), limit=limit, repeatable=repeatable)
 
 
 def _played(
-    match: Match, count: int, executor: Executor | None, progress: Callable[[str], None]
+    match: "Match", count: int, executor: Executor | None, progress: Callable[[str], None]
 ) -> tuple[list[Run], str | None]:
     """The runs, and the limit that stopped them. Equal steps and runs are kept once."""
     step_once, steps_once = (lru_cache(SHARED)(lambda value: value) for _ in range(2))
@@ -198,20 +192,117 @@ def _played(
     return runs, f"run {len(runs):,} reached the limit on {cause} at step {steps:,}"
 
 
-def findings_of(
-    question: Question, context: Context, runs: Sequence[Run], level: Fraction, missing: int
-) -> Findings:
-    """The verdicts on played or recorded runs. The optima get a time limit of their own."""
-    context.budget = Budget(context.budget.limits)
-    context.seconds_to_certify = SECONDS_TO_CERTIFY
+def judged(
+    question: Question,
+    context: Context,
+    runs: Sequence[Run],
+    level: Fraction,
+    missing: int,
+    seconds: float,
+) -> Sample:
+    """The verdicts on played or recorded runs. The optima get `seconds` of their own."""
+    context.budget, context.seconds_to_certify = Budget(Limits(seconds=seconds)), SECONDS_TO_CERTIFY
     context.teaching_optimum()
     verdicts, left_out = judge_runs(question.all_claims, context, runs, level, missing)
-    return Findings(
-        context.task.target,
-        overall((verdict.verdict for verdict in verdicts), "consistent"),
-        verdicts,
-        left_out,
-        context.optima,
-        context.model,
-        constants(context),
-    )
+    verdict = overall((one.verdict for one in verdicts), "consistent")
+    about = context.optima, context.model, constants(context)
+    return Sample(context.task.target, verdict, verdicts, left_out, *about, runs, level)
+
+
+@dataclass(frozen=True)
+class Match:
+    """A teacher and a learner on one task. A run's coins depend on the seed and its number."""
+
+    question: Question
+    task: Task | Tree
+    """Of a tree, each run draws a leaf."""
+    learner: str | Learner
+    seed: int = 0
+    seconds: float = Limits.seconds
+    max_steps: int = MAX_STEPS
+    """Both limits are for each run."""
+    model: LearnerModel | None = None
+    """By default the question's. A user's cannot travel to a worker in any other way."""
+
+    def runs(self, count: int, executor: Executor | None = None) -> Iterator[Run]:
+        """That many, or up to the first that reaches a limit and so is unfinished."""
+        if executor is None:
+            yield from self._play(range(count))
+            return
+        size = -(-count // PIECES)
+        pieces = [range(start, min(count, start + size)) for start in range(0, count, size)]
+        with closing(in_order(executor, self.on_worker, pieces)) as results:
+            for numbers, piece in zip(pieces, results, strict=True):
+                for number, played in zip(numbers, piece, strict=False):
+                    yield Run(self.task_of(number), *played)
+                if piece[-1][1] == "unfinished":
+                    return
+
+    def on_worker(self, numbers: range) -> list[Played]:
+        return [(one.steps, one.ending) for one in self._play(numbers)]
+
+    def repeats(self, runs: Sequence[Run]) -> bool:
+        """Whether the last run and the first few go the same way when they are played again."""
+        numbers, left = [len(runs) - 1, *range(len(runs) - 1)], REPEATED_STEPS
+        for number, again in zip(numbers, self._play(numbers), strict=False):
+            if again.ending != "unfinished" and _replies(again) != _replies(runs[number]):
+                return False
+            if (left := left - max(len(again.steps), REPEATED_STEPS // 10)) <= 0:
+                break
+        return True
+
+    def task_of(self, number: int) -> Task:
+        if isinstance(self.task, Task):
+            return self.task
+        leaves, chance = self.task.leaves, SeededChance(f"leaf {self.seed} {number}")
+        return self.task.leaf_task(leaves[chance.below(len(leaves))])
+
+    def _play(self, numbers: Sequence[int]) -> Iterator[Run]:
+        question, learner = self.question, self.question.learner_source(self.learner).maker
+        for number in numbers:
+            task, seed = self.task_of(number), f"{self.seed} {number}"
+            budget, steps = Budget(Limits(seconds=self.seconds)), list[Step]()
+            try:
+                with seeded_globals(seed), budget.alarm():
+                    one = play(
+                        question.start(question.setting(task)),
+                        task,
+                        learner,
+                        seed,
+                        model=self.model or question.context(task, None, budget).model,
+                        max_steps=self.max_steps,
+                        on_step=partial(_note, steps, budget),
+                    )
+            except LimitReached:
+                one = Run(task, tuple(steps), "unfinished")
+            yield one
+            if one.ending == "unfinished":
+                return
+
+
+def _note(steps: list[Step], budget: Budget, step: Step) -> None:
+    steps.append(step)
+    if not budget.seconds_left:  # the alarm rings only twice a second
+        budget.poll()
+
+
+def _replies(run: Run) -> list[object]:
+    """Without the tosses, whose items are the teacher's own and need not compare equal."""
+    return [(step.offered, step.reply, step.examples, step.figures) for step in run.steps]
+
+
+def _model_played(
+    learner: Learner, wanted: LearnerModel, task: Task, forced: bool, batches: bool
+) -> LearnerModel:
+    """The model that the learner plays by. No run can show that a learner is uniform."""
+    own = next((model for known, model in LEARNERS.values() if known is learner), None)
+    if own is None and hasattr(learner, "learner_model"):
+        own = as_model(learner.learner_model)
+    any_learner = Consistent() if task.k else WorstCase()
+    if wanted.drawn_by_learner and own != wanted:
+        if forced:
+            raise InputError("only a learner that is uniform can play under the uniform model")
+        return own if own and own.remembers_answers and not batches else any_learner
+    if own is None or forced or not wanted.remembers_answers or is_within(own, wanted, task):
+        return wanted
+    return own if own.only_consistent else any_learner

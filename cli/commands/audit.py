@@ -57,7 +57,7 @@ def command(
     from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.question import parse_parameters
     from teachcert.cli import terminal
-    from teachcert.cli.reports.audit import show_audits
+    from teachcert.cli.reports.run import show_audits
     from teachcert.reference import InputError, read_class
 
     if [path, *logs].count("-") > 1:

@@ -7,57 +7,29 @@ from typing import Any
 import click
 
 from teachcert.cli import options
+from teachcert.cli.commands.compare import contest
+from teachcert.cli.commands.make import sized
 
-shared = options.together(
-    click.option(
-        "--runs", type=options.COUNT, default=100, show_default=True, help="For a sampled row."
-    ),
-    options.seed,
-    options.csv,
-    options.plot("the examples sent against the size"),
-    options.as_json,
+outputs = options.together(
+    options.csv, options.plot("the examples sent against the size"), options.as_json
 )
 
 
 @click.command("growth")
 @click.argument("family")
 @click.option("--sizes", required=True, metavar="16,64,256", help="The sizes of the class.")
-@click.option(
-    "--teacher",
-    "teachers",
-    multiple=True,
-    default=["base"],
-    metavar="NAME",
-    help="A reference teacher or FILE.py:NAME. Repeat it.  [default: base]",
+@contest(
+    "A reference teacher or FILE.py:NAME. Repeat it.  [default: base]",
+    states=20_000,
+    seconds=60,
+    time="Sample a teacher whose check takes longer.",
 )
-@options.assignments("A parameter, for each teacher that takes it.")
 @click.option("--target", metavar="NAME", help="The target.  [default: the costliest]")
 @options.without_target
 @options.claims
 @click.option("--learner", metavar="NAME", help="Play only this learner, as `run` names it.")
-@click.option(
-    "--max-states",
-    type=options.COUNT,
-    default=20_000,
-    show_default=True,
-    help="Sample a teacher from the size at which it has more states.",
-)
-@click.option(
-    "--time-limit",
-    type=options.SECONDS,
-    default=60,
-    show_default=True,
-    help="Likewise if one check takes longer.",
-)
-@shared
-def command(
-    family: str,
-    sizes: str,
-    assignments: tuple[str, ...],
-    max_states: int,
-    time_limit: float,
-    **rest: Any,
-) -> None:
+@outputs
+def command(family: str, sizes: str, **rest: Any) -> None:
     """Show how many examples teachers send as a class grows.
 
     A row is exact where `check` reaches, and otherwise sampled.
@@ -71,24 +43,28 @@ def command(
 
     \b
     Example:
-      teachcert growth chain --sizes 4,8 --teacher base --teacher rand --model worst-case
+      teachcert growth chain --sizes 128,1024,4096 --teacher base --teacher threshold
     """
     from teachcert.checks.question import parse_parameters
-    from teachcert.cli.commands.make import family_from
     from teachcert.exact.budget import Limits
     from teachcert.reference import InputError
+    from teachcert.usercode.loading import is_file_reference
 
     words = sizes.replace(",", " ").split()
     if not all(re.fullmatch("[1-9][0-9]{0,17}", word) for word in words):
         raise InputError("--sizes takes whole numbers from 1, such as 16,64,256")
-    rest |= {"parameters": parse_parameters(assignments), "limits": Limits(max_states, time_limit)}
-    chosen, source = family_from(family)
-    report(f"Family {family}.", [source], family=chosen, sizes=map(int, words), **rest)
+    rest["limits"] = Limits(rest.pop("max_states"), rest.pop("time_limit"))
+    rest["parameters"] = parse_parameters(rest.pop("assignments"))
+    rest["teachers"] = rest["teachers"] or ["base"]
+    as_named = is_file_reference(family) or family.startswith("lower-bound") or not family.strip()
+    inputs = [family.rpartition(":")[0], family.removeprefix("lower-bound").strip()]
+    rest |= {"family": family if as_named else sized(family), "sizes": map(int, words)}
+    report(f"Family {family}.", inputs, **rest)
 
 
 def report(
     title: str,
-    inputs: list[str | None],
+    inputs: list[str],
     csv: str | None,
     plot: str | None,
     as_json: bool,
@@ -99,7 +75,7 @@ def report(
     from teachcert.checks.plots import check_format, plot_growth
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
-    from teachcert.cli.reports.growth import show_growth
+    from teachcert.cli.reports.compare import show_growth
 
     code = [*rest["teachers"], *map(rest.get, ("learner", "model", "claims_of"))]
     require_writable([csv, plot], [*inputs, *map(source_file, code)])

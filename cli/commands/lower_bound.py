@@ -5,43 +5,21 @@ from typing import Any
 import click
 
 from teachcert.cli import options
-from teachcert.cli.options import COUNT
+from teachcert.cli.commands.compare import contest
 
 
 @click.command("lower-bound")
 @click.argument("path", metavar="COVER.hgr")
-@click.option("--depth", type=COUNT, help="Pad to 2^DEPTH items.  [default: the least]")
-@click.option(
-    "--teacher", "own", multiple=True, metavar="FILE.py:NAME", help="Count your teacher too."
+@click.option("--depth", type=options.COUNT, help="Pad to 2^DEPTH items.  [default: the least]")
+@contest(
+    "Count your own teacher too, as FILE.py:NAME.",
+    states=20_000,
+    seconds=10,
+    time="For each of: the cover, TS, the game, a teacher's exact count, and all samples.",
 )
 @click.option("--no-reference", is_flag=True, help="Leave the reference teachers out.")
-@options.assignments("A parameter, for each teacher that takes it.")
-@click.option(
-    "--max-states",
-    type=COUNT,
-    default=20_000,
-    show_default=True,
-    help="Sample a teacher that has more states, on all leaves together.",
-)
-@click.option("--runs", type=COUNT, default=100, show_default=True, help="For a sampled teacher.")
-@options.seed
-@click.option(
-    "--time-limit",
-    type=options.SECONDS,
-    default=10,
-    show_default=True,
-    help="For each of: the cover, TS, the game, a teacher's exact count, and all samples.",
-)
 @options.as_json
-def command(
-    path: str,
-    depth: int | None,
-    own: tuple[str, ...],
-    no_reference: bool,
-    assignments: tuple[str, ...],
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def command(path: str, depth: int | None, no_reference: bool, as_json: bool, **rest: Any) -> None:
     """Find the best possible teacher on Appendix D's classes.
 
     Each line of COVER.hgr lists the sets that hold one item. The learner holds the class of one
@@ -60,8 +38,8 @@ def command(
     from teachcert.reference.tree import Tree
 
     tree = Tree.from_cover(read_class(path), depth)
-    teachers = [*(() if no_reference else TEACHERS), *own]
+    teachers = [*(() if no_reference else TEACHERS), *rest.pop("teachers")]
     with terminal.prints_aside(), terminal.progress() as progress:
-        parameters = parse_parameters(assignments)
+        parameters = parse_parameters(rest.pop("assignments"))
         found = lower_bound(tree, teachers, parameters=parameters, progress=progress, **rest)
     terminal.finish(found, lambda: show_lower_bound(path, found), as_json)

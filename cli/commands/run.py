@@ -68,10 +68,10 @@ def command(
       teachcert run examples/warmuth.csv --teacher base --learner stubborn --runs 200 --seed 1
     """
     from teachcert.checks import run
+    from teachcert.checks.audit import write_log
     from teachcert.checks.claims.expressions import parse_number
     from teachcert.checks.parallel import workers
     from teachcert.checks.plots import check_format, plot_runs
-    from teachcert.checks.sampled.recorded import write_log
     from teachcert.cli import terminal
     from teachcert.cli.outputs import require_writable, source_file
     from teachcert.cli.questions import question_from

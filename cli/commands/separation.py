@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from teachcert.cli import options
-from teachcert.cli.commands.growth import report, shared
+from teachcert.cli.commands.compare import runs
+from teachcert.cli.commands.growth import outputs, report
 
 if TYPE_CHECKING:
     from teachcert.reference import SeededChance, View
@@ -31,7 +32,8 @@ PAIRS = "base/ordered rand/ordered close/near base/near close/far rand/uniform b
 @click.option(
     "--depth", type=options.COUNT, default=10, show_default=True, help="The deepest tree."
 )
-@shared
+@runs
+@outputs
 def command(path: str | None, depth: int, **rest: Any) -> None:
     """Show examples / TS as Appendix D's tree deepens.
 
@@ -44,6 +46,7 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
     """
     from teachcert.checks import Question
     from teachcert.checks.growth import TWO_SETS
+    from teachcert.exact.budget import Limits
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 
@@ -52,9 +55,10 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
     report(
         "Teacher/learner. The smooth learner opens one error from the target (near), or at the "
         "root (far).",
-        [path],
+        [path or ""],
         family=tree.at_depth,
         sizes=range(tree.depth, tree.at_depth(depth).depth + 1),
         teachers={k: Question(t, **LEARNERS[one], sampled=True) for k, (t, one) in pairs.items()},
+        limits=Limits(states=500),
         **rest,
     )

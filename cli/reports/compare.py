@@ -1,11 +1,13 @@
-"""What `compare` prints."""
+"""What `compare` and `growth` print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from fractions import Fraction
 
 from teachcert.checks import Result, Sample
 from teachcert.checks.claims.verdicts import Verdict
-from teachcert.checks.compare import Comparison, Comparisons, why_not_compared
-from teachcert.checks.growth import Growth
+from teachcert.checks.compare import Comparison, Comparisons, Costs, Found, why_not_compared
+from teachcert.checks.growth import MOST_TARGETS, Growth, Point
+from teachcert.checks.sampled.statistics import Estimate
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.reports.run import ERRORS_NOTE
 from teachcert.cli.reports.verdicts import (
@@ -17,10 +19,12 @@ from teachcert.cli.reports.verdicts import (
     optimum_text,
     say_how_explored,
     say_verdict,
+    ts_text,
     worst_text,
 )
 from teachcert.cli.terminal import say, show_table
 from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.reference.classes import TARGET
 
 HEADER = ["teacher", "how", "learner", "mean", "most", "bound", "P(FAIL)", "its bound", "claims"]
 Table = tuple[str, tuple[tuple[str, ...], ...], tuple[str, ...]]
@@ -40,14 +44,12 @@ def show_comparisons(comparisons: Comparisons) -> None:
         show_table(HEADER, rows)
         for note in notes:
             say(f"  {note}")
-    found = [one for c in comparisons if c.same_as is None for one in c.teachers.values()]
-    say_how_to_read(comparisons, found, "k")
+    _say_how_to_read(comparisons, "k")
 
 
-def say_how_to_read(
-    report: Comparisons | Growth, found: Sequence[Result | Sample], *more: str
-) -> None:
-    """What goes under a table of these findings, which has `more` symbols of its own."""
+def _say_how_to_read(report: Costs, *more: str) -> None:
+    """What goes under its table, which has `more` symbols of its own."""
+    found = [one for each in report.by_teacher.values() for one in each]
     exact = [one for one in found if isinstance(one, Result)]
     say()
     say("Mean, most and bound count examples, in runs that fail too, so read them beside P(FAIL).")
@@ -79,11 +81,11 @@ def _table(comparison: Comparison) -> Table:
     sizes = ", ".join(optimum_text(n, optima[n]) for n in ("TS", "TS_k", "CS") if n in optima)
     constants = next(iter(found.values())).constants
     counts = ", ".join(f"{name} = {constants[name]:,}" for name in ("m", "n", "k"))
-    notes = tuple(note for named in reversed(found.items()) for note in notes_on(*named))
-    return f"{counts}; {sizes}", tuple(cells(*named) for named in found.items()), notes
+    notes = tuple(note for named in reversed(found.items()) for note in _notes(*named))
+    return f"{counts}; {sizes}", tuple(_cells(*named) for named in found.items()), notes
 
 
-def notes_on(name: str, found: Result | Sample) -> Iterator[str]:
+def _notes(name: str, found: Found) -> Iterator[str]:
     if reason := why_not_compared(found):
         yield f"{name} is not compared, since it does not always teach: {reason}."
     for claim in found.claims:
@@ -99,7 +101,7 @@ def _demand(claim: Verdict) -> str:
     return f" The claim is “{claim.statement}”." * (claim.statement != claim.name)
 
 
-def cells(name: str, found: Result | Sample) -> tuple[str, ...]:
+def _cells(name: str, found: Found) -> tuple[str, ...]:
     if isinstance(found, Result):
         how = ["stopped at a limit" if found.limit else "exact", str(found.model)]
         worsts = found.expected_examples, found.max_examples, found.fail_probability
@@ -113,8 +115,50 @@ def cells(name: str, found: Result | Sample) -> tuple[str, ...]:
     return name, *how, mean, most, examples_bound_text(found), fails, _on_fail(found), found.verdict
 
 
-def _on_fail(found: Result | Sample) -> str:
+def _on_fail(found: Found) -> str:
     claim = next((claim for claim in found.claims if claim.name == "fail_probability"), None)
     if claim is None or claim.bound is None:
         return "none"
     return short_text(claim.bound.interval.high) + " (vacuous)" * claim.vacuous
+
+
+def show_growth(title: str, growth: Growth) -> None:
+    points = growth.points
+    rows = [_growth_row(point) for each in growth.series.values() for point in each]
+    header = [name for name in rows[0] if any(row[name] for row in rows)]
+    say(title)
+    say()
+    show_table(header, ([row[name] for name in header] for row in rows))
+    first_at: dict[str, int] = {}
+    for point in points:
+        for note in _notes(point.teacher, point.found):
+            first_at.setdefault(note, point.size)
+    for note, size in first_at.items():
+        say(f"  At size {size:,}, {note}")
+    if "target" in header:
+        say(f"A row is about one target: by default the costliest of up to {MOST_TARGETS}.")
+    if "best" in header:
+        say("The leaf is uniform. Best is the least mean of any teacher that always teaches.")
+    _say_how_to_read(growth)
+
+
+def _growth_row(point: Point) -> dict[str, str]:
+    found, best = point.found, point.best_expected
+    row = dict(zip(HEADER, _cells(point.teacher, found), strict=True))
+    ratio = NO_COUNT
+    if found.ts and not found.limit and not why_not_compared(found):
+        if isinstance(found, Result):
+            ratio = short_text(Fraction(found.expected_examples.low) / found.ts)
+        elif mean := found.mean_examples:
+            ratio = str(Estimate(mean.mean / found.ts, mean.error / found.ts))
+    return {
+        "teacher": row["teacher"],
+        "size": f"{point.size:,}",
+        **{name: f"{found.constants[name]:,}" for name in ("m", "n")},
+        "target": "" if found.target == TARGET else found.target,
+        "TS": ts_text(found),
+        "best": "" if best is None else short_text(best),
+        **{name: row[name] for name in ("how", "learner", "mean")},
+        "mean/TS": "" if found.ts == 1 else ratio,
+        **{name: row[name] for name in ("most", "bound", "P(FAIL)", "claims")},
+    }

@@ -25,9 +25,7 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
 
     worst, mean = found.closed_forms
     at_least = "" if found.cover.optimal else "≥ "
-    rows = [
-        ["closed forms", f"{at_least}{short_text(mean)}", f"{at_least}{worst}", "0", "on paper"]
-    ]
+    rows = [["closed forms", f"{at_least}{short_text(mean)}", f"{at_least}{worst}", "0", "in Lean"]]
     if game and game.expected is not None:
         how = f"exact, {counted(game.positions, 'position')}"
         rows.insert(0, ["best possible", short_text(game.expected), str(game.worst_case), "0", how])
@@ -64,7 +62,8 @@ def show_lower_bound(path: str, found: LowerBound) -> None:
 
 def _cells(count: ExactCount | SampledCount) -> list[str]:
     if isinstance(count, ExactCount):
-        return [*map(worst_text, (count.mean, count.most, count.untaught)), "exact"]
+        worsts = count.expected_examples, count.most, count.untaught_probability
+        return [*map(worst_text, worsts), "exact"]
     if not (runs := len(count.examples)):
         return ["?", "?", "?", "a run did not end in time"]
     untaught = f"{count.untaught_runs} of {runs}"

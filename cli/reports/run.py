@@ -1,11 +1,13 @@
-"""What `run` prints for people."""
+"""What `run` and `audit` print for people."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from statistics import median_low
 
 from teachcert.checks import Report, Sample, Verdict
+from teachcert.checks.audit import Audit
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.sampled.statistics import CONFIDENCE, Estimate
 from teachcert.cli.reports.verdicts import (
@@ -18,9 +20,11 @@ from teachcert.cli.reports.verdicts import (
     ts_text,
 )
 from teachcert.cli.terminal import counted, say, show_table
+from teachcert.exact.optima import SetReport
 from teachcert.reference import Run
 from teachcert.reference.arithmetic.numbers import short_text
 
+MOST_RUNS_LISTED = 12
 ERRORS_NOTE = f"After ± is half the width of an approximate {CONFIDENCE:.0%} confidence interval."
 
 
@@ -36,12 +40,12 @@ def show_samples(report: Report[Sample], teacher: str, seed: int) -> None:
             "The runs were played one after another, in one process.",
             "yellow",
         )
-    show_spread(report.results)
+    _show_spread(report.results)
     numbers = {id(run): n for sample in report.results for n, run in enumerate(sample.runs, 1)}
-    show_findings(report, lambda run: f"run number {numbers[id(run)]:,}")
+    _show_findings(report, lambda run: f"run number {numbers[id(run)]:,}")
 
 
-def show_spread(samples: Sequence[Sample]) -> None:
+def _show_spread(samples: Sequence[Sample]) -> None:
     say_constants(samples)
     say()
     _say_ratios(samples)
@@ -76,7 +80,7 @@ def _say_ratios(samples: Sequence[Sample]) -> None:
     say()
 
 
-def show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
+def _show_findings(report: Report[Sample], which: Callable[[Run], str]) -> None:
     """The claims and the verdict. `which` names a run, so that it can be found."""
     samples = report.results
     show_claims(samples, "observed")
@@ -116,3 +120,49 @@ def _spread(sample: Sample) -> list[object]:
         sample.failed,
         sample.verdict,
     ]
+
+
+def show_audits(report: Report[Audit]) -> None:
+    audits, first = report.results, report.results[0]
+    rows = [row for one in audits for row in zip(one.places, one.runs, one.sets, strict=True)]
+    say(f"Read {counted(len(rows), 'run')}. Every answer was legal for a {first.model} learner.")
+    if first.model.drawn_by_learner:
+        say("No log can show that answers were drawn uniformly: that is taken on trust.")
+    if first.teacher:
+        say(f"The claims are those of {first.teacher}.")
+    else:
+        say("No reference teacher is named. To judge the paper's bounds too, give --teacher.")
+    _show_spread(audits)
+    if len(rows) <= MOST_RUNS_LISTED:
+        show_table(
+            ["run at", "ending", "sent", "the set sent is"],
+            ([at, run.ending, len(run.sent), _kind(s) + _reason(s, run)] for at, run, s in rows),
+        )
+    else:
+        counts = Counter(_kind(one) for _, _, one in rows)
+        firsts = {_kind(one): at for at, _, one in reversed(rows)}
+        show_table(
+            ["the set sent is", "runs", "first at"],
+            ([kind, f"{count:,}", firsts[kind]] for kind, count in counts.most_common()),
+        )
+    if any(run.ending == "accept" and not one.teaching for _, run, one in rows):
+        say("A run can rightly end without a teaching set, if a best hypothesis is offered early.")
+    say()
+    places = {id(run): at for at, run, _ in rows}
+    _show_findings(report, lambda run: f"the run at {places[id(run)]}")
+
+
+def _kind(one: SetReport) -> str:
+    if not one.minimal:
+        return "a teaching set, but not minimal" if one.teaching else "no teaching set"
+    return {
+        True: "a minimum teaching set",
+        False: "a minimal teaching set, but not minimum",
+        None: "a minimal teaching set, and perhaps minimum",
+    }[one.minimum]
+
+
+def _reason(one: SetReport, run: Run) -> str:
+    if one.rival is not None:
+        return f": {run.task.names[one.rival]} is not ruled out"
+    return "" if one.redundant is None else f": {run.task.examples[one.redundant]} is redundant"

@@ -90,28 +90,32 @@ def test_no_reference_teacher_continued_after_fail_beats_the_game(name):
         tree, question = tree_of(row), Question(name)
         teacher = question.source(question.setting(tree.leaf_class(tree.leaves[0]).task()))
         count = exact_count(teacher, tree, Limits())
-        if count.untaught.low:
+        if count.untaught_probability.low:
             count = exact_count(Persistent(teacher, teacher), tree, Limits())
-        assert count.untaught.low == 0
-        assert count.untaught.high < 1e-12
+        assert count.untaught_probability.low == 0
+        assert count.untaught_probability.high < 1e-12
         # Chains of restarts are cut off, so the mean is known to within 1e-12.
-        assert count.mean.high >= Fraction(row["best_expected"])
-        assert count.mean.high - count.mean.low < 1e-12
+        assert count.expected_examples.high >= Fraction(row["best_expected"])
+        assert count.expected_examples.high - count.expected_examples.low < 1e-12
         assert count.most.low >= int(row["best_worst_case"])
 
 
 def test_a_teacher_that_may_fail_does_undercut_the_game():
     found = lower_bound(Tree.of([[0], [1]], 2, depth=2), ["close"])
     count = found.teachers["close"]
-    assert count.untaught.low == 1
-    assert count.mean.high < found.game.expected
+    assert count.untaught_probability.low == 1
+    assert count.expected_examples.high < found.game.expected
 
 
 def test_the_solved_teacher_has_the_games_value_under_the_explorer():
     tree = Tree.of([[0], [1], [2]], 3)
     game = lower_bound(tree, []).game
     count = exact_count(game.expected_teacher, tree, Limits())
-    assert (count.mean.low, count.mean.high, count.untaught.high) == (5.5, 5.5, 0)
+    assert (
+        count.expected_examples.low,
+        count.expected_examples.high,
+        count.untaught_probability.high,
+    ) == (5.5, 5.5, 0)
 
 
 OWN = """

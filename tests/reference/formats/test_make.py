@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import EXAMPLES, cli, outside_data
 
-from teachcert.cli.commands.make import command
+from teachcert.cli.commands.make import EXAMPLES as FAMILIES
 from teachcert.reference import families, read_class
 from teachcert.reference.chance.stream import Stream
 from teachcert.reference.formats.files import parse_class
@@ -193,7 +193,7 @@ def test_refused_in_one_line(arguments):
 
 
 def test_help_lists_each_family_with_an_example():
-    for name in command.commands:
+    for name in FAMILIES:
         assert f"\n  {name} " in make("--help")
         assert f"teachcert make {name}" in make(f"{name} --help").split("Example:")[1]
 
