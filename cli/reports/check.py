@@ -30,7 +30,10 @@ def show_check(
 ) -> None:
     results = report.results
     say(f"Teacher {teacher}, against {learners_text(results[0].model)} and every coin.")
-    say_how_explored((result.by_history for result in results), teacher.lower() in TEACHERS)
+    unsure = any(result.limit for result in results)  # the evidence may be what stopped it
+    say_how_explored(
+        (result.by_history for result in results), unsure or teacher.lower() in TEACHERS
+    )
     say_constants(results)
     say_how_confirmed(results)
     say()
@@ -95,9 +98,8 @@ def _conclusion(report: Report[Result], exception: str) -> str:
     untried = sum(not result.states for result in results)
     limit, states = str(stopped.limit), counted(stopped.states, "state")
     return (
-        f"{where}. {limit[0].upper()}{limit[1:]}"
-        + ("" if states in limit else f", after {states}")
+        f"{where}. {limit[0].upper()}{limit[1:]}. It stopped after {states}"
         + (f", with target {stopped.target}. " if len(results) > 1 else ". ")
         + (f"{counted(untried, 'target')} after it went untried. " if untried else "")
-        + "`teachcert run` samples classes of any size."
+        + "`teachcert run` samples any teacher, on classes of any size."
     )

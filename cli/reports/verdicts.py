@@ -219,7 +219,9 @@ def severity(verdict: Verdict) -> tuple[bool, bool, bool, bool, object]:
 
 
 def say_violations(results: Iterable[Findings]) -> None:
-    """Each violated claim once, with its shortest run."""
+    """Each violated claim once, with its shortest run. A mean is told by its learner instead."""
+    from teachcert.checks.counterexamples.words import mean_lines  # loads the explorer
+
     found: dict[str, tuple[str, Verdict]] = {}
     violations = [(r.target, v) for r in results for v in r.claims if v.verdict == "violated"]
     for target, verdict in sorted(violations, key=lambda p: len(p[1].run.steps) if p[1].run else 0):
@@ -227,14 +229,13 @@ def say_violations(results: Iterable[Findings]) -> None:
     for target, verdict in found.values():
         say()
         say(f"{verdict.name} is violated with target {target}{_by_how_much(verdict)}", "bold red")
-        if verdict.run:
-            say_story(verdict.run.story())
+        say_story(mean_lines(verdict) or (verdict.run.story() if verdict.run else []))
         if verdict.detail:
             say(f"  {verdict.detail}")
 
 
 def say_story(lines: Sequence[str]) -> None:
-    from teachcert.checks.counterexamples.counterexample import abridged  # loads the explorer
+    from teachcert.checks.counterexamples.words import abridged  # loads the explorer
 
     for line in abridged(lines):
         say(f"  {line}")

@@ -38,7 +38,8 @@ def _parquet(file: io.BytesIO) -> Arrays:
 def _libsvm(file: io.BytesIO) -> Arrays:
     from sklearn.datasets import load_svmlight_file
 
-    return dict(zip("Xy", load_svmlight_file(file), strict=True))
+    text = io.BytesIO(file.getvalue().removeprefix(b"\xef\xbb\xbf"))
+    return dict(zip("Xy", load_svmlight_file(text), strict=True))
 
 
 class Format(NamedTuple):
