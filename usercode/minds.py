@@ -41,7 +41,7 @@ class Minds:
         self._keys: list[Hashable] = []
         self._numbers: dict[Hashable, int] = {}
         self._next: dict[tuple[int, Hashable], int] = {}
-        self._answers: dict[int, list[list[Entry]]] = {}
+        self._answers: dict[int, tuple[tuple[Entry, ...], ...]] = {}
         first = model(task) if subject is None else subject.first
         self._number(History(subject) if subject and self.by_history else first)
 
@@ -58,18 +58,19 @@ class Minds:
             self._next[mind, step] = self._after(mind, lambda live: live.heard(plain))
         return self._next[mind, step]
 
-    def answers(self, mind: int) -> list[list[Entry]]:
+    def answers(self, mind: int) -> tuple[tuple[Entry, ...], ...]:
+        """Immutable, since the kernel and the explorer both get them."""
         if mind not in self._answers:
             choices = self._call(mind, self._ask)
             if self.subject and not self.by_history:
                 _require_same(choices, self._call(mind, self._ask))
-            self._answers[mind] = [
-                [
+            self._answers[mind] = tuple(
+                tuple(
                     Entry(p, offer.hypothesis, self._offering(mind, choices, i, j))
                     for j, (offer, p) in enumerate(choice)
-                ]
+                )
                 for i, choice in enumerate(choices)
-            ]
+            )
         return self._answers[mind]
 
     def _number(self, mind: Any) -> int:

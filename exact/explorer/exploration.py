@@ -36,7 +36,7 @@ from teachcert.usercode.evidence.subject import Subject, until_settled
 
 DEFAULT_WIDTH = Fraction(1, 10**13)
 CLOSING_STATES = 5_000
-CLOSING_REPLIES = 16
+CLOSING_REPLIES, CLOSING_LEVELS = 16, 1_000
 CLOSING_BITS = 1 << 13
 """How far a user's runs are followed past the cut, in case they end."""
 
@@ -218,7 +218,7 @@ def _closes(search: Search) -> bool:
     limits = budget.limits
     states = min(limits.states, 4 * search.positions.size + CLOSING_STATES)
     budget.limits, search.longest_total = replace(limits, states=states), CLOSING_BITS
-    search.allow_only(CLOSING_REPLIES)
+    search.allow_only(CLOSING_REPLIES, CLOSING_LEVELS)
     try:
         _explore(search, inf)
     except LimitReached:

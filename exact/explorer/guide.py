@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from teachcert.exact.explorer.maxima import Endless, Maximum
@@ -19,6 +20,7 @@ class Guide:
         self._values, self._short, self._graph = values, short, values.graph
         self._positions = values.graph.plans.positions
         self.minds, self.events = self._positions.minds, values.graph.events
+        self._maximum = cache(values.maximum)
         self.size = values.graph.size - 1
         self._first: dict[int, tuple[Position, Sequence[int]]] = {}
         """For each node, the first real position found for it, and what its examples are there."""
@@ -56,7 +58,7 @@ class Guide:
         return self._values.bound(fact)
 
     def value(self, fact: Fact, point: Point) -> Any:
-        maximum = self._values.maximum(fact)
+        maximum = self._maximum(fact)
         values = (
             maximum.value(node, fact.from_below, self._short)
             for node in self._nodes(maximum, point)
@@ -66,13 +68,13 @@ class Guide:
         return next(values, 0) if fact.from_below else min(values, default=0)
 
     def rank(self, fact: Fact, point: Point) -> int:
-        maximum = self._values.maximum(fact)
+        maximum = self._maximum(fact)
         to_an_end = isinstance(maximum, Endless) and not fact.from_below
         ranks = maximum.ranks_to_an_end if to_an_end else maximum.ranks  # type: ignore[attr-defined]
         return next((int(ranks[node]) for node in self._nodes(maximum, point)), 0)
 
     def worst_offer(self, fact: Fact, point: Point) -> Sequence[int] | None:
-        maximum = self._values.maximum(fact)
+        maximum = self._maximum(fact)
         action = next(map(maximum.action, self._nodes(maximum, point)), None)
         if action is None:
             return None

@@ -87,10 +87,11 @@ class Search:
             self.expand(waiting[~later])
             self._waiting = np.concatenate([waiting[later], np.arange(known, positions.size)])
 
-    def allow_only(self, replies: int) -> None:
-        """Give up on a run that is cut by its length, if it gets so much longer than any so far."""
-        if self._cuts_long_runs:
-            self._longest_run = min(self._longest_run, int(self._length.all.max()) + replies)
+    def allow_only(self, replies: int, levels: int) -> None:
+        """Give up on a run that gets longer than any so far by so many `replies`, if runs are cut
+        by their length, and otherwise by so many `levels`."""
+        longest = int(self._length.all.max()) + (replies if self._cuts_long_runs else levels)
+        self._longest_run = min(self._longest_run, longest)
 
     def expand(self, nodes: Array) -> None:
         positions, budget = self.positions, self.positions.budget

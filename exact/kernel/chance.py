@@ -16,6 +16,7 @@ from teachcert.usercode.states import Errors, Outcome, State, States
 
 MAX_BRANCHES = 1 << 18
 """Of one reply."""
+MAX_BITS = 1 << 22
 
 Law = list[tuple[Any, Any, Outcome]]
 """Each outcome has a positive probability between the two numbers, which differ only after an
@@ -23,8 +24,8 @@ irrational coin."""
 
 
 class TooManyBranches(LimitReached):
-    def __init__(self, most: float) -> None:
-        super().__init__(f"a reply has over {int(most):,} branches, which the kernel cannot list")
+    def __init__(self, why: str = "a reply has more branches than the kernel can list") -> None:
+        super().__init__(why)
 
 
 def law_of(
@@ -40,7 +41,7 @@ def law_of(
         states.found[key] = list(_branches(states, state, errors, rows, poll, most))
     law: Law = states.found[key]
     if len(law) > most:
-        raise TooManyBranches(most)
+        raise TooManyBranches
     return law
 
 
@@ -61,7 +62,7 @@ def _branches(
         paths[now] = onward[0]
         paths.extend(onward[1:])
         if len(paths) > most:
-            raise TooManyBranches(most)
+            raise TooManyBranches
         return onward[0][0][-1][1]
 
     for now, (script, _, _) in enumerate(paths):  # which grows meanwhile
@@ -89,7 +90,9 @@ def _sets_seen(
     Taking away, item by item, the cases that miss that item leaves those that see the whole set."""
     sizes = range(min(len(places), times) + 1)
     if sum(comb(len(places), size) for size in sizes[:64]) > most:
-        raise TooManyBranches(most)
+        raise TooManyBranches
+    if total > 1 and times * total.bit_length() > MAX_BITS:
+        raise TooManyBranches("the probabilities of a reply are too long for the kernel")
     weight, nothing = dict(zip(places, weights, strict=True)), total - sum(weights)
     ways = {
         seen: mpz(nothing + sum(weight[place] for place in seen)) ** times

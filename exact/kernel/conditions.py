@@ -8,7 +8,7 @@ Winkler and Zilken (TACAS 2025), and docs/verdict-certificates.md states them in
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from math import inf
 from typing import Any, Literal, NamedTuple, cast
 
@@ -103,7 +103,11 @@ class Kernel:
         if stated is not None:
             found, bound = bound, stated
             require(from_below or found <= bound, "a first answer is worth more than the bound")
-            require(not from_below or bound <= check.value(START), "the bound exceeds its value")
+            start = check.value(START)
+            agrees = (
+                bound <= start if from_below or quantity.opening is not None else bound == start
+            )
+            require(agrees, "the bound is not the value of the first position")
         return inf if bound == inf else fraction(bound)
 
     def _check(self, fact: Fact) -> "_Check":
@@ -157,6 +161,7 @@ class _Check:
     def __init__(self, fact: Fact, walk: Walk, proof: Proof) -> None:
         self.fact, self._walk, self._proof = fact, walk, proof
         self.value, self._gain = cache(self._value), cache(self._gain_of)
+        self._rank = cache(partial(proof.rank, fact))
 
     def answers(self, point: Point) -> Iterator[tuple[list[Transition], list[_Step]]]:
         """Those that were listed, and that the cap on wrong answers allows."""
@@ -219,8 +224,7 @@ class _Check:
         require(value == 0 or any(map(earns, answers)), f"no answer earns position {point.number}")
 
     def _is_nearer(self, step: _Step, point: Point) -> bool:
-        rank = self._proof.rank
-        return step.then is None or rank(self.fact, step.then) < rank(self.fact, point)
+        return step.then is None or self._rank(step.then) < self._rank(point)
 
     def _value(self, point: Point) -> Any:
         value = self._proof.value(self.fact, point)

@@ -43,8 +43,11 @@ class Walk:
         self._branches: dict[tuple[Position, int], list[Branch]] = {}
         self._description = cache(self.rules.description)
         self._alike: set[Hashable] = set()
+        self._named = cache(proof.position)  # so that the proof cannot change its mind
+        minds = self.rules.minds
+        require((minds.model, minds.task) == (game.model, game.task), "it is about another game")
         proof.begin(self.rules.start, self._all_branches)
-        require(proof.position(0) is self.rules.start, "it leaves out the first position")
+        require(self._named(0) is self.rules.start, "it leaves out the first position")
 
     def list_all(self, branches: float) -> bool:
         """Whether the whole game was listed within so many branches."""
@@ -97,7 +100,7 @@ class Walk:
         if branch.then is None:
             return END
         target, names = self._proof.find(number, branch)
-        if (listed := self._proof.position(target)) is None:
+        if (listed := self._named(target)) is None:
             return CUT
         if listed is not branch.then and (key := (branch.then, names, listed)) not in self._alike:
             require(self._symmetric, "it takes one position for another")
@@ -110,7 +113,7 @@ class Walk:
         return target
 
     def _position(self, number: int) -> Position:
-        position = self._proof.position(number)
+        position = self._named(number)
         assert position is not None
         return position
 

@@ -7,9 +7,11 @@ from functools import cached_property
 from math import ceil, inf
 from typing import Any
 
+from gmpy2 import mpq
+
 from teachcert.exact.terms.quantities import Most, Peak, Quantity, ceiling_of
 from teachcert.reference import InputError
-from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.reference.arithmetic.numbers import fraction, short_text
 
 Value = Fraction | float
 """The only float is infinity."""
@@ -67,8 +69,8 @@ def with_cut_runs(uncut: Value, quantity: Quantity, m: int, epsilon: Fraction) -
 
 def rounded_up(epsilon: Value) -> Fraction:
     """To two digits, so that the ε printed is the ε proved."""
-    value = Fraction(epsilon)
-    digits = max(0, (value.denominator.bit_length() - value.numerator.bit_length()) * 3 // 10)
+    value = mpq(epsilon)
+    digits = max(0, value.denominator.num_digits() - value.numerator.num_digits() - 1)
     while 0 < value * 10**digits < 10:
         digits += 1
-    return Fraction(ceil(value * 10**digits), 10**digits)
+    return fraction(mpq(ceil(value * 10**digits), 10**digits))
