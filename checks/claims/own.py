@@ -1,7 +1,7 @@
 """A claim that a user has written in Python. Nothing is assumed of what its functions do."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,11 +10,11 @@ from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import UndefinedClaim
 from teachcert.reference import InputError
-from teachcert.reference.errors import Blame, NoEvidence, none_swallowed
-from teachcert.usercode.evidence import numeric
-from teachcert.usercode.evidence.hashing import seed_dependence
-from teachcert.usercode.evidence.outside import Alone
+from teachcert.reference.errors import Blame, none_swallowed
 from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject, until_settled
+
+Call = Callable[[Callable[[Context], Any], Context], Any]
 
 
 def guarded(claim: Claim, *, watched: bool = True) -> Claim:
@@ -24,21 +24,23 @@ def guarded(claim: Claim, *, watched: bool = True) -> Claim:
     if not isinstance(claim.preconditions, Iterable):
         raise InputError(f"the claim {claim.name} needs a list of preconditions")
     preconditions = list(claim.preconditions)
-    source = Source("claim", (claim.bounds, *preconditions)) if watched else None
+    code = claim.bounds, *preconditions
+    subject = Subject(Source("claim", code), lambda maker: maker) if watched else None
+    call = partial(_called, Blame(f"the claim {claim.name} raised", InputError), subject)
     return replace(
         claim,
         is_users=True,
-        bounds=partial(_bounds, claim, source),
-        preconditions=[partial(_reason, claim, source, holds) for holds in preconditions],
+        bounds=partial(_bounds, claim, call),
+        preconditions=[partial(_reason, claim, call, holds) for holds in preconditions],
     )
 
 
-def _bounds(claim: Claim, source: Source | None, context: Context) -> list[Bound]:
+def _bounds(claim: Claim, call: Call, context: Context) -> list[Bound]:
     def listed(context: Context) -> list[Any]:
         given: Any = claim.bounds(context)
         return list(given) if isinstance(given, Iterable) else [given]
 
-    bounds: list[Bound] = _called(claim, source, listed, context)
+    bounds: list[Bound] = call(listed, context)
     if strays := [bound for bound in bounds if type(bound) is not Bound]:
         raise InputError(f"the claim {claim.name} gives {strays[0]!r}, which is no Bound")
     if not bounds:
@@ -46,10 +48,8 @@ def _bounds(claim: Claim, source: Source | None, context: Context) -> list[Bound
     return bounds
 
 
-def _reason(
-    claim: Claim, source: Source | None, holds: Callable[[Context], Any], context: Context
-) -> str | None:
-    reason = _called(claim, source, holds, context)
+def _reason(claim: Claim, call: Call, holds: Any, context: Context) -> str | None:
+    reason = call(holds, context)
     if reason is not None and not isinstance(reason, str):
         raise InputError(
             f"a precondition of the claim {claim.name} gives {reason!r}. It must give None where "
@@ -58,28 +58,12 @@ def _reason(
     return reason
 
 
-def _called(
-    claim: Claim, source: Source | None, function: Callable[[Context], Any], context: Context
-) -> Any:
-    blame = Blame(f"the claim {claim.name} raised", InputError)
-    with _remembering_nothing(source), none_swallowed(), blame:
-        return function(context)
+def _called(blame: Blame, subject: Subject | None, function: Any, context: Context) -> Any:
+    def attempt() -> Any:
+        with subject.closely() if subject else nullcontext(), none_swallowed(), blame:
+            result = function(context)
+        if subject:
+            subject.require_unchanged()
+        return result
 
-
-@contextmanager
-def _remembering_nothing(source: Source | None) -> Iterator[None]:
-    if source is None or not source.memory.functions:
-        yield
-        return
-    before = numeric.settings()
-    for cache in source.memory.caches:
-        cache.empty()
-    with Alone("claim"):
-        yield
-    if numeric.settings() != before:
-        numeric.put_in_force(before)
-        source.lasting = "it changes the settings of decimal, gmpy2 or NumPy"
-    if reason := source.keeps():
-        raise NoEvidence(f"the claim may remember one call in the next: {reason}")
-    if place := seed_dependence([source.memory]):
-        raise NoEvidence(f"the claim may turn on Python's hash seed, at {place}")
+    return until_settled(attempt)

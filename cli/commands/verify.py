@@ -1,13 +1,12 @@
 """`teachcert verify`."""
 
 import sys
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import DONE, VIOLATED
+from teachcert.cli.status import VIOLATED
 
 if TYPE_CHECKING:
     from teachcert.reference import HypothesisClass
@@ -66,6 +65,7 @@ def command(
       teachcert check warmuth.csv --teacher base --certificate proof.json
       teachcert verify warmuth.csv proof.json --teacher base
     """
+    from teachcert.cli import terminal
     from teachcert.exact.certificate import OF_A_CHECK, OF_A_SWEEP, format_named_in
     from teachcert.reference import InputError, read_class
 
@@ -79,18 +79,18 @@ def command(
     if not is_sweep and of_verdicts["jobs"]:
         raise click.UsageError("--jobs is for the certificate of a sweep, which needs no CLASS.")
     cls = None if is_sweep else read_class(paths[0], transpose=transpose)
+    if cls is not None and not as_json:
+        terminal.say_what_was_read(paths[0], cls)
     if cls is None or named in (OF_A_CHECK, OF_A_SWEEP) or any(of_verdicts.values()):
-        _verify_verdict(paths, cls, target, as_json, without_target=without_target, **of_verdicts)
+        _verify_verdict(
+            paths[-1], cls, target, as_json, without_target=without_target, **of_verdicts
+        )
     else:
-        _verify_optima(paths[0], cls, paths[1], target, without_target, as_json)
+        _verify_optima(cls, paths[1], target, without_target, as_json)
 
 
 def _verify_verdict(
-    paths: tuple[str, ...],
-    cls: "HypothesisClass | None",
-    target: str | None,
-    as_json: bool,
-    **asked: Any,
+    path: str, cls: "HypothesisClass | None", target: str | None, as_json: bool, **asked: Any
 ) -> None:
     from teachcert.checks import ProofRejected, verify
     from teachcert.checks.parallel import workers
@@ -100,12 +100,10 @@ def _verify_verdict(
     from teachcert.cli.reports import verify as report
     from teachcert.exact.budget import Limits
 
-    path, jobs = paths[-1], asked.pop("jobs") or 1
+    jobs = asked.pop("jobs") or 1
     asked["parameters"] = parse_parameters(asked.pop("assignments"))
     asked["limits"] = Limits(seconds=asked.pop("time_limit") or Limits.seconds)
     read = {} if cls is None else {"class": cls}
-    if cls is not None and not as_json:
-        terminal.say_what_was_read(paths[0], cls)
     try:
         with terminal.prints_aside(), workers(jobs) as executor, terminal.progress() as progress:
             if cls is None:
@@ -113,79 +111,59 @@ def _verify_verdict(
             else:
                 found = verify(cls, path, target=target, progress=progress, **asked)
     except ProofRejected as flaw:
-        if as_json:
-            terminal.show_json({**read, "verdict": "rejected", "reason": str(flaw), "results": []})
-        else:
-            terminal.say(f"Rejected {terminal.source_name(path)}: {flaw}.", "bold red")
-        sys.exit(VIOLATED)
+        _reject(path, str(flaw), read, as_json)
     if as_json:
         terminal.show_json({**read, "verdict": "verified", "reason": None, **report.as_json(found)})
     else:
         report.show(found, 0 if cls is None else len(cls.targets))
-    sys.exit(DONE)
+
+
+def _reject(path: str, reason: str, read: dict[str, Any], as_json: bool) -> NoReturn:
+    from teachcert.cli import terminal
+
+    if as_json:
+        terminal.show_json({**read, "verdict": "rejected", "reason": reason, "results": []})
+    else:
+        terminal.say(f"Rejected {terminal.source_name(path)}: {reason}.", "bold red")
+    sys.exit(VIOLATED)
 
 
 def _verify_optima(
-    path: str,
-    cls: "HypothesisClass",
-    certificate: str,
-    target: str | None,
-    without_target: bool,
-    as_json: bool,
+    cls: "HypothesisClass", path: str, target: str | None, without_target: bool, as_json: bool
 ) -> None:
     from teachcert.cli import terminal
     from teachcert.exact.certificate import verify_certificate
     from teachcert.exact.verify import Rejected
 
     target = None if target is None else cls.task(target).target
-    if not as_json:
-        terminal.say_what_was_read(path, cls)
-    statements, reason = [], None
+    statements, read = [], {"class": cls}
     try:
         with terminal.progress() as show:
-            for statement in verify_certificate(cls, certificate):
+            for statement in verify_certificate(cls, path):
                 statements.append(statement)
                 show(f"{len(statements):,} verified")
     except Rejected as error:
-        reason = f"statement {len(statements) + 1}: {error}" if statements else str(error)
-    taught = {
-        s.target for s in statements if (s.problem, s.without_target) == ("ts", without_target)
-    }
-    if not reason and (target not in taught if target else without_target and not taught):
-        wanted = "TS_k without the target" if without_target else "TS with the target in the class"
-        reason = f"it does not state {wanted}" + (f" for {target}" if target else "")
-    statements = [] if reason else statements
-
+        where = f"statement {len(statements) + 1}: " if statements else ""
+        _reject(path, f"{where}{error}", read, as_json)
+    wanted = "ts", without_target
+    taught = {s.target for s in statements if (s.problem, s.without_target) == wanted}
+    if target not in taught if target else without_target and not taught:
+        what = "TS_k without the target" if without_target else "TS with the target in the class"
+        _reject(path, f"it does not state {what}" + f" for {target}" * bool(target), read, as_json)
     if as_json:
-        terminal.show_json(
-            {
-                "class": cls,
-                "verdict": "rejected" if reason else "verified",
-                "reason": reason,
-                "results": list(map(asdict, statements)),
-            }
-        )
-    elif reason:
-        terminal.say(f"Rejected {terminal.source_name(certificate)}: {reason}.", "bold red")
-    else:
-        terminal.say()
-        terminal.show_table(
-            ["target", "class", "optimum"],
-            (
-                [
-                    s.target,
-                    "without the target" if s.without_target else "with the target",
-                    f"{'TS_k' if s.without_target and s.problem == 'ts' else s.problem.upper()}"
-                    f" = {s.size}",
-                ]
-                for s in statements
-            ),
-        )
-        covered = len({s.target for s in statements}.intersection(cls.targets))
-        terminal.say()
-        terminal.say(
-            f"Verified {terminal.counted(len(statements), 'statement')}, "
-            f"covering {covered:,} of {terminal.counted(len(cls.targets), 'target')}.",
-            "green",
-        )
-    sys.exit(VIOLATED if reason else DONE)
+        terminal.show_json({**read, "verdict": "verified", "reason": None, "results": statements})
+        return
+    rows = []
+    for s in statements:
+        name = "TS_k" if s.without_target and s.problem == "ts" else s.problem.upper()
+        side = "without the target" if s.without_target else "with the target"
+        rows.append([s.target, side, f"{name} = {s.size}"])
+    terminal.say()
+    terminal.show_table(["target", "class", "optimum"], rows)
+    covered = len({s.target for s in statements}.intersection(cls.targets))
+    terminal.say()
+    terminal.say(
+        f"Verified {terminal.counted(len(statements), 'statement')}, "
+        f"covering {covered:,} of {terminal.counted(len(cls.targets), 'target')}.",
+        "green",
+    )

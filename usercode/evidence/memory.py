@@ -15,7 +15,7 @@ import sys
 import types
 from abc import ABCMeta
 from collections import Counter, OrderedDict, abc, defaultdict, deque, namedtuple
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum, EnumMeta, Flag, IntEnum, IntFlag, ReprEnum, StrEnum
 from fractions import Fraction
@@ -43,11 +43,8 @@ _NO_ITEMS = {
     *EMPTY_BASES,
     *(int, float, str, bytes, Fraction, Decimal, Enum, Flag, IntEnum, IntFlag, StrEnum, ReprEnum),
     *(types.SimpleNamespace, argparse.Namespace, *argparse.Namespace.__bases__),
-    *(
-        BaseException,
-        Exception,
-        *(kind for kind in vars(abc).values() if isinstance(kind, ABCMeta)),
-    ),
+    *(BaseException, Exception),
+    *(kind for kind in vars(abc).values() if isinstance(kind, ABCMeta)),
 }
 _SEQUENCES = tuple, frozenset, list, set, deque
 _MAPPINGS = OrderedDict, defaultdict, Counter, dict
@@ -72,12 +69,10 @@ _ENVIRONMENT = io.TextIOWrapper, io.BufferedWriter, logging.Logger, PurePath, re
 _STATELESS = {
     *(types.GetSetDescriptorType, types.MemberDescriptorType, types.MethodDescriptorType),
     *(types.WrapperDescriptorType, types.ClassMethodDescriptorType, types.CodeType),
-    *(
-        types.EllipsisType,
-        types.NotImplementedType,
-        type(vars(namedtuple("Any", "field"))["field"]),
-    ),
+    *(types.EllipsisType, types.NotImplementedType),
+    type(vars(namedtuple("Any", "field"))["field"]),
 }
+_HINTS = types.GenericAlias, types.UnionType
 _HOLD_A_FUNCTION = {functools.cached_property: "func", np.vectorize: "pyfunc"}
 _PICKLED = "numpy", "pandas", "scipy", "sklearn"
 """Their objects hold no more than what they pickle."""
@@ -94,15 +89,10 @@ _BOOKKEEPING = {
 
 
 class Memory:
-    """What `roots` lead to, apart from the objects `beside`, which another memory watches.
+    """What `roots` lead to, apart from the objects `beside`, which another memory watches."""
 
-    Unless it goes `through_code`, it does not follow what a function names or imports.
-    """
-
-    def __init__(
-        self, roots: dict[str, Any], beside: Container[int] = (), *, through_code: bool = True
-    ) -> None:
-        self._beside, self._through_code = beside, through_code
+    def __init__(self, roots: dict[str, Any], beside: Container[int] = ()) -> None:
+        self._beside = beside
         self.objects: dict[int, Any] = {}
         self.unreadable: list[str] = []
         """Each says where, and what it is."""
@@ -117,7 +107,7 @@ class Memory:
         self.by_identity = False
         self._places: list[tuple[str, Look, Sequence[Any], bool]] = []
         self.buffers: list[tuple[str, Callable[[], object], object]] = []
-        self._words: set[str] = set()
+        self._words = {"__getattr__"}
         self._in_modules: list[tuple[str, str, Any]] = []
         self._imports: deque[tuple[types.FunctionType, tuple[str, Any, int]]] = deque()
         self._named: list[tuple[Any, Any]] = []
@@ -125,14 +115,6 @@ class Memory:
         while not self.escapes and (self._todo or self._find_more()):
             self._visit(*self._todo.popleft())
         self._last = self._look()
-
-    @staticmethod
-    def of_globals(namespaces: Collection[dict[str, Any]], beside: Container[int]) -> "Memory":
-        roots = {name: value for one in namespaces for name, value in _entries(_flat(one))}
-        memory = Memory(roots, beside, through_code=False)
-        for namespace in namespaces:
-            memory._watch_entries("", functools.partial(_flat, namespace))
-        return memory
 
     def change(self) -> str | None:
         """The name of something that is no longer as it was."""
@@ -157,9 +139,8 @@ class Memory:
     def named(self) -> Iterator[tuple[str, Any]]:
         """The globals, attributes, keywords and defaults that were met, each with its value."""
         keyed = (pair for one in self.objects.values() if type(one) is dict for pair in one.items())
-        return (
-            (name, x) for name, x in (*self._named, *keyed) if type(name) is str and x is not _UNSET
-        )
+        pairs = *self._named, *keyed
+        return ((name, value) for name, value in pairs if type(name) is str and value is not _UNSET)
 
     def _visit(self, name: str, value: Any) -> None:
         if id(value) not in self.objects and id(value) not in self._beside:
@@ -171,7 +152,7 @@ class Memory:
         """What the code names of a module that it holds, and then what it imports as it runs."""
         waiting, self._in_modules = self._in_modules, []
         for module, name, value in waiting:
-            if name in self._words or self._words & _ANY_ATTRIBUTE or not self._through_code:
+            if name in self._words or self._words & _ANY_ATTRIBUTE:
                 self._named.append((name, value))
                 self._todo.append((f"{module}.{name}", value))
             else:
@@ -219,7 +200,7 @@ class Memory:
         elif kind in _GENERATORS:
             self.generators.append(name)
             if kind is not random.SystemRandom:  # which has no state, and asks the system
-                look = functools.partial(_generator_state, value)
+                look = functools.partial(pickle.dumps, value)
                 self.buffers.append((name, look, look()))
         elif kind is CACHE:
             if not origins.is_library_name(value):
@@ -229,10 +210,7 @@ class Memory:
             self._follow(name, [getattr(value, _HOLD_A_FUNCTION[kind])])
         elif kind is types.MappingProxyType:
             self._follow(name, gc.get_referents(value))
-        elif kind.__module__ in ("typing", "annotationlib") or kind in (
-            types.GenericAlias,
-            types.UnionType,
-        ):
+        elif kind.__module__ in ("typing", "annotationlib") or kind in _HINTS:
             self._follow(name, [get_origin(value), *get_args(value)])
         elif _is_from_cython(value) and origins.is_library_name(value):
             return
@@ -261,7 +239,6 @@ class Memory:
         look = functools.partial(_flat, vars(module))
         self._places.append((f"{module.__name__}.", look, saved := look(), True))
         self._in_modules += [(module.__name__, *entry) for entry in _entries(saved)]
-        self._words.add("__getattr__")
 
     def _read_class(self, name: str, kind: type) -> None:
         if origins.is_library_class(kind):
@@ -292,19 +269,19 @@ class Memory:
             else:
                 self._watch(part, look)
         # A library's only wraps what its closure holds.
-        if not (is_users and self._through_code) or is_generated(code):
+        if not is_users or is_generated(code):
             return
         uses = uses_of(code)
         self.functions.append(function)
         self.namespaces.append(namespace)
         self.by_identity |= uses.by_identity
-        self._words |= (words := uses.words | {c for c in uses.constants if type(c) is str})
+        self._words |= uses.words
         self._follow(name, uses.constants)
         if uses.reflects:
             self._escape(f"what `{name}` looks up with `{uses.reflects}`")
         if unwatched := uses.words & (_BOOKKEEPING | SETTERS) | uses.unwatched:
             self.unreadable.append(f"`{min(unwatched)}`, in `{name}`")
-        if words & {"globals", "__globals__"}:
+        if uses.words & {"globals", "__globals__"}:
             self._watch_entries("", functools.partial(_flat, namespace))
         elif names := sorted(uses.names):
             self._watch_entries("", lambda: [*names, *map(namespace.get, names, repeat(_UNSET))])
@@ -391,15 +368,6 @@ def _pickled(value: Any, parts: list[Any]) -> bytes | None:
     except Exception:
         return None
     return stream.getvalue()
-
-
-def _generator_state(generator: Any) -> object:
-    if isinstance(generator, random.Random):
-        return generator.getstate()
-    if isinstance(generator, np.random.RandomState):
-        return pickle.dumps(generator.get_state(legacy=False))
-    source = generator.bit_generator
-    return pickle.dumps(source.state), getattr(source.seed_seq, "n_children_spawned", 0)
 
 
 def _part_of(value: Any, part: str) -> list[Any]:

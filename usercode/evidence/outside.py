@@ -110,6 +110,10 @@ def _note(*, seeded: bool = False, is_thread: bool = False) -> None:
     while frame and not str(frame.f_globals.get("__name__")).startswith("teachcert."):
         if frame.f_code.co_name == "<module>" and is_installed(frame.f_globals):
             return
+        if frame.f_globals.get("__name__") == "uuid" and is_library_namespace(
+            frame.f_back.f_globals
+        ):
+            return  # scikit-learn and joblib name their jobs so
         if not (place or is_library_namespace(frame.f_globals)):
             place = f", at line {frame.f_lineno} of {frame.f_code.co_filename}"
         frame = frame.f_back

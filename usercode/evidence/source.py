@@ -69,11 +69,6 @@ class Source:
             self._adopt_packages()
         return self.lasting or memory.doubt()
 
-    def unnamed(self) -> Memory:
-        """The rest of a file's globals, which its code could reach without naming them."""
-        own = {id(n): n for n in self.memory.namespaces if self.loader and self.loader.owns(n)}
-        return Memory.of_globals(own.values(), beside=self.memory.objects)
-
     def why_no_proof(self, reason: str) -> str | None:
         """For code that `keeps` something. None if each lesson can be played on a new load."""
         beyond = self.memory.escapes + [f"`{n['__name__']}`" for n in self._adopt_packages()]
@@ -81,8 +76,8 @@ class Source:
             return None
         if beyond:
             remedy = f"Nor can {beyond[0]} be loaded afresh; `run` samples any code"
-        elif self.role == "pruner":
-            remedy = "Keep its state in its fields"
+        elif self.role in ("pruner", "claim"):
+            remedy = "Let it change nothing outside itself"
         else:
             named = "" if self.loader else "name it as FILE.py:NAME and "
             remedy = f"Keep its state in its fields or local variables, or {named}ask with --fresh "

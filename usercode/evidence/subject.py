@@ -6,7 +6,6 @@ from contextlib import contextmanager, nullcontext
 from enum import IntEnum
 from typing import Any, NoReturn, TypeVar
 
-from teachcert.reference import InputError
 from teachcert.reference.errors import NoEvidence
 from teachcert.reference.procedures.teacher import Procedure
 from teachcert.usercode.evidence import numeric
@@ -60,7 +59,6 @@ class Subject:
         """For what others have found out, which is dropped when it falls back."""
         self.doubt: str | None = None
         """Why nothing can be proved of it. Each call then raises `NoEvidence`."""
-        self._settings: numeric.Settings
         self._given = Memory({"an argument": given})
         self._prepare()
 
@@ -172,18 +170,8 @@ class Subject:
         try:
             with Alone(self.role, listens=False):
                 yield
-        except InputError:  # which may come of what one run left to another
-            self._require_nothing_kept()
-            raise
         finally:
             numeric.put_in_force(ours)
-        self._require_nothing_kept()
-
-    def _require_nothing_kept(self) -> None:
-        if self.way < Way.RELOADED and not self.doubt:
-            if name := changed(self._unnamed, self.role):
-                self.source.lasting = f"it changes `{name}`"
-            self.require_unchanged()
 
     def fall_back(self, way: Way, reason: str = "") -> NoReturn:
         self.way, self.reason = max(way, self.way), reason
@@ -195,11 +183,13 @@ class Subject:
     def _prepare(self) -> None:
         source, self.is_ours = self.source, False
         self._own: Memory | None = None
-        if reason := source.keeps() or self._given.doubt():
+        if reason := self._given.doubt():  # no new load would renew that
+            self.doubt = f"the {self.role} may remember one lesson in the next: {reason}"
+        if reason := reason or source.keeps():
             self.way, self.reason = Way.RELOADED, reason
         if self.way is Way.RELOADED:
             self.doubt = self.doubt or source.why_no_proof(self.reason)
-        self._settings, self._unnamed = source.settings, source.unnamed()
+        self._settings: numeric.Settings = source.settings
         with self._apart() if source.memory.functions else nullcontext():
             self.first = self.start()
         if self.way < Way.RELOADED and source.keeps():

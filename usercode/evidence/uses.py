@@ -26,7 +26,7 @@ class Uses(NamedTuple):
     names: frozenset[str]
     """The globals that it may name."""
     words: frozenset[str]
-    """Those, and the attributes."""
+    """Those, the attributes, and text that could name one."""
     unwatched: frozenset[str]
     """The words with which it reads or sets what Python itself keeps for an object."""
     imports: list[tuple[str, Any, int]]
@@ -42,6 +42,7 @@ def uses_of(code: CodeType) -> Uses:
     parts = list(nested(code))
     words = frozenset(word for part in parts for word in _words(part))
     names = {word for part in parts for word in _words(part) if word not in part.co_varnames}
+    constants = [constant for part in parts for constant in part.co_consts]
     imports: list[tuple[str, Any, int]] = []
     if nodes := [node for one in definitions_of(code) for node in ast.walk(one)]:
         attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
@@ -60,12 +61,13 @@ def uses_of(code: CodeType) -> Uses:
         stored = operands(code, "STORE_ATTR")
         compares = bool(operands(code, "IS_OP")) and not is_generated(code)
         imports = [(name, sorted(words), 0) for name in operands(code, "IMPORT_NAME")]
+    words |= {text for text in constants if type(text) is str and text.isidentifier()}
     return Uses(
         frozenset(names),
         words,
         words & _INNARDS | {name for name in stored if name[:2] == name[-2:] == "__"},
         imports,
-        [constant for part in parts for constant in part.co_consts],
+        constants,
         min(words & _ANY_MODULE | names & {"eval", "exec"}, default=None),
         compares or bool(names & {"id"} | words & {"is_", "is_not"}),
     )

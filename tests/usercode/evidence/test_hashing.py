@@ -102,7 +102,7 @@ class Mine:
 def test_code_with_no_source(sent, verdict):
     exec(WITHOUT_SOURCE.format(sent), namespace := {})
     found = check(namespace["Mine"], CLASS).results[0]
-    assert (found.verdict, found.by_history is None) == (verdict, verdict == "proved")
+    assert (found.verdict, found.by_history) == (verdict, None)
 
 
 def test_code_that_pytest_has_rewritten_is_explored_by_value():

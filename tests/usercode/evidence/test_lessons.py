@@ -112,6 +112,17 @@ def test_a_teacher_can_be_named_by_its_module(install, write):
         assert (failed.exit_code, words in failed.output) == (2, True)
 
 
+def test_a_fitted_model_is_no_memory_and_no_randomness(write):
+    pytest.importorskip("sklearn")
+    rule = """
+from sklearn.linear_model import LogisticRegression
+fit = lambda: LogisticRegression().fit([[0], [1]], [0, 1])
+MODEL = fit()
+gives_up = lambda: MODEL.predict([[0]])[0] != fit().predict([[0]])[0]
+"""
+    assert result(write(rule + VALUE)).verdict == "proved"
+
+
 def test_what_a_helper_imports_for_other_work_does_not_matter(write):
     write("import rich.console\nout = rich.console.Console()\nLIMIT = 0", "helper.py")
     assert (

@@ -44,7 +44,7 @@ def fails(teacher, wrong):
     assert worst_failure(write(rule + FAILS_IF)) == 1
 
 
-def test_a_global_that_is_reached_without_its_name_is_seen_to_change(write):
+def test_a_global_that_is_reached_without_its_name_gives_no_proof(write):
     rule = """
 import inspect, operator
 SENT = []
@@ -53,7 +53,7 @@ def fails(teacher, wrong):
     sent.append(min(wrong))
     return sent[:3] == [2, 1, 0]
 """
-    assert worst_failure(write(rule + FAILS_IF)) == 1
+    assert "`getmodule`" in check(write(rule + FAILS_IF), ALL_OF_THREE).results[0].limit
 
 
 def test_weights_on_loan_are_of_the_very_class(write):
