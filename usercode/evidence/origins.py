@@ -14,7 +14,7 @@ _INSTALLED = {"site-packages", "dist-packages"}
 KNOWN = {
     *sys.stdlib_module_names,
     *("numpy", "scipy", "pandas", "sklearn", "networkx", "gmpy2", "typing_extensions", "greenlet"),
-    *("joblib", "teachcert", "pytest", "_pytest"),
+    *("joblib", "pyarrow", "teachcert", "pytest", "_pytest"),
 }
 """The libraries that are taken to answer alike each time."""
 HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
