@@ -207,7 +207,9 @@ class _Flow:
         if self._functions.get(name := _callee(call)):
             return self.levels.get(name, NUMBERS)
         keywords = call.keywords if name == "dict" or name in self._fields else []
-        level = self._most([call.func, *call.args, *keywords]) * (name not in _GIVE_NUMBERS)
+        if name in _GIVE_NUMBERS and not (name == "sum" and call.args[1:]):  # that may join lists
+            return NUMBERS
+        level = self._most([call.func, *call.args, *keywords])
         if name in _MAKE_SETS:
             return SETS * bool(level)
         level = max(level, name == "dict" and bool(keywords))

@@ -71,11 +71,13 @@ class Source:
 
     def why_no_proof(self, reason: str) -> str | None:
         """For code that `keeps` something. None if each lesson can be played on a new load."""
-        beyond = self.memory.escapes + [f"`{n['__name__']}`" for n in self._adopt_packages()]
-        if self.fresh and self.loader and not beyond:
+        if escapes := self.memory.escapes:
+            return f"the {self.role} can reach {escapes[0]}, which cannot be watched"
+        shared = self._adopt_packages()
+        if self.fresh and self.loader and not shared:
             return None
-        if beyond:
-            remedy = f"Nor can {beyond[0]} be loaded afresh; `run` samples any code"
+        if shared:
+            remedy = f"Nor can the module {shared[0]['__name__']} be loaded afresh"
         elif self.role in ("pruner", "claim"):
             remedy = "Let it change nothing outside itself"
         else:
