@@ -36,8 +36,8 @@ def uses_of_result() -> list[Use]:
     """All that is ever done with the result of the method that the user's code is calling."""
     frame, method = sys._getframe(), ""
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        name = frame.f_code.co_name  # a method's wrapper is not called as the method is
-        frame, method = frame.f_back, method if name == "call" else name
+        name = frame.f_code.co_name  # the wrapper of NumPy's methods knows which one it is
+        frame, method = frame.f_back, frame.f_locals["name"] if name == "call" else name
     uses = []
     for node, test in _occurrences(running(frame), method):
         call = _call_on(node)

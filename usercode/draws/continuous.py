@@ -70,8 +70,8 @@ class Real:
         count = Line(line.variable, line.law, mpq(1), mpq(0)).floor()
         return self._kind(fraction(line.shift + line.scale * count))
 
-    def _otherwise(self, *others: Any, _operation: Operation, _use: str) -> Any:
-        return _operation(self._revealed(_use), *others)
+    def _otherwise(self, *others: Any, _name: str, _use: str) -> Any:
+        return getattr(self._revealed(_use), f"__{_name}__")(*others)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(self._kind, name):
@@ -91,24 +91,8 @@ class Real:
     def __neg__(self) -> Any:
         return Real(self._line, self._kind, -self._sign) if self._sign else self * -1
 
-    def __sub__(self, other: Any) -> Any:
-        return self._linear(other, operator.sub)
-
     def __rsub__(self, other: Any) -> Any:
-        return (-self).__add__(other)
-
-    def __add__(self, other: Any) -> Any:
-        return self._linear(other, operator.add)
-
-    def __mul__(self, other: Any) -> Any:
-        if type(other) in (list, tuple):
-            return NotImplemented  # Python then asks for an index
-        return self._linear(other, operator.mul)
-
-    def __truediv__(self, other: Any) -> Any:
-        return self._linear(other, operator.truediv)
-
-    __radd__, __rmul__ = __add__, __mul__
+        return (-self)._linear(other, operator.add)
 
     def __floordiv__(self, other: Any) -> Any:
         if type(other) in (np.ndarray, Reals):
@@ -156,8 +140,8 @@ class Real:
         return Real(Line(line.variable, law, mpq(scale), mpq(0)), self._kind)
 
     def _linear(self, other: Any, operation: Operation) -> Any:
-        if type(other) in (np.ndarray, Reals):
-            return NotImplemented
+        if type(other) in (np.ndarray, Reals, list, tuple):
+            return NotImplemented  # an array takes over, and a list asks for an index
         line, adds = self._line, operation in (operator.add, operator.sub)
         if type(other) is Real and not (adds and self._is_like(other) and not other._sign):
             return operation(self._revealed("added to another, or scaled by another"), other)
@@ -176,6 +160,11 @@ class Real:
         if not scale:
             return kind(fraction(shift))
         return Real(Line(line.variable, line.law, scale, shift), kind)
+
+    __add__ = __radd__ = partialmethod(_linear, operation=operator.add)
+    __mul__ = __rmul__ = partialmethod(_linear, operation=operator.mul)
+    __sub__ = partialmethod(_linear, operation=operator.sub)
+    __truediv__ = partialmethod(_linear, operation=operator.truediv)
 
     def _compared(self, other: Any, relation: Operation) -> Any:
         equality = relation in (operator.eq, operator.ne)
@@ -231,22 +220,15 @@ class Real:
         return other if abs(other) == inf else mpq(other)
 
 
-_OTHERWISE: dict[str, dict[str, Operation]] = {
-    "turned into a float, as in math.log or an array of floats": {"float": float},
-    "used as an index": {"index": operator.index},
-    "turned into text": {"str": str, "repr": repr, "format": format},
-    "used as a key or stored in a set": {"hash": hash},
-    "pickled": {"reduce_ex": lambda x, _: (type(x), (x,))},
-    "used in arithmetic that is not linear": {
-        "abs": abs,
-        "mod": operator.mod,
-        "rpow": lambda x, y: y**x,
-        "rtruediv": lambda x, y: y / x,
-    },
+_OTHERWISE = {
+    "turned into a float, as in math.log or an array of floats": "float",
+    "used as an index or a key, or stored in a set": "index hash",
+    "turned into text, or pickled": "str repr format reduce_ex",
+    "used in arithmetic that is not linear": "abs mod rmod rpow rtruediv rfloordiv",
 }
-for _use, _operations in _OTHERWISE.items():
-    for _name, _op in _operations.items():
-        setattr(Real, f"__{_name}__", partialmethod(Real._otherwise, _operation=_op, _use=_use))
+for _use, _names in _OTHERWISE.items():
+    for _name in _names.split():
+        setattr(Real, f"__{_name}__", partialmethod(Real._otherwise, _name=_name, _use=_use))
 
 
 def _example(value: Any) -> Any:

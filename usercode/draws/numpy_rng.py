@@ -4,10 +4,10 @@ Each call goes to a real generator first. That raises NumPy's own errors and giv
 shape and type, and its values are thrown away.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from fractions import Fraction
-from functools import partial, wraps
+from functools import partial, partialmethod, wraps
 from math import prod
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -16,9 +16,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from teachcert.reference.procedures.loop import Loop, exact
-from teachcert.usercode.draws import discrete
+from teachcert.usercode.draws import laws
 from teachcert.usercode.draws.continuous import Real, Reals, converted, reals, standard
-from teachcert.usercode.draws.discrete import whole_weights
 from teachcert.usercode.draws.replay import LoggedLoop
 from teachcert.usercode.draws.samples import made, sample
 from teachcert.usercode.draws.variables import EXPONENTIAL, LOGARITHM, UNIFORM
@@ -36,16 +35,17 @@ class _NoBits(nullcontext[None]):
             self.loop.refuse("NumPy's own bit generator is not supported in a procedure.")
 
 
-def _rehearsed(method: Callable[..., Any]) -> Any:
+def _rehearsed(method: Callable[..., Any], name: str = "") -> Any:
     """Hands the method what the real one gives for the same call, as its first argument."""
+    name = name or method.__name__
 
     @wraps(method)
     def call(self: "_Generator", /, *arguments: Any, **options: Any) -> Any:
         self._loop.begin_draw()
         if {Real, Reals} & {*map(type, arguments), *map(type, options.values())}:
-            self._loop.refuse(f"a draw is given to rng.{method.__name__}. For a count, use int(…).")
-        like = getattr(self._real, method.__name__)(
-            *map(_copied, arguments), **{name: _copied(x) for name, x in options.items()}
+            self._loop.refuse(f"a draw is given to rng.{name}. For a count, use int(…).")
+        like = getattr(self._real, name)(
+            *map(_copied, arguments), **{key: _copied(x) for key, x in options.items()}
         )
         return method(self, like, *arguments, **options)
 
@@ -83,15 +83,15 @@ class _Generator:
         count = population.shape[axis] if population.ndim else int(population)
         if not (replace or shuffle) and p is None and times > 1:
             loop.refuse("NumPy does not say which order shuffle=False gives: leave it out.")
-        weights = None if p is None else whole_weights(loop, p)
+        weights = None if p is None else laws.whole_weights(loop, p)
         if len(shape) == 1 and population.ndim <= 1 and like.dtype.kind in "iu":
             items = population.tolist() if population.ndim else range(count)
             return sample(loop, items, weights, times, bool(replace), like.dtype)
         if size is None and population.ndim == 1 and population.dtype.kind in "iu":
             law = dict(zip(population.tolist(), weights or [1] * count, strict=True))
-            if len(law) == count <= discrete.NARROW:  # so that a transcript shows the item itself
-                return type(like)(loop.draw(discrete.pick, law))
-        draw = discrete.with_repeats if replace else discrete.without_repeats
+            if len(law) == count <= laws.NARROW:  # so that a transcript shows the item itself
+                return type(like)(loop.draw(laws.pick, law))
+        draw = laws.with_repeats if replace else laws.without_repeats
         drawn = loop.draw(draw, count, weights, times)
         if not population.ndim:
             return self._filled(like, drawn)
@@ -165,7 +165,7 @@ class _Generator:
         return self._each(like, lambda a, b: -standard(self._loop, LOGARITHM) * b + a, loc, scale)
 
     def __reduce__(self) -> NoReturn:
-        self._unsupported("copying rng")
+        self._loop.refuse("copying rng is not supported in a procedure.")
 
     def __repr__(self) -> str:
         return f"{type(self._real).__name__}(teachcert)"
@@ -179,12 +179,11 @@ class _Generator:
             "another generator, write @procedure(rng=np.random.RandomState) or rng=random.Random."
         )
 
-    def _unsupported(self, what: str, *_: Any, **__: Any) -> NoReturn:
-        self._loop.refuse(f"{what} is not supported in a procedure. {self._supported}")
+    def _integers(self, like: Any, low: Any, high: Any = None, *rest: Any, **options: Any) -> Any:
+        endpoint = bool(rest[2] if rest[2:] else options.get("endpoint"))  # after size and dtype
 
-    def _integers(self, like: Any, low: Any, high: Any, endpoint: bool) -> Any:
         def one(a: Any, b: Any) -> Any:
-            return int(a) + self._loop.draw(discrete.below, int(b) - int(a) + endpoint)
+            return int(a) + self._loop.draw(laws.below, int(b) - int(a) + endpoint)
 
         low, high = (0, low) if high is None else (low, high)
         if np.ndim(like) == 1 and like.dtype.kind in "iu" and np.ndim(low) == np.ndim(high) == 0:
@@ -201,10 +200,10 @@ class _Generator:
         return self._filled(like, [standard(self._loop, law) for _ in range(np.size(like))])
 
     def _order(self, count: int) -> Any:
-        return np.array(self._loop.draw(discrete.without_repeats, count, None, count), np.intp)
+        return np.array(self._loop.draw(laws.without_repeats, count, None, count), np.intp)
 
     def _successes(self, trials: int, p: Fraction) -> Any:
-        return self._loop.draw(discrete.successes, trials, p)
+        return self._loop.draw(laws.successes, trials, p)
 
     def _exact(self, number: Any) -> Fraction:
         return exact(self._loop, number, "a parameter of the law")
@@ -228,17 +227,7 @@ class NumPyGenerator(_Generator, np.random.Generator):
 
     _real = np.random.Generator(_BITS)
 
-    @_rehearsed
-    def integers(
-        self,
-        like: Any,
-        low: Any,
-        high: Any = None,
-        size: Any = None,
-        dtype: Any = None,
-        endpoint: Any = False,
-    ) -> Any:
-        return self._integers(like, low, high, bool(endpoint))
+    integers = _rehearsed(_Generator._integers, "integers")
 
     @_rehearsed
     def permuted(self, _: Any, x: Any, *, axis: Any = None, out: Any = None) -> Any:
@@ -258,27 +247,25 @@ class NumPyRandomState(_Generator, np.random.RandomState):
     _real = np.random.RandomState(_BITS)
 
     @_rehearsed
-    def randint(
-        self, like: Any, low: Any, high: Any = None, size: Any = None, dtype: Any = None
-    ) -> Any:
-        return self._integers(like, low, high, endpoint=False)
-
-    @_rehearsed
     def rand(self, like: Any, *shape: int) -> Any:
         return self._standard(like, UNIFORM)
 
-    random_sample = _Generator.random
+    randint, random_sample = _rehearsed(_Generator._integers, "randint"), _Generator.random
 
 
-def _refusing(name: str) -> Callable[[_Generator], Any]:
-    if name == "bit_generator":
-        return lambda rng: rng._unsupported(f"rng.{name}")
-    return lambda rng: partial(rng._unsupported, f"rng.{name}")
+def refuse_the_rest(stand_in: Any, real: type, inherited: Iterable[str] = ()) -> None:
+    """Have each method of the real generator that the stand-in lacks refused."""
+    methods = sorted(name for name in {*vars(stand_in), *inherited} if name[0] != "_")
+    stand_in._supported = f"The supported methods are {', '.join(methods)}."
+
+    def refuse(rng: Any, *_: Any, _name: str, **__: Any) -> None:
+        rng._loop.refuse(f"rng.{_name} is not supported in a procedure. {rng._supported}")
+
+    for name in dir(real):
+        if name[0].islower() and name not in methods:
+            is_method, refusal = callable(getattr(real, name)), partial(refuse, _name=name)
+            setattr(stand_in, name, partialmethod(refusal) if is_method else property(refusal))
 
 
-for _class in NumPyGenerator, NumPyRandomState:
-    _methods = sorted(name for name in {*vars(_Generator), *vars(_class)} if name[0] != "_")
-    _class._supported = f"The supported methods are {', '.join(_methods)}."
-    for _name in dir(_class._real):
-        if _name[0] != "_" and _name not in _methods:
-            setattr(_class, _name, property(_refusing(_name)))
+refuse_the_rest(NumPyGenerator, np.random.Generator, vars(_Generator))
+refuse_the_rest(NumPyRandomState, np.random.RandomState, vars(_Generator))

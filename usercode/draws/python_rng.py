@@ -6,16 +6,15 @@ Other calls are rehearsed on Python's own methods first, which raise its own err
 
 import operator
 import random
-from functools import partialmethod
 from itertools import count, pairwise
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from teachcert.reference.procedures.loop import exact
-from teachcert.usercode.draws import discrete
+from teachcert.usercode.draws import laws
 from teachcert.usercode.draws.continuous import standard
-from teachcert.usercode.draws.discrete import whole_weights
+from teachcert.usercode.draws.numpy_rng import refuse_the_rest
 from teachcert.usercode.draws.replay import LoggedLoop
 from teachcert.usercode.draws.samples import MAX_LISTED, sample
 from teachcert.usercode.draws.variables import EXPONENTIAL, UNIFORM
@@ -45,7 +44,6 @@ class PythonRandom(random.Random):
         return standard(self._loop, UNIFORM)
 
     def expovariate(self, lambd: Any = 1.0) -> Any:
-        _REAL.expovariate(lambd)
         self._loop.begin_draw()
         return standard(self._loop, EXPONENTIAL) / lambd
 
@@ -58,7 +56,7 @@ class PythonRandom(random.Random):
         if n < 0 or not 0 <= p <= 1:
             raise ValueError("n must be non-negative, and p in the range 0.0 <= p <= 1.0")
         self._loop.begin_draw()
-        return self._loop.draw(discrete.successes, n, exact(self._loop, p, "p"))
+        return self._loop.draw(laws.successes, n, exact(self._loop, p, "p"))
 
     def shuffle(self, x: Any) -> None:
         if getattr(x, "ndim", 1) > 1 or (isinstance(x, np.ndarray) and x.dtype.names):
@@ -71,7 +69,7 @@ class PythonRandom(random.Random):
         counts = None if counts is None else list(counts)
         _REAL.sample(population, k, counts=counts)
         if counts is not None:
-            whole_weights(self._loop, counts)  # refuses a negative count
+            laws.whole_weights(self._loop, counts)  # refuses a negative count
             population = [x for x, n in zip(population, counts, strict=True) for _ in range(n)]
         return self._drawn(population, None, k, repeats=False)
 
@@ -84,12 +82,12 @@ class PythonRandom(random.Random):
         if cum_weights is not None:
             ends = (exact(self._loop, end, "a weight") for end in [0, *cum_weights])
             weights = [b - a for a, b in pairwise(ends)]
-        whole = None if weights is None else whole_weights(self._loop, weights)
+        whole = None if weights is None else laws.whole_weights(self._loop, weights)
         return self._drawn(population, whole, k, repeats=True)
 
     def _randbelow(self, n: int) -> Any:
         self._loop.begin_draw()
-        return self._loop.draw(discrete.below, n)
+        return self._loop.draw(laws.below, n)
 
     def _drawn(self, population: Any, weights: Any, k: int, *, repeats: bool) -> Any:
         self._loop.begin_draw()
@@ -98,18 +96,8 @@ class PythonRandom(random.Random):
             if (kinds := {*map(type, items)}) in ({int}, {np.int64}):
                 drawn = sample(self._loop, [*map(int, items)], weights, k, repeats)
                 return [*map(kinds.pop(), drawn)]
-        draw = discrete.with_repeats if repeats else discrete.without_repeats
+        draw = laws.with_repeats if repeats else laws.without_repeats
         return [population[i] for i in self._loop.draw(draw, size, weights, k)]
 
-    def _unsupported(self, *_: Any, _name: str, **__: Any) -> NoReturn:
-        self._loop.refuse(
-            f"rng.{_name} is not supported in a procedure. "
-            f"The supported methods are {', '.join(_METHODS)}."
-        )
 
-
-_INHERITED = "choice", "randint", "randrange", "uniform"
-_METHODS = sorted(name for name in (*vars(PythonRandom), *_INHERITED) if name[0] != "_")
-for _name in dir(random.Random):
-    if _name[0] != "_" and _name not in _METHODS and callable(getattr(random.Random, _name)):
-        setattr(PythonRandom, _name, partialmethod(PythonRandom._unsupported, _name=_name))
+refuse_the_rest(PythonRandom, random.Random, ("choice", "randint", "randrange", "uniform"))

@@ -7,10 +7,11 @@ reports, how it ends, and the lines that it runs in between. A replay must give 
 import linecache
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
+from traceback import walk_stack
 from types import FrameType, NoneType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
 from teachcert.reference.errors import TeacherError
 from teachcert.reference.procedures.loop import Loop, users_line
@@ -18,7 +19,8 @@ from teachcert.reference.protocol import Chance, Fail, Reply, Send
 from teachcert.usercode.evidence.origins import is_library_namespace
 
 Body = Callable[[Loop], Reply]
-Lines = list[tuple[str, int]]
+Entry = tuple[str, Any]
+"""What the procedure does, and the details."""
 
 _VERY_RARE = (
     "A draw lay in a range narrower than 1e-12, as when floats sum to just under 1 and the draw is "
@@ -30,20 +32,12 @@ class StandIn:
     """A draw that is not yet known in full."""
 
     __slots__ = ()
-    places: tuple[int, ...] = (0,)
-    """Those at which its real values differ."""
+    places = 1
+    """How many real values it is played with."""
 
     def real_value(self, place: int, found: dict[Any, Any]) -> Any:
         """One that fits all that is known of it. `found` is shared by the draws of one replay."""
         raise NotImplementedError
-
-
-class Event(NamedTuple):
-    does: str
-    details: Any
-    answer: Any
-    lines: Lines | None
-    """Those that ran since the last event, if they were traced."""
 
 
 class LoggedLoop(Loop):
@@ -51,9 +45,8 @@ class LoggedLoop(Loop):
 
     def __init__(self, body: Body, owner: object) -> None:
         super().__init__(partial(_logged, body), owner)
-        self._lines: Lines | None = None
-        self._last: tuple[str, int] | None = None
-        """The line that ran before those."""
+        self._log: list[Entry] = []
+        self._tracers_before: list[Any] = []
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
         """Log that the procedure `does` something, and give the answer to it."""
@@ -64,6 +57,10 @@ class LoggedLoop(Loop):
         self.require_running()
         self.event("draws")
         self.outcomes = 1
+        self.at_draw()
+
+    def at_draw(self) -> None:
+        """Called before each draw, where no state hides in a generator. It may `suspend`."""
 
     def draw(self, function: Callable[..., Any], *law: Any) -> Any:
         """`function(self, *law)`. A replay gets the same answer, or a real value for a stand-in."""
@@ -73,25 +70,15 @@ class LoggedLoop(Loop):
         try:
             return super().resume(wrong, chance)
         finally:
-            self._stop_tracing()
-
-    def unwind(self) -> None:
-        self._stop_tracing()  # a timer could leave the loop for good inside the tracer
-        super().unwind()
-
-    def _stop_tracing(self) -> None:
-        if self._lines is not None:
-            sys.settrace(self._tracer)
-            self._lines = None
+            if self._tracers_before:
+                sys.settrace(self._tracers_before.pop())
 
     def _trace(self) -> None:
-        """From here on, note each line of the user's own code."""
-        self._tracer = sys.gettrace()
-        lines = self._lines = []
+        """Until the next reply, log each line of the user's own code, from the present one on."""
 
         def on_line(frame: FrameType, event: str, _: object) -> Any:
             if event == "line":
-                lines.append((frame.f_code.co_filename, frame.f_lineno))
+                self._log.append(("runs", (frame.f_code.co_filename, frame.f_lineno)))
             return on_line
 
         def on_call(frame: FrameType, *_: object) -> Any:
@@ -100,51 +87,36 @@ class LoggedLoop(Loop):
                 cached = hasattr(type(frame.f_globals.get(frame.f_code.co_name)), "cache_info")
                 return None if cached or is_library_namespace(frame.f_globals) else on_line
 
-        frame: FrameType | None = sys._getframe()
-        while frame:
+        for frame, _ in reversed([*walk_stack(sys._getframe())]):
             if not is_library_namespace(frame.f_globals):
-                frame.f_trace = on_line
-                self._last = self._last or (frame.f_code.co_filename, frame.f_lineno)
-            frame = frame.f_back
+                frame.f_trace = on_line(frame, "line", None)
+        self._tracers_before.append(sys.gettrace())
         sys.settrace(on_call)
-
-    def _lines_run(self) -> Lines | None:
-        if self._lines is None:
-            return None
-        lines, self._lines[:] = self._lines[:], []
-        return lines
 
 
 class CheckedLoop(LoggedLoop):
     """The run with stand-ins. Each call of `bodies` gives the procedure anew."""
 
+    replaying = False
+    """Whether the steps that it now takes were confirmed before."""
+    elementwise = False
+    """Whether comparisons of draws are now parts of one call, on an array."""
+
     def __init__(self, bodies: Callable[[], Body], owner: object) -> None:
         super().__init__(bodies(), owner)
-        self.replaying = False
-        """Whether the steps that it now takes were confirmed before."""
-        self.elementwise = False
-        """Whether comparisons of draws are now parts of one call, on an array."""
-        self._bodies, self._log, self._step = bodies, list[Event](), 0
-        self._places: set[int] = set()
+        self._bodies, self._answers, self._places = bodies, list[Any](), 0
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
-        given = answer()
-        self._log.append(Event(does, details, given, self._lines_run()))
+        self._answers.append(given := answer())
+        self._log.append((does, details))
         if isinstance(given, StandIn):
-            self._places.update(given.places)
+            self._places = max(self._places, given.places)
             self._watch()
         return given
-
-    def begin_draw(self) -> None:
-        super().begin_draw()
-        self.at_draw()
 
     def begin_comparison(self) -> None:
         if not self.elementwise:
             self.outcomes = 1
-
-    def at_draw(self) -> None:
-        """Called before each draw, where no state hides in a generator. It may `suspend`."""
 
     def draw_set(self, law: dict[int, Any], times: int) -> frozenset[int] | None:
         """For a subclass that may know a shortcut for a sample which is only made into a set."""
@@ -159,13 +131,14 @@ class CheckedLoop(LoggedLoop):
             self.event("goes on", None, lambda: self.wrong)
 
     def resume(self, wrong: frozenset[int], chance: Chance) -> Reply:
-        self._step = len(self._log)
+        # The lines of earlier steps were confirmed in their turn.
+        self._log = [entry for entry in self._log if entry[0] != "runs"]
         try:
             reply = super().resume(wrong, chance)
         except TeacherError as error:
             if error.__cause__:  # the procedure raised, and may have done so for a stand-in only
                 self.confirm()
-                if any(isinstance(value, StandIn) for value in self._real_values(0)):
+                if any(isinstance(answer, StandIn) for answer in self._real_answers(0)):
                     error.args = (f"{error}\n{_VERY_RARE}",)
             raise
         self.confirm()
@@ -173,21 +146,18 @@ class CheckedLoop(LoggedLoop):
 
     def confirm(self) -> None:
         """Play all so far on real values. Raises a `TeacherError` if anything comes out apart."""
-        for place in () if self.replaying else sorted(self._places):
-            values = self._real_values(place)
-            try:
-                chance: Any = self  # never asked: the log has all the answers
-                _Replay(self._bodies(), self._log, self._step, values).resume(self.wrong, chance)
-            except _Confirmed:
-                continue
+        never_asked: Any = self  # the log has all the answers of chance
+        for place in range(0 if self.replaying else self._places):
+            replay = _Replay(self._bodies(), self._log, self._real_answers(place))
+            with suppress(_Confirmed):
+                replay.resume(self.wrong, never_asked)
 
-    def _real_values(self, place: int) -> list[Any]:
-        draws = (event.answer for event in self._log if isinstance(event.answer, StandIn))
+    def _real_answers(self, place: int) -> list[Any]:
         found: dict[Any, Any] = {}
-        return [draw.real_value(place, found) for draw in draws]
+        return [a.real_value(place, found) if isinstance(a, StandIn) else a for a in self._answers]
 
     def _watch(self) -> None:
-        if self._places and self._lines is None and not self.replaying:
+        if self._places and not (self._tracers_before or self.replaying):
             self._trace()
 
 
@@ -196,54 +166,44 @@ class _Confirmed(BaseException):
 
 
 class _Replay(LoggedLoop):
-    """Lines are compared from the event `step` on, as those before were confirmed in their turn."""
-
-    def __init__(self, body: Body, log: list[Event], step: int, values: list[Any]) -> None:
+    def __init__(self, body: Body, expected: list[Entry], answers: list[Any]) -> None:
         super().__init__(body, owner=self)
-        self._log, self._step, self._values, self._at, self._used = log, step, values, 0, 0
+        self._expected, self._answers, self._agreed = expected, iter(answers), 0
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
         self.require_running()
-        expected, found = self._log[self._at], Event(does, details, None, self._lines_run())
-        if found[:2] != expected[:2] or found.lines not in (None, expected.lines):
-            self._refuse_for(found, expected)
-        self._at += 1
-        self._last = found.lines[-1] if found.lines else self._last
-        if self._at == len(self._log):
+        self._log.append((does, details))
+        while self._agreed < len(self._log):
+            if self._log[self._agreed] != self._expected[self._agreed]:
+                self.stop(self._difference())
+            self._agreed += 1
+        if self._agreed == len(self._expected):
             self.stop(_Confirmed())
-        if self._lines is None and self._at >= self._step and self._log[self._at].lines is not None:
+        if self._expected[self._agreed][0] == "runs" and not self._tracers_before:
             self._trace()
-        self._used += (hidden := isinstance(expected.answer, StandIn))
-        return self._values[self._used - 1] if hidden else expected.answer
+        return next(self._answers)
 
     def suspend(self, reply: Any) -> None:
         self.event(f"sends {sorted(reply.examples)}")
         self.wrong = self.event("goes on")
 
-    def _refuse_for(self, found: Event, expected: Event) -> NoReturn:
-        real, ideal = found.does, expected.does
-        for mine, theirs in zip_longest(found.lines or [], expected.lines or []):
-            if mine != theirs and found.lines is not None:
-                real = f"runs line {mine[1]} ({_source(mine)})" if mine else real
-                ideal = f"runs line {theirs[1]} ({_source(theirs)})" if theirs else ideal
-                break
-            self._last = mine or self._last
-        last, given = self._last, self._values[: self._used]
-        shown = [value for value in given if not isinstance(value, StandIn)][-6:]
-        place = f"line {last[1]} of {last[0]}: {_source(last)}" if last else users_line()
-        self.stop(
-            TeacherError(
-                "real draws do not confirm what the checker found, so there is no proof. With the "
-                f"draws {shown} the procedure {real}, but with "
-                f"their stand-ins it {'does not' if ideal == real else ideal}. The likely cause is "
-                "rounding, or code that depends on the type or dtype of a draw.\n"
-                f"It is at {place}"
-            )
+    def _difference(self) -> TeacherError:
+        real, ideal = (
+            f"runs {_line(*details)}" if does == "runs" else does
+            for does, details in (self._log[self._agreed], self._expected[self._agreed])
+        )
+        lines = [details for does, details in self._log[: self._agreed] if does == "runs"]
+        return TeacherError(
+            "real draws do not confirm what the checker found, so there is no proof. The likely "
+            "cause is rounding, or code that depends on the type or dtype of a draw.\n"
+            f"It is at {_line(*lines[-1]) if lines else users_line()}\n"
+            f"With real values it then {real}\n"
+            f"With stand-ins it {'does not' if ideal == real else ideal}"
         )
 
 
-def _source(line: tuple[str, int]) -> str:
-    return f"`{linecache.getline(*line).strip()}`"
+def _line(path: str, number: int) -> str:
+    return f"line {number} of {path}: `{linecache.getline(path, number).strip()}`"
 
 
 def _logged(body: Body, loop: Any) -> Reply:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from teachcert.reference.procedures.loop import Loop
 from teachcert.usercode.draws.callers import Use, receiver_of, uses_of_result
-from teachcert.usercode.draws.discrete import pick, with_repeats, without_repeats
+from teachcert.usercode.draws.laws import pick, with_repeats, without_repeats
 from teachcert.usercode.draws.replay import CheckedLoop, LoggedLoop, StandIn
 
 # Drawing the order after the set takes time exponential in the items, so wider samples do not wait.

@@ -16,8 +16,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from teachcert.reference.procedures.loop import Loop
-from teachcert.usercode.draws import odds
-from teachcert.usercode.draws.discrete import below, coin, successes
+from teachcert.usercode.draws import laws
 from teachcert.usercode.draws.replay import StandIn
 
 Law = tuple[str, Any]
@@ -43,7 +42,7 @@ class Variable(StandIn):
     """A draw of the standard `law`. Seen by the law of its order, it is base + unit·T."""
 
     __slots__ = "base", "later", "law", "loop", "order", "sorted_into", "unit"
-    places = (0, 1, 2)
+    places = 3
 
     def __init__(self, loop: Loop, law: Law) -> None:
         self.loop, self.law, self.base, self.unit = loop, law, mpq(0), mpq(1)
@@ -70,7 +69,7 @@ class Variable(StandIn):
             return self
         before, after = self.sorted_into
         before.remove(self)
-        self.sorted_into = [self], [after.pop(below(self.loop, len(after)))]
+        self.sorted_into = [self], [after.pop(laws.below(self.loop, len(after)))]
         return self.sorted_into[1][0]
 
     def seen_by(self, law: Law) -> "Variable":
@@ -121,20 +120,20 @@ class Order:
         loop, (name, parameter), low = variable.loop, self.law, self.low
         if name == "uniform":
             size, p = len(self.root.tree()), (t - low) / (self.high - low)
-            count = successes(loop, size, p) if size > 1 else int(coin(loop, p, 1))
+            count = laws.successes(loop, size, p) if size > 1 else int(laws.coin(loop, p, 1))
             if 0 < count < size:
                 Order.chain(self.law, low, t, [self._pop() for _ in range(count)])
             under = count == size
         elif name in COUNTS:
             t = min(t, low + STRIDE)
             if name == "poisson":
-                under = odds.happens(loop, odds.poisson, parameter, low, t, self.high)
+                under = laws.happens(loop, laws.poisson, parameter, low, t, self.high)
             else:
-                under = odds.happens(loop, odds.geometric, parameter, t - low, self.high - low)
+                under = laws.happens(loop, laws.geometric, parameter, t - low, self.high - low)
         elif name == "exponential" and variable is self.root:
             rate = self._weight(variable)
             t = min(t, low + STRIDE / rate)
-            under = odds.happens(loop, odds.exponential, (t - low) * rate, (self.high - low) * rate)
+            under = laws.happens(loop, laws.exponential, (t - low) * rate, (self.high - low) * rate)
         else:
             loop.refuse("a Gumbel draw, or a draw that lost a race, is compared with a number.")
         self.low, self.high = (low, t) if under else (t, self.high)
@@ -203,9 +202,9 @@ class Order:
         """The lesser of two roots, from which the other then hangs."""
         if self.law[0] == "logarithm":
             sides = (tuple(member.base for member in root.tree()) for root in (a, b))
-            a_wins = odds.happens(a.loop, odds.softmax, *sides)
+            a_wins = laws.happens(a.loop, laws.softmax, *sides)
         else:
-            a_wins = coin(a.loop, self._weight(a), self._weight(a) + self._weight(b))
+            a_wins = laws.coin(a.loop, self._weight(a), self._weight(a) + self._weight(b))
         winner, loser = (a, b) if a_wins else (b, a)
         winner.later.append(loser)
         return winner

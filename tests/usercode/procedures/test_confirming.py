@@ -82,7 +82,7 @@ def test_the_usual_samplers_are_checked_exactly(test, truth):
     ],
 )
 def test_code_that_gives_up_on_real_values_alone_is_not_proved(test, before, monkeypatch):
-    with pytest.raises(TeacherError, match=r"runs line 6 \(`raise GiveUp`\)[^$]*at line 5 of"):
+    with pytest.raises(TeacherError, match=r"(?s)at line 5 of.*real values it then runs line 6 "):
         result_of(gives_up_if(test, before))
     monkeypatch.setattr(CheckedLoop, "confirm", lambda self: None)
     assert result_of(gives_up_if(test, before)).fail_probability.high == 0
@@ -114,7 +114,7 @@ def test_other_lines_are_a_difference_though_the_replies_agree():
     run = teach(Setting(1, 2))
     run.respond(frozenset({0}), Enumerating([]))
     tracer = sys.gettrace()
-    with pytest.raises(TeacherError, match=r"runs line \d+ \(`del kept`\)"):
+    with pytest.raises(TeacherError, match=r"real values it then runs line .*`del kept`"):
         run.respond(frozenset(), Enumerating([]))
     assert sys.gettrace() is tracer
 

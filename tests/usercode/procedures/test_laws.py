@@ -17,7 +17,7 @@ from usercode.procedures.enumerating import branches, defined, law, real
 
 from teachcert.reference import TeacherError
 from teachcert.reference.arithmetic.intervals import Interval, exp
-from teachcert.usercode.draws import discrete
+from teachcert.usercode.draws import laws
 
 P = [0.5, 0.125, 0.375]
 NAMES = {"np": np, "P": P, "inf": inf, "F": Fraction, "copy": copy, "random": random}
@@ -346,7 +346,7 @@ def test_a_name_that_only_looks_like_set_gets_the_whole_order():
 
 
 def test_wide_laws_are_exact_too(monkeypatch):
-    monkeypatch.setattr(discrete, "TRIALS_AT_ONCE", 17)
+    monkeypatch.setattr(laws, "TRIALS_AT_ONCE", 17)
     p = Fraction(1, 3)
     assert law(lambda rng: rng.binomial(20, p)) == {
         k: comb(20, k) * p**k * (1 - p) ** (20 - k) for k in range(21)
