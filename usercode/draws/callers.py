@@ -27,6 +27,8 @@ class Use(NamedTuple):
     function: object
     outer: object = None
     filters: Sequence[tuple[Any, int]] = ()
+    node: ast.AST | None = None
+    """The one whose value is the set."""
 
     def keeps(self, item: int) -> bool:
         return all(relation(item, bound) for relation, bound in self.filters)
@@ -40,24 +42,26 @@ def uses_of_result() -> list[Use]:
         frame, method = frame.f_back, frame.f_locals["name"] if name == "call" else name
     uses = []
     for node, test in _occurrences(running(frame), method):
-        call = _call_on(node)
+        whole: ast.AST | None
+        whole = call = _call_on(node)
         tests = [(_RELATIONS[type(test.ops[0])], test.comparators[0])] if test else []
         match call and parent(call):
             case ast.BinOp(left, ast.Sub(), ast.Set(dropped)) if left is call:
+                whole = parent(left)
                 tests += [(operator.ne, item) for item in dropped]
-        filters = [(relation, _value(frame, bound)) for relation, bound in tests]
+        filters = [(relation, value_of(frame, bound)) for relation, bound in tests]
         if call is None or any(type(bound) is not int for _, bound in filters):
             return []
-        outer = _call_on(call)
-        uses.append(Use(_value(frame, call.func), outer and _value(frame, outer.func), filters))
+        outer = (around := _call_on(call)) and value_of(frame, around.func)
+        uses.append(Use(value_of(frame, call.func), outer, filters, whole))
     return uses
 
 
 def receiver_of(frame: FrameType, argument: object) -> object:
     """The f for which `frame` is inside `f(name)`, where the name means `argument`."""
     match running(frame):
-        case ast.Call(function, [ast.Name() as name], []) if _value(frame, name) is argument:
-            return _value(frame, function)
+        case ast.Call(function, [ast.Name() as name], []) if value_of(frame, name) is argument:
+            return value_of(frame, function)
     return None
 
 
@@ -125,7 +129,7 @@ def _call_on(node: ast.AST) -> ast.Call | None:
     return None
 
 
-def _value(frame: FrameType, node: ast.AST) -> Any:
+def value_of(frame: FrameType, node: ast.AST) -> Any:
     """What a number, or a name with attributes, means. No code of the user's runs."""
     match node:
         case ast.Constant(value):
@@ -133,7 +137,7 @@ def _value(frame: FrameType, node: ast.AST) -> Any:
         case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
             return -value
         case ast.Attribute(owner, name):
-            return getattr_static(_value(frame, owner), name, None)
+            return getattr_static(value_of(frame, owner), name, None)
         case ast.Name(name):
             code = frame.f_code
             if name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):

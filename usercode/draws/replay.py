@@ -16,6 +16,7 @@ from typing import Any
 from teachcert.reference.errors import TeacherError
 from teachcert.reference.procedures.loop import Loop, users_line
 from teachcert.reference.protocol import Chance, Fail, Reply, Send
+from teachcert.usercode.draws.callers import Use
 from teachcert.usercode.evidence.origins import is_library_namespace
 
 Body = Callable[[Loop], Reply]
@@ -118,7 +119,7 @@ class CheckedLoop(LoggedLoop):
         if not self.elementwise:
             self.outcomes = 1
 
-    def draw_set(self, law: dict[int, Any], times: int) -> frozenset[int] | None:
+    def draw_set(self, law: dict[int, Any], times: int, use: Use) -> frozenset[int] | None:
         """For a subclass that may know a shortcut for a sample which is only made into a set."""
         return None
 

@@ -57,8 +57,8 @@ def _sample(
     if len(law) > 1:
         uses, total = uses_of_result(), sum(law.values())
         shown = {e: mpq(w, total) for e, w in law.items() if any(use.keeps(e) for use in uses)}
-        into_sets = repeats and uses and all(_sees_only_a_set(use, ()) for use in uses)
-        if into_sets and (seen := loop.draw_set(shown, times)) is not None:
+        into_a_set = repeats and len(uses) == 1 and _sees_only_a_set(uses[0], ())
+        if into_a_set and (seen := loop.draw_set(shown, times, uses[0])) is not None:
             return sorted(seen)
         blind = uses and all(_sees_only_a_set(use, shown) for use in uses)
         if blind and repeats:

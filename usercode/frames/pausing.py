@@ -64,7 +64,7 @@ class PausingLoop(CheckedLoop):
         if pauses:
             self.suspend(Again(None, self.learner._reported()))
 
-    def draw_set(self, law: dict[int, Any], times: int) -> frozenset[int] | None:
+    def draw_set(self, law: dict[int, Any], times: int, use: Any) -> frozenset[int] | None:
         if not self.replaying and all(0 <= item < self._m for item in law):
             *_, frame, method = users_frames()
             try:
@@ -73,7 +73,7 @@ class PausingLoop(CheckedLoop):
                     return frozenset(self.toss("draws_to_send", law, times))
             except NotPlain:
                 pass
-        return super().draw_set(law, times)
+        return super().draw_set(law, times, use)
 
     def _read(self, *, drawing: bool) -> bool:
         try:
