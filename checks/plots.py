@@ -20,6 +20,7 @@ from teachcert.checks.drawing import (
     name_panel,
     new_panels,
     save,
+    scale,
 )
 from teachcert.checks.frames import examples_claim
 from teachcert.checks.growth import Growth, Point
@@ -74,9 +75,13 @@ def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
         if not best and points[-1].size >= 16 * points[0].size:
             axes.set_xscale("log", base=2)
         axes.set(xlabel=size, ylim=(0, None))
+    scale(mosts)
+    if any(line.get_linestyle() == "--" for line in (*means.lines, *mosts.lines)):
+        means.plot([], [], "--", color=GREY, label="its bound")
     if any(isinstance(point.found, Sample) for point in points):
         label = f"sampled ({CONFIDENCE:.0%} interval)"
         means.plot([], [], "o", color=GREY, markerfacecolor="white", label=label)
+    figure.set_figheight(3.3 + 0.2 * len(teachers))
     add_legend(figure)
     save(figure, path)
 
@@ -99,7 +104,7 @@ def _draw_teacher(
         quantities = {claim.bound.quantity for claim, _ in bounds.values() if claim.bound}
         values = [float(value) if value < LARGEST else nan for _, value in bounds.values()]
         axes = means if quantities == {ExpectedExamples()} else mosts
-        axes.plot(bounds.keys(), values, "--_", color=colour, label=f"bound on {name}")
+        axes.plot(bounds.keys(), values, "--_", color=colour)
 
 
 def _column(points: Sequence[Point], name: str) -> list[float]:

@@ -59,6 +59,6 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
         family=tree.at_depth,
         sizes=range(tree.depth, tree.at_depth(depth).depth + 1),
         teachers={k: Question(t, **LEARNERS[one], sampled=True) for k, (t, one) in pairs.items()},
-        limits=Limits(states=500),
+        limits=Limits(states=3_500),
         **rest,
     )

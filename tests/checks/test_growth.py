@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import pytest
-from support import EXAMPLES, cli, cli_json
+from support import EXAMPLES, cli, cli_json, values
 
 from teachcert.checks import check
 from teachcert.checks.growth import growth
@@ -43,6 +43,15 @@ def test_a_row_for_each_size_and_teacher():
     ]
     low, high = ends(rows[2])
     assert low == high == pytest.approx(4.65784963431)
+
+
+def test_the_rows_of_wide_chains_are_exact():
+    expected = {row["class"]: row for row in values("wide")}
+    for row in cli_json("growth", "chain", "--sizes", "128,1024", "--teacher", "base")["rows"]:
+        known = expected[f"chain {row['size']}"]
+        assert ends(row) == (pytest.approx(float(known["expected_examples"]), rel=1e-11),) * 2
+        assert (row["method"], row["max_examples"]) == ("exact", int(known["max_examples"]))
+        assert row["examples_bound"]["low"] == f"{known['bound']}/1"
 
 
 def test_past_the_limit_the_interval_holds_the_exact_mean():

@@ -17,6 +17,7 @@ from teachcert.reference import Again, Fail, InputError, Send
 from teachcert.reference.tree import Tree
 
 COVER = EXAMPLES / "cover.hgr"
+TREES = [row for row in values("wide") if row["class"].startswith("lower-bound")]
 
 
 def holders_of(row):
@@ -45,6 +46,27 @@ def test_the_table_of_values(row):
     for key in ("m", "ts", "best_worst_case"):
         assert report[key] == int(row[key])
     assert report["best_expected"] == exactly(row["best_expected"])
+
+
+@pytest.mark.parametrize("row", TREES, ids=lambda row: row["class"])
+def test_base_is_counted_exactly_on_wide_trees(row, monkeypatch):
+    monkeypatch.setattr(module, "MAX_GAME_SIZE", 0)
+    tree = Tree.of([[0], [1]], 2, depth=int(row["class"].split()[1]))
+    count = lower_bound(tree, ["base"], time_limit=600).teachers["base"]
+    assert count.expected_examples.low == pytest.approx(float(row["expected_examples"]), rel=1e-11)
+    assert count.untaught_probability.high == pytest.approx(
+        float(row["fail_probability"]), rel=1e-11, abs=0
+    )
+    assert count.most.high == int(row["max_examples"])
+
+
+@pytest.mark.parametrize("name", TEACHERS)
+def test_one_leaf_stands_for_all_only_where_they_agree(name):
+    tree, question = Tree.of([[0], [0, 1], [2]], 3), Question(name)
+    teacher = question.start(question.setting(tree.leaf_task(2)))
+    everywhere = exact_count(teacher, tree, Limits()).expected_examples
+    shortly = lower_bound(tree, [name], time_limit=600).teachers[name].expected_examples
+    assert shortly.low == pytest.approx(everywhere.low, abs=1e-11)
 
 
 def test_the_construction_is_appendix_ds():
