@@ -91,7 +91,7 @@ def _level_of(value: Any, seen: set[int]) -> int:
             return int(value in (str, bytes, object) or value.__module__ in ("datetime", "pathlib"))
         by_parts = is_frozen_dataclass(value) or issubclass(value, tuple)
         return int(not by_parts or cast(Any, value).__hash__ is object.__hash__)
-    if is_frozen_dataclass(kind) and kind.__hash__ is not object.__hash__:
+    if is_frozen_dataclass(kind) and cast(Any, kind).__hash__ is not object.__hash__:
         parts = list(attributes(value, slots_of(kind)).values())
     elif issubclass(kind, (tuple, list, deque, set, frozenset, dict)):
         parts = [*value, *(value.values() if issubclass(kind, dict) else ())]

@@ -109,7 +109,7 @@ class Memory:
         self.buffers: list[tuple[str, Callable[[], object], object]] = []
         self._words = {"__getattr__"}
         self._in_modules: list[tuple[str, str, Any]] = []
-        self._imports: deque[tuple[types.FunctionType, tuple[str, Any, int]]] = deque()
+        self._imports: deque[tuple[Any, tuple[str, Any, int]]] = deque()
         self._named: list[tuple[Any, Any]] = []
         self._todo = deque(roots.items())
         while not self.escapes and (self._todo or self._find_more()):

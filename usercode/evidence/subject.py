@@ -59,6 +59,7 @@ class Subject:
         """For what others have found out, which is dropped when it falls back."""
         self.doubt: str | None = None
         """Why nothing can be proved of it. Each call then raises `NoEvidence`."""
+        self._settings: numeric.Settings = source.settings
         self._given = Memory({"an argument": given})
         self._prepare()
 
@@ -189,7 +190,7 @@ class Subject:
             self.way, self.reason = Way.RELOADED, reason
         if self.way is Way.RELOADED:
             self.doubt = self.doubt or source.why_no_proof(self.reason)
-        self._settings: numeric.Settings = source.settings
+        self._settings = source.settings
         with self._apart() if source.memory.functions else nullcontext():
             self.first = self.start()
         if self.way < Way.RELOADED and source.keeps():
