@@ -1,5 +1,5 @@
 """Why one class bounds another. This and `cases.py` are what a sweep by bounding trusts beyond the
-kernel, which gives every value that is used here.
+worst cases of the bounding classes.
 
 Hold m, N and the parameters fixed, so that the teacher is the same on every class: it sees only
 error sets. Let the target be in the class, and the model be monotone.
@@ -21,6 +21,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
@@ -33,6 +34,9 @@ from teachcert.exact.terms.quantities import Quantity
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.models import LearnerModel
 from teachcert.reference.task import mask_of
+
+if TYPE_CHECKING:
+    from teachcert.exact.explorer import Exploration
 
 
 def obstacle(model: LearnerModel, without_target: bool) -> str | None:
@@ -56,9 +60,9 @@ def bounding_families(m: int, TS: int, most_errors: int, symmetric: bool) -> tup
 
 @dataclass(frozen=True)
 class Ceilings:
-    """The worst cases of any class inside one of the kernels'. Each may be as low as 0."""
+    """The worst cases of any class inside that of one of the games. Each may be as low as 0."""
 
-    kernels: Sequence[Kernel]
+    games: Sequence["Kernel | Exploration"]
     cap: int | None = None
     known: dict[tuple[Quantity, int | None], Worst] = field(default_factory=dict)
 
@@ -66,24 +70,24 @@ class Ceilings:
 
     @property
     def epsilon(self) -> Fraction:
-        return max(kernel.epsilon for kernel in self.kernels)
+        return max(game.epsilon for game in self.games)
 
     @property
     def figures(self) -> set[str]:
-        return set().union(*(kernel.figures for kernel in self.kernels))
+        return set().union(*(game.figures for game in self.games))
 
     def worst(self, quantity: Quantity, *, from_below: bool = False) -> Worst:
         if (key := (quantity, self.cap)) not in self.known:
-            worsts = [kernel.worst(*key) for kernel in self.kernels]
+            worsts = [game.worst(*key) for game in self.games]
             high, uncut = max(w.high for w in worsts), max(w.uncut for w in worsts)
             self.known[key] = Worst(Fraction(0), high, uncut)
         return self.known[key]
 
     def with_rivals(self, rivals: int) -> "Ceilings":
         """Step 3, where it holds and gives fewer wrong answers than the m of any class."""
-        steps = (event for kernel in self.kernels for event in kernel.events)
+        steps = (event for game in self.games for event in game.events)
         sends = (e for e in steps if e.reply == "send" and e.answer and e.answer.errors)
-        if rivals == 0 or (rivals < self.kernels[0].task.m and all(e.corrects for e in sends)):
+        if rivals == 0 or (rivals < self.games[0].task.m and all(e.corrects for e in sends)):
             return replace(self, cap=rivals)
         return self
 

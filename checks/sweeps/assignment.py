@@ -11,13 +11,13 @@ from uuid import uuid4
 
 from teachcert.checks.checker import Checker
 from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.verdicts import title_of
 from teachcert.checks.conformance import like_title
 from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.question import Question, name_of
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.fingerprint import NoFingerprint, fingerprint
-from teachcert.checks.sweeps.objective import Objective
 from teachcert.checks.sweeps.unread import never_reads_N
 from teachcert.exact.budget import Budget, Limits
 from teachcert.exact.terms.game import SymmetryUse
@@ -43,7 +43,8 @@ class Assignment:
     """By the wall clock, which other machines have too."""
     certify: bool = False
     """Whether each finding is to come with its proofs."""
-    objective: Objective | None = None
+    objective: Formula | None = None
+    """The expression to maximize."""
     identity: str = field(default_factory=lambda: uuid4().hex)
 
     def budget(self, share: int = 1) -> Budget:
@@ -115,7 +116,10 @@ class Assignment:
         self.started(1, self.least_N)  # a teacher that cannot start leaves no file
         asked = {
             "teacher": question.teacher,
-            "parameters": {name: _shown(value) for name, value in question.parameters.items()},
+            "parameters": {  # an address would make the same call another sweep
+                name: re.sub(r" at 0x\w+>", ">", repr(value))
+                for name, value in question.parameters.items()
+            },
             "claims": [*question.claims],
             "borrowed_claims": question.claims_of,
             "reference_to_conform_to": question.like,
@@ -136,11 +140,6 @@ def forget_checker() -> None:
     if checker := getattr(_last, "checker", None):
         checker.forget()
     _last.key = _last.checker = None
-
-
-def _shown(parameter: object) -> str:
-    """Without addresses, which would make the same call another sweep."""
-    return re.sub(r" at 0x\w+>", ">", repr(parameter))
 
 
 @dataclass

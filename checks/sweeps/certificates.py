@@ -13,7 +13,7 @@ from teachcert.checks.claims.claim import Claim
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.assignment import Assignment
-from teachcert.checks.sweeps.bounding.job import Bounding
+from teachcert.checks.sweeps.bounding import Bounding
 from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.findings import Found

@@ -5,14 +5,14 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Protocol, TypeVar
+from typing import Any
 
 from teachcert.checks.paper.catalog import entry_made_by
 from teachcert.checks.parallel import Item, in_order
-from teachcert.checks.sweeps.assignment import Assignment, Finding, Span
+from teachcert.checks.sweeps.assignment import Assignment, Span
 from teachcert.checks.sweeps.families import Family
 from teachcert.checks.sweeps.findings import Found
-from teachcert.checks.sweeps.journal import Journal
+from teachcert.checks.sweeps.journal import Journal, Kind
 from teachcert.checks.sweeps.renaming import Compared, SymmetryTest
 from teachcert.checks.sweeps.results import Renaming
 from teachcert.exact.terms.game import SymmetryUse
@@ -24,13 +24,8 @@ from teachcert.usercode.states import declares_symmetry
 REPLIES_TO_COMPARE = 200_000
 """For each m and each of two renamings. Past that, a declared symmetry is not verified."""
 
-Kind = TypeVar("Kind", bound=Finding, covariant=True)
-
-
-class Job(Protocol[Kind]):
-    """Work that pickles, and whose `repr` tells it from any other."""
-
-    def run(self, assignment: Assignment) -> Kind: ...
+Job = Any
+"""It has `run(assignment)`, it pickles, and its `repr` tells it from any other."""
 
 
 @dataclass
@@ -98,7 +93,7 @@ class Sweeper:
 
     def gather(
         self,
-        jobs: Sequence[Job[Found]],
+        jobs: Sequence[Job],
         doing: str,
         enough: Callable[[Found], bool] = lambda so_far: False,
     ) -> Found:
@@ -111,9 +106,7 @@ class Sweeper:
                     break
         return total
 
-    def _do(
-        self, jobs: Sequence[Job[Kind]], kind: type[Kind], doing: str
-    ) -> Generator[Kind, None, None]:
+    def _do(self, jobs: Sequence[Job], kind: type[Kind], doing: str) -> Generator[Kind, None, None]:
         work, tell = partial(_run, self.assignment), lambda done: self.progress(f"{doing}: {done}")
         try:
             yield from dispatch(jobs, kind, work, self.journal, self.executor, tell)
@@ -145,5 +138,5 @@ def _declares(teacher: object) -> bool:
     return declares_symmetry(teacher) and not takes_batches(teacher)
 
 
-def _run(assignment: Assignment, job: Job[Kind]) -> Kind:
+def _run(assignment: Assignment, job: Job) -> Any:
     return job.run(assignment)

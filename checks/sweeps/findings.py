@@ -170,10 +170,13 @@ class Best:
     low: Fraction
     high: Fraction
     family: Family
+    unreported: str | None
+    """Names a figure that the expression needs, and that the teacher reports on none of them."""
 
     def merged(self, other: "Best") -> "Best":
         winner = min(self, other, key=lambda one: (-one.low, simplicity(one.family)))
-        return replace(winner, high=max(self.high, other.high))
+        high, unreported = max(self.high, other.high), self.unreported and other.unreported
+        return replace(winner, high=high, unreported=unreported)
 
 
 @dataclass(kw_only=True)
@@ -186,13 +189,14 @@ class Found(Finding):
     violation: Violation | None = field(default=None, repr=False)
     """The first of those with the fewest rounds."""
     open: list[Goal] = field(default_factory=list, repr=False)
+    all_open: bool = field(default=False, repr=False)
+    """Whether any class may be open, and not only those in the cases of the open goals."""
     suspects: list[Family] = field(default_factory=list, repr=False)
     """Classes to search, made of what the learners offered who broke a bound."""
     extremes: Extremes | None = None
     best: Best | None = field(default=None, repr=False)
     undefined: int = field(default=0, repr=False)
     """On how many classes the expression has no value."""
-    figures: set[str] = field(default_factory=set, repr=False)
     assumed_symmetry: bool = field(default=False, repr=False)
     confirmed: Confirmed | None = None
     """The least that the kernel checked of any game."""
@@ -218,7 +222,6 @@ class Found(Finding):
         if later.best:
             self.best = later.best.merged(self.best or later.best)
         self.undefined += later.undefined
-        self.figures |= later.figures
         self.assumed_symmetry |= later.assumed_symmetry
         self.confirmed = least_confirmed([self.confirmed, later.confirmed])
         self.proofs += later.proofs

@@ -1,50 +1,73 @@
-"""`sweep --maximize`: from the best class that the jobs found to what is known of all classes."""
+"""`sweep --maximize`: the expression, and its greatest value over the classes on m examples."""
 
-from collections.abc import Sequence
+import ast
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
-from teachcert.checks.claims.formulas import KNOWN_NAMES
-from teachcert.checks.claims.verdicts import unreported
-from teachcert.checks.sweeps.assignment import Assignment
-from teachcert.checks.sweeps.dispatch import Sweeper
+from teachcert.checks.checker import Checker
+from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.expressions import parse
+from teachcert.checks.claims.formulas import Formula, between, parse_claim, refuse_hidden_figures
+from teachcert.checks.claims.judging import Values
 from teachcert.checks.sweeps.families import task_of
-from teachcert.checks.sweeps.objective import Objective
-from teachcert.checks.sweeps.results import Maximum, Size
+from teachcert.checks.sweeps.findings import Found
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference import InputError
+from teachcert.reference.arithmetic.intervals import Interval
+
+EXAMPLE = "expected_examples/TS"
 
 
-def maximum_of(objective: Objective, sweeper: Sweeper, size: Size) -> Maximum:
-    if size.best is None:
-        return Maximum(size.m, None, None, False, size.undefined)
-    goals = [goal for goal in size.open if goal.claim is None and not goal.undefined]
+@dataclass(frozen=True)
+class Maximum:
+    m: int
+    value: Worst | None
+    """None if it has a value on no class. Its `high` is infinite if only a search backs it."""
+    error_sets: list[list[int]] | None
+    """A class on which it is `value.low`."""
+    smallest: bool
+    """Whether no class with fewer hypotheses, or as many and fewer errors, attains it."""
+    left_out: int
+    """On how many of the classes that were checked it has no value."""
+    quantity: str | None = None
+    """The first worst case that the expression names."""
+    worst: Worst | None = field(default=None, repr=False)
+    """That worst case on that class. Its `strategy` is the worst learner."""
+
+
+def parse_objective(text: str, parameters: frozenset[str]) -> Formula:
+    """A formula with the expression as its only side."""
+    if isinstance(tree := parse(text, EXAMPLE), ast.Compare):
+        raise InputError(f"maximize a number such as {EXAMPLE}, and not a comparison")
+    parse_claim(f"0 <= {text}", parameters)  # it must be fit for a claim
+    return Formula(text, ast.Compare(tree, [], []), parameters)
+
+
+def value_of(objective: Formula, values: Values, context: Context) -> Interval:
+    """Raises `UndefinedClaim` if it has none, and `Undecided` if `values` do not tell."""
+    refuse_hidden_figures([objective], values.figures)
+    worsts = {q: values.worst(q, from_below=True) for q in objective.quantities(context)}
+    return objective.value(
+        objective.tree.left, context, lambda q: between(worsts[q].low, worsts[q].high)
+    )
+
+
+def maximum_of(
+    objective: Formula, m: int, found: Found, checker: Checker, budget: Budget
+) -> Maximum:
+    """A job only names the best class, so its worst learner is found again here."""
+    if found.best is None:
+        return Maximum(m, None, None, False, found.undefined)
+    goals = [goal for goal in found.open if goal.claim is None and not goal.undefined]
     ceilings = [inf if goal.ceiling is None else goal.ceiling for goal in goals]
-    high = inf if size.all_open else max([size.best.high, *ceilings])
-    assignment, task = sweeper.assignment, task_of(size.best.family, size.m)
-    sweeper.last_best = size.best.family
+    value = Worst(found.best.low, inf if found.all_open else max([found.best.high, *ceilings]))
+    task = task_of(found.best.family, m)
     error_sets = sorted(map(list, task.errors), key=lambda errors: (len(errors), errors))
-    smallest = bool(size.enumerated) and not size.all_open
-    found = Maximum(size.m, Worst(size.best.low, high), error_sets, smallest, size.undefined)
-    # A worker or a file only names the class, so its worst learner is found again here.
-    checker = assignment.checker(size.m, assignment.question.setting(task).N, sweeper.symmetry)
+    top = Maximum(m, value, error_sets, not (found.all_open or found.open), found.undefined)
     with suppress(LimitReached):
-        result, exploration = checker.examine(task, budget := assignment.budget())
-        for quantity in objective.formula.quantities(checker.game(task, budget)[1])[:1]:
-            if not result.limit:
-                return replace(found, quantity=str(quantity), worst=exploration.worst(quantity))
-    return found
-
-
-def require_judged(objective: Objective, assignment: Assignment, sizes: Sequence[Size]) -> None:
-    """An expression with a misspelt name, or with no value anywhere, is a mistake."""
-    best = next((size for size in sizes if size.best), None)
-    if best is None or best.best is None:
-        raise InputError(f"cannot maximize {objective.text!r}: it has a value on no class")
-    task = task_of(best.best.family, best.m)
-    context = assignment.checker(best.m, 0, "off").game(task, Budget())[1]
-    figures = set().union(*(size.figures for size in sizes))
-    if reason := unreported(objective.formula.quantities(context), figures.__contains__):
-        raise InputError(f"cannot maximize {objective.text!r}: {reason}. It may use {KNOWN_NAMES}.")
+        result, exploration = checker.examine(task, budget, for_violations=True)
+        if not result.limit and (named := objective.quantities(checker.game(task, budget)[1])):
+            return replace(top, quantity=str(named[0]), worst=exploration.worst(named[0]))
+    return top

@@ -18,8 +18,7 @@ from teachcert.checks.sweeps.dispatch import Sweeper
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, task_of
 from teachcert.checks.sweeps.findings import Found, tallies_for
 from teachcert.checks.sweeps.journal import Journal
-from teachcert.checks.sweeps.maxima import maximum_of, require_judged
-from teachcert.checks.sweeps.objective import Objective
+from teachcert.checks.sweeps.maxima import parse_objective
 from teachcert.checks.sweeps.plan import MethodChoice, settle
 from teachcert.checks.sweeps.results import Size, Sweep
 from teachcert.exact.budget import Confirm, Limits
@@ -76,7 +75,9 @@ def sweep(
     _require_sense(examples, method, samples)
     if maximize is not None and certificate is not None:
         raise InputError("a certificate proves no maximum: give the bound that you find as a claim")
-    objective = None if maximize is None else Objective(maximize, frozenset(question.parameters))
+    objective = (
+        None if maximize is None else parse_objective(maximize, frozenset(question.parameters))
+    )
     deadline = inf if seconds is None else time.time() + seconds
     limits = (limits or Limits()).confirming(confirm)
     assignment = Assignment(
@@ -89,7 +90,7 @@ def sweep(
     tell = progress or (lambda text: None)
     sweeper = Sweeper(assignment, journal, executor, tell, use)
     sweeper.notes += filter(None, [journal.note])
-    formulas = [*question.all_claims, *([objective.formula] if objective else [])]
+    formulas = filter(None, [*question.all_claims, objective])
     if any(one.taken_names.intersection(DIMENSIONS) for one in formulas):
         sweeper.notes.append("A claim that names a dimension is swept on binary classes only.")
     if method == "auto" and examples <= QUICKLY_ENUMERATED:
@@ -98,8 +99,6 @@ def sweep(
     try:
         for m in range(1, examples + 1):
             sizes.append(size := settle(sweeper, m, method, samples, seed))
-            if objective:
-                size.maximum = maximum_of(objective, sweeper, size)
             if (sweeper.limit or size.undecided) and not size.violation and time.time() >= deadline:
                 sweeper.limit = f"the time limit of {seconds:g} s was reached"
             if size.violation or sweeper.limit:
@@ -111,8 +110,6 @@ def sweep(
         sizes[-1].undecided = {name: sweeper.limit for name, _, _ in assignment.titles}
     elif sizes[-1].violation:
         tell("shrinking the counterexample")
-    elif objective:
-        require_judged(objective, assignment, sizes)
     swept = summed_up(sweeper, sizes)
     if certificate is not None and asked and swept.verdict == "proved":
         proofs = [SizeProof(size.method, size.proofs) for size in sizes]  # type: ignore[arg-type]
@@ -156,6 +153,9 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         elif tally.judged:
             verdicts[name] = "proved"
     if not counterexample and not sweeper.limit:
+        if assignment.objective and (total.best is None or total.best.unreported):
+            why = total.best.unreported if total.best else "it has a value on no class"
+            raise InputError(f"cannot maximize {assignment.objective.text!r}: {why}")
         require_own_claims_judged(
             assignment.question.all_claims,
             (name for name, tally in tallies.items() if tally.judged),
@@ -171,7 +171,7 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         sweeper.notes,
         sweeper.model,
         None if assignment.N_is_set else assignment.least_N,
-        assignment.question.has_python_claims,
+        assignment.question.has_python_claims and any(s.enumerated or s.sampled for s in sizes),
         assignment.question.fresh,
         assignment.objective.text if assignment.objective else None,
     )

@@ -1,29 +1,35 @@
 """The classes on m examples: bound them, enumerate what is left open, and past that, search."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby, islice
 from typing import Literal
 
+from teachcert.checks.checker import Checker
 from teachcert.checks.sweeps import families
-from teachcert.checks.sweeps.argument import bounding_family
-from teachcert.checks.sweeps.bounding.plan import bound, obstacle_to_bounding
+from teachcert.checks.sweeps.argument import bounding_families, bounding_family, obstacle
+from teachcert.checks.sweeps.bounding import Bounding
+from teachcert.checks.sweeps.cases import Case
 from teachcert.checks.sweeps.dispatch import Sweeper
-from teachcert.checks.sweeps.enumeration.job import Classes
+from teachcert.checks.sweeps.enumeration import Classes
 from teachcert.checks.sweeps.families import Family
 from teachcert.checks.sweeps.findings import Found, Goal
+from teachcert.checks.sweeps.maxima import maximum_of
 from teachcert.checks.sweeps.results import Size
 
 MethodChoice = Literal["auto", "enumeration", "bounding", "random"]
 
+MAX_BOUNDED = 13
 CLASSES_IN_A_JOB = 32
 CLASSES_IN_A_DRAW = 1000
 MAX_SUSPECTS = 40
 
 
 def settle(sweeper: Sweeper, m: int, method: MethodChoice, samples: int = 0, seed: int = 0) -> Size:
-    size = _bounded(sweeper, m, method)
-    goes_on = (size.undecided or sweeper.assignment.objective) and not sweeper.limit
+    assignment, size = sweeper.assignment, _bounded(sweeper, m, method)
+    goes_on = (size.undecided or assignment.objective) and not sweeper.limit
     if goes_on and method in ("auto", "enumeration") and m <= families.MAX_ENUMERATED:
         size = _enumerated(sweeper, size)
     else:
@@ -34,14 +40,18 @@ def settle(sweeper: Sweeper, m: int, method: MethodChoice, samples: int = 0, see
         size.renaming = "assumed"
     if not size.violation:
         sweeper.limit = sweeper.limit or size.limit
+    if assignment.objective:
+        checker = Checker(assignment.question, sweeper.symmetry)
+        size.maximum = maximum_of(assignment.objective, m, size, checker, assignment.budget())
+        sweeper.last_best = size.best.family if size.best else None
     return size
 
 
 def _bounded(sweeper: Sweeper, m: int, method: MethodChoice) -> Size:
     """With what it leaves open, of the classes with the N that `check` would give them."""
     assignment, reason = sweeper.assignment, f"only the method {method} was asked for"
-    if method in ("auto", "bounding") and not (reason := obstacle_to_bounding(sweeper, m) or ""):
-        found = bound(sweeper, m)
+    if method in ("auto", "bounding") and not (reason := _obstacle(sweeper, m) or ""):
+        found = _bound(sweeper, m)
         sweeper.bounding_limit = found.limit
         reason = found.limit or ""
     if reason:
@@ -58,6 +68,84 @@ def _bounded(sweeper: Sweeper, m: int, method: MethodChoice) -> Size:
         size.classes = 1 << (1 << m) - 1
         size.every_N = not assignment.N_is_set and not any(goal.claim for goal in found.open)
     return size
+
+
+def _bound(sweeper: Sweeper, m: int) -> Found:
+    """Try the class of all subsets on every goal, then smaller bounding classes on the rest."""
+    assignment, least_N = sweeper.assignment, sweeper.assignment.least_N
+    if m <= families.MAX_ENUMERATED:
+        sweeper.renaming(m)  # a false declaration is best found here, where that is cheap
+    all_subsets, jobs = (tuple(range(1 << m)),), []
+    for N in sweeper.spans_of_N(m):
+        case = Case.of_all(m, N, not assignment.N_is_set)
+        goals = [Goal(name, case) for name, _, _ in assignment.titles]
+        if assignment.objective:
+            goals.append(Goal(None, case.with_default_N(least_N) or case))
+        jobs.append(Bounding(m, sweeper.symmetry, all_subsets, tuple(goals)))
+    found = sweeper.gather(jobs, f"m = {m}, all subsets")
+
+    def lost(goals: Iterable[Goal]) -> set[str | None]:
+        """The claims that no further bounding could prove, where no enumeration will follow."""
+        names = (goal.claim for goal in goals if goal.claim and goal.case.with_default_N(least_N))
+        return set(names) if m > families.MAX_ENUMERATED else set()
+
+    doomed = lost(goal for goal in found.open if not _has_smaller_class(goal))
+    retry = [goal for goal in found.open if _has_smaller_class(goal) and goal.claim not in doomed]
+    if retry and not found.limit:
+        found.open = [goal for goal in found.open if not _has_smaller_class(goal)]
+        jobs, hopeful = _smaller_classes(sweeper, m, retry), {goal.claim for goal in retry}
+        more = sweeper.gather(jobs, f"m = {m}, bounding", lambda now: hopeful <= lost(now.open))
+        found.add(replace(more, extremes=None))
+    return found
+
+
+def _obstacle(sweeper: Sweeper, m: int) -> str | None:
+    """Why the argument does not apply, if it does not."""
+    without_target = sweeper.assignment.without_target
+    if m > MAX_BOUNDED:
+        return obstacle(sweeper.model, without_target) or f"bounding goes up to m = {MAX_BOUNDED}"
+    reasons = (obstacle(model, without_target) for model in sweeper.models(m))
+    return next(filter(None, reasons), sweeper.bounding_limit)
+
+
+def _smaller_classes(sweeper: Sweeper, m: int, goals: Sequence[Goal]) -> list[Bounding]:
+    """For each goal, the least bounding classes that hold its case, or the case's own classes."""
+    symmetric, entry = sweeper.renaming(m) != "unused", sweeper.assignment.question.own_entry
+    first_N = {N: low for low, high in sweeper.spans_of_N(m) for N in range(low, high + 1)}
+
+    @cache
+    def runs_of(N: int) -> Hashable:
+        return entry and entry.possible_runs(sweeper.assignment.started(m, N)[0].first, m)
+
+    @cache
+    def classes(key: Case | tuple[int, int]) -> tuple[Family, ...]:
+        if not isinstance(key, Case):
+            return bounding_families(m, *key, symmetric)
+        listed = (families.small_families(m, n) for n in range(key.n[0], key.n[1] + 1))
+        return tuple(family for alike in listed for family in alike if key.holds(family))
+
+    shared: dict[tuple[Case | tuple[int, int], Hashable], list[Goal]] = defaultdict(list)
+    for goal in (replace(goal, reason="") for goal in goals):
+        N = first_N[goal.case.N[0]]
+        if symmetric and _is_worth_listing(goal):
+            shared[replace(goal.case, N=(N, N)), N].append(goal)
+        else:
+            shared[_corner(goal), (goal.on_every_run and runs_of(N)) or N].append(goal)
+    return [Bounding(m, sweeper.symmetry, classes(k), tuple(v)) for (k, _), v in shared.items()]
+
+
+def _corner(goal: Goal) -> tuple[int, int]:
+    return goal.case.TS[1], goal.case.most_errors[1]
+
+
+def _has_smaller_class(goal: Goal) -> bool:
+    return not goal.hopeless and (min(_corner(goal)) < goal.case.m or _is_worth_listing(goal))
+
+
+def _is_worth_listing(goal: Goal) -> bool:
+    """In a larger class, a learner picks its few answers after seeing the coins. That can raise a
+    probability or a mean, but not what happens on a single run."""
+    return goal.case.n[1] <= families.MAX_LISTED and not goal.on_every_run
 
 
 def _enumerated(sweeper: Sweeper, bounded: Size) -> Size:

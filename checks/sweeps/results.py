@@ -13,8 +13,8 @@ from teachcert.checks.frames import worst_figure
 from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps.families import error_sets_text
 from teachcert.checks.sweeps.findings import Found, Margin, Tally, least_confirmed
+from teachcert.checks.sweeps.maxima import Maximum
 from teachcert.exact.kernel import Confirmed
-from teachcert.exact.terms.worst import Worst
 from teachcert.reference.formats.frames import Figure, Number, Row, Tabular
 from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.models import LearnerModel
@@ -27,25 +27,6 @@ Precision = Literal["exact", "at most", "at least"]
 """How a figure stands to the worst case over all classes of its size."""
 Renaming = Literal["unused", "reference", "verified", "assumed"]
 """Whether a result rests on the teacher's symmetry, and what backs that."""
-
-
-@dataclass(frozen=True)
-class Maximum:
-    """The greatest value of an expression over the classes on m examples."""
-
-    m: int
-    value: Worst | None
-    """None if it has a value on no class. Its `high` is infinite if only a search backs it."""
-    error_sets: list[list[int]] | None
-    """A class on which it is `value.low`."""
-    smallest: bool
-    """Whether no class with fewer hypotheses, or as many and fewer errors, attains it."""
-    left_out: int
-    """On how many of the classes that were checked it has no value."""
-    quantity: str | None = None
-    """The first worst case that the expression names."""
-    worst: Worst | None = field(default=None, repr=False)
-    """That worst case on that class. Its `strategy` is the worst learner."""
 
 
 @dataclass(kw_only=True)
@@ -61,8 +42,6 @@ class Size(Found):
     every_N: bool = False
     """Whether it holds for every N from the default up to 2^m, too."""
     renaming: Renaming = field(default="unused", repr=False)
-    all_open: bool = field(default=False, repr=False)
-    """Whether any class may be open, and not only those in the cases of the open goals."""
     from_certificate: bool = field(default=False, repr=False)
     """Then its worst cases are only upper bounds."""
     maximum: Maximum | None = field(default=None, repr=False)
@@ -77,17 +56,13 @@ class Size(Found):
 
     @property
     def extremes_are(self) -> Precision:
-        return "at most" if self.extremes and self.extremes.upper else self._of_classes
+        if self.from_certificate or (self.extremes and self.extremes.upper):
+            return "at most"
+        return "exact" if self.method == "enumeration" and self.verdict == "proved" else "at least"
 
     def worst_is(self, margin: Margin) -> Precision:
         """On that class or case."""
         return "at most" if margin.case or self.from_certificate else "exact"
-
-    @property
-    def _of_classes(self) -> Precision:
-        if self.from_certificate:
-            return "at most"
-        return "exact" if self.method == "enumeration" and self.verdict == "proved" else "at least"
 
     def record(self) -> Record:
         extremes = self.extremes and fields_of(self.extremes) | {"precision": self.extremes_are}
@@ -148,7 +123,8 @@ class Sweep(Tabular):
     model: LearnerModel
     least_N: int | None = field(repr=False)
     """N defaults to the larger of this and n. None if N was set."""
-    python_claims: bool = field(repr=False)
+    claims_saw_classes: bool = field(repr=False)
+    """Whether a claim in Python was judged on whole classes. Bounding shows it a few numbers."""
     fresh: bool
     maximized: str | None
     """The expression."""
@@ -169,17 +145,12 @@ class Sweep(Tabular):
     @property
     def sees_labels(self) -> bool:
         """Whether only binary classes are covered."""
-        return self.model.sees_labels or self._claims_saw_classes
+        return self.model.sees_labels or self.claims_saw_classes
 
     @property
     def sees_order(self) -> bool:
         """Whether only some orders of the hypotheses are covered."""
-        return self.model.sees_order or self._claims_saw_classes
-
-    @property
-    def _claims_saw_classes(self) -> bool:
-        """Bounding shows a claim only a few numbers."""
-        return self.python_claims and any(size.enumerated or size.sampled for size in self.sizes)
+        return self.model.sees_order or self.claims_saw_classes
 
     @property
     def condition(self) -> str | None:

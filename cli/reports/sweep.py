@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from teachcert.checks.claims.formulas import SOURCE
-from teachcert.checks.counterexamples.counterexample import class_lines
+from teachcert.checks.counterexamples.words import class_lines
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps import Maximum, Size, Sweep, Tally

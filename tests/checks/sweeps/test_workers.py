@@ -15,8 +15,7 @@ from support import EXAMPLES, ROOT, cli, cli_json
 
 from teachcert.checks import parallel
 from teachcert.checks.parallel import scheduler as dask_workers
-from teachcert.checks.sweeps import dispatch, sweep
-from teachcert.checks.sweeps.enumeration import job as enumeration
+from teachcert.checks.sweeps import dispatch, enumeration, sweep
 from teachcert.exact.budget import LimitReached
 from teachcert.reference import InputError
 

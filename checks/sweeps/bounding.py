@@ -1,4 +1,4 @@
-"""The job that settles cases by bounding classes. `../argument.py` says why it may.
+"""The job that settles cases by bounding classes. `argument.py` says why it may.
 
 It can prove a claim or leave it open. A bounding class that fails is no counterexample.
 """
@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
+from math import inf
 from typing import TYPE_CHECKING
 
 from teachcert.checks.certificates.files import ClassProof, Submission, SweptClass
@@ -34,7 +35,7 @@ from teachcert.checks.sweeps.cases import (
 )
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, MAX_LISTED, Family, task_of
 from teachcert.checks.sweeps.findings import Extremes, Found, Goal, least_confirmed, tallies_for
-from teachcert.checks.sweeps.objective import Objective
+from teachcert.checks.sweeps.maxima import value_of
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.terms.game import SymmetryUse
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
 MAX_SUSPECTS = 8
 SHARE = 10
 """A sweep plays dozens of these games for each m, so each gets that part of the kernel's time."""
+MAX_CONFIRMED = 32
+"""Of a job with more classes, the kernel confirms about so many, unless it is to take all."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,9 @@ class Bounding:
             explorations.append(explored(game, budget))
             if limit := explorations[-1].limit:
                 raise LimitReached(limit)
-        ceilings = Ceilings(list(map(kernel_of, explorations)))
+        step = 1 if budget.limits.branches == inf else -(-len(games) // MAX_CONFIRMED)
+        kernels = {at: kernel_of(explorations[at]) for at in range(0, len(games), step)}
+        ceilings = Ceilings([kernels.get(at, one) for at, one in enumerate(explorations)])
         judge = _Judge(assignment, budget, ceilings, lambda: [checker.likeness(*g) for g in games])
         found = judge.settle(self.goals)
         found.assumed_symmetry = any(game.conditional for game, _ in games)
@@ -117,10 +122,11 @@ class Bounding:
         if self.m > MAX_ENUMERATED:
             exceeded = list(judge.exceeded)[:MAX_SUSPECTS]
             found.suspects = [_offered(explorations, *worst) for worst in exceeded]
+        extents = [kernel.confirmed for kernel in kernels.values()]
+        found.confirmed = least_confirmed([*extents, "part" if step > 1 else None])
         if assignment.certify:
             found.proofs = self._recorded(assignment, checker, found, explorations)
-        extents = (kernel.confirmed for kernel in ceilings.kernels)
-        found.confirmed = "whole" if found.proofs else least_confirmed(extents)
+            found.confirmed = "whole"
         if len(self.families[0]) == 1 << self.m:  # only the class of all subsets holds every class
             cap, whole = ceilings.with_rivals(self.goals[0].case.n[1] - 1).cap, explorations[0]
             found.extremes = Extremes(Fraction(1), self.m, upper=True)
@@ -186,9 +192,9 @@ class _Judge:
                     left += by_case(case, context, partial(self._claim, claim, context))
         return Found(tallies=self.tallies, open=list(filter(None, left)))
 
-    def _ceiling(self, objective: Objective, case: Case, context: Context) -> Goal:
+    def _ceiling(self, objective: Formula, case: Case, context: Context) -> Goal:
         try:
-            value = objective.value(self.ceilings.with_rivals(case.n[1] - 1), context)
+            value = value_of(objective, self.ceilings.with_rivals(case.n[1] - 1), context)
         except (Undecided, UndefinedClaim, LooksCloser) as why:
             hopeless, undefined = not isinstance(why, Undecided), isinstance(why, UndefinedClaim)
             return Goal(None, case, hopeless=hopeless, undefined=undefined)

@@ -9,13 +9,14 @@ from teachcert.checks.certificates.verifier import Verifier
 from teachcert.checks.certificates.verifying import told_where
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.context import Context
-from teachcert.checks.claims.formulas import Undecided, UndefinedClaim
+from teachcert.checks.claims.formulas import Formula, Undecided, UndefinedClaim
+from teachcert.checks.claims.verdicts import unreported
 from teachcert.checks.confirming import kernel_of
 from teachcert.checks.findings import Findings
 from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.families import Family, error_sets_text, task_of
 from teachcert.checks.sweeps.findings import Best, Extremes, Found, Violation, tallies_for
-from teachcert.checks.sweeps.objective import Objective
+from teachcert.checks.sweeps.maxima import value_of
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.terms.game import SymmetryUse
@@ -72,7 +73,6 @@ class Classes:
             result.limit,
             result.by_history,
             extremes=Extremes.of(result.fail_probability, result.max_examples, result.epsilon),
-            figures=set(result.figures),
             assumed_symmetry=bool(result.condition),
             confirmed=result.confirmed,
             proofs=[SweptClass(N, task.errors, result.proof)] if result.proof else [],
@@ -99,15 +99,16 @@ def _verify(
 
 
 def _evaluate(
-    objective: Objective, exploration: "Exploration", context: Context, family: Family
+    objective: Formula, exploration: "Exploration", context: Context, family: Family
 ) -> Found:
     try:
-        objective.value(exploration, context)  # the kernel confirms only what is finite
-        value = objective.value(kernel_of(exploration), context)
+        value_of(objective, exploration, context)  # the kernel confirms only what is finite
+        value = value_of(objective, kernel_of(exploration), context)
     except UndefinedClaim:
         return Found(undefined=1)
     except Undecided:
         return Found(f"{objective.text} has a worst case that is unbounded or not known closely")
     except LimitReached as reached:
         return Found(str(reached))
-    return Found(best=Best(value.low, value.high, family))
+    missing = unreported(objective.quantities(context), exploration.figures.__contains__)
+    return Found(best=Best(value.low, value.high, family, missing))

@@ -1,1 +1,0 @@
-"""Sweeping all classes on m examples at once."""

@@ -1,1 +1,0 @@
-"""Sweeping class by class."""
