@@ -21,7 +21,7 @@ class Guide:
         self._positions = values.graph.plans.positions
         self.minds, self.events = self._positions.minds, values.graph.events
         self._maximum = cache(values.maximum)
-        self.size = values.graph.size - 1
+        self.size = max(values.graph.size - 1, len(values.graph.target) // 8)
         self._first: dict[int, tuple[Position, Sequence[int]]] = {}
         """For each node, the first real position found for it, and what its examples are there."""
         self._found: dict[Position, tuple[int, Names]] = {}

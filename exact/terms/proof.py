@@ -95,7 +95,7 @@ class Guide(Proof, Protocol):
 
     @property
     def size(self) -> int:
-        """How many positions it has."""
+        """About an eighth of its branches, or less. It only spares a vain try at the whole game."""
 
     @property
     def events(self) -> Collection[Event]: ...
