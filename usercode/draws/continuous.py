@@ -32,7 +32,7 @@ def standard(loop: LoggedLoop, law: Law) -> Any:
     drawn = loop.draw(Variable, law)
     if type(drawn) is not Variable:
         return drawn
-    return Real(Line(drawn, law, mpq(1), mpq(0)), int if law[0] in COUNTS else float)
+    return Real(Line(drawn, law), int if law[0] in COUNTS else float)
 
 
 def _refuse(loop: Loop, use: str) -> NoReturn:
@@ -67,7 +67,7 @@ class Real:
         if line.law[0] not in COUNTS:
             _refuse(self._loop, use)
         self._loop.outcomes = 1
-        count = Line(line.variable, line.law, mpq(1), mpq(0)).floor()
+        count = Line(line.variable, line.law).floor()
         return self._kind(fraction(line.shift + line.scale * count))
 
     def _otherwise(self, *others: Any, _name: str, _use: str) -> Any:
@@ -137,7 +137,7 @@ class Real:
             law, scale = ("logarithm", flipped), 1
         else:
             return np.log(self._revealed("put into a logarithm or a power once it is scaled"))
-        return Real(Line(line.variable, law, mpq(scale), mpq(0)), self._kind)
+        return Real(Line(line.variable, law, mpq(scale)), self._kind)
 
     def _linear(self, other: Any, operation: Operation) -> Any:
         if type(other) in (np.ndarray, Reals, list, tuple):
@@ -168,9 +168,11 @@ class Real:
 
     def _compared(self, other: Any, relation: Operation) -> Any:
         equality = relation in (operator.eq, operator.ne)
-        if type(other) in (np.ndarray, Reals) or _compares_by_label(other):
-            return NotImplemented
-        if equality and (other is None or type(other) is str):
+        if type(other) not in _NUMBERS and (
+            type(other) in (np.ndarray, Reals)
+            or _compares_by_label(other)
+            or (equality and (other is None or type(other) is str))
+        ):
             return NotImplemented
         self._loop.begin_comparison()
         if type(other) is not Real:

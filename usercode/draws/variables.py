@@ -7,7 +7,7 @@ with a chance in proportion to its weight, which is its size or its total rate.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
 from typing import Any, NoReturn
@@ -30,6 +30,7 @@ LOGARITHM: Law = "logarithm", False
 COUNTS = {"geometric": (1, inf), "poisson": (0, inf)}
 _RANGES = {"uniform": (0, 1), "exponential": (0, inf), "logarithm": (-inf, inf), **COUNTS}
 
+ZERO, ONE = mpq(0), mpq(1)
 STRIDE = 4096
 """A draw passes a far number in such strides, as the chance of all at once is too long to write."""
 NEAR = mpq(1, 10**6)
@@ -45,7 +46,7 @@ class Variable(StandIn):
     places = 3
 
     def __init__(self, loop: Loop, law: Law) -> None:
-        self.loop, self.law, self.base, self.unit = loop, law, mpq(0), mpq(1)
+        self.loop, self.law, self.base, self.unit = loop, law, ZERO, ONE
         self.later: list[Variable] = []
         self.order = Order(law, *_RANGES[law[0]], self)
         self.sorted_into: tuple[list[Variable], list[Variable]] | None = None
@@ -60,8 +61,8 @@ class Variable(StandIn):
 
     def is_untouched(self) -> bool:
         order = self.order
-        ends = sorted(_at(self.base, self.unit, t) for t in (order.low, order.high))
-        return not (self.sorted_into or order.root.later) and (*ends,) == _RANGES[order.law[0]]
+        whole = (self.base, self.unit, order.low, order.high) == (0, 1, *_RANGES[order.law[0]])
+        return whole and not (self.sorted_into or order.root.later)
 
     def itself(self) -> "Variable":
         """The sorted draw that this one became, if it was sorted."""
@@ -76,7 +77,7 @@ class Variable(StandIn):
         if self.order.law != law:
             if not self.is_untouched():
                 self.loop.refuse("a draw is compared, and so is its logarithm or power: use one.")
-            self.order, self.base, self.unit = Order(law, *_RANGES[law[0]], self), mpq(0), mpq(1)
+            self.order, self.base, self.unit = Order(law, *_RANGES[law[0]], self), ZERO, ONE
         return self
 
     def high(self) -> Any:
@@ -224,8 +225,8 @@ class Line:
 
     variable: Variable
     law: Law
-    scale: Any
-    shift: Any
+    scale: Any = ONE
+    shift: Any = ZERO
 
     def times(self, factor: Any, plus: Any = 0) -> "Line":
         return Line(self.variable, self.law, self.scale * factor, self.shift * factor + plus)
@@ -270,7 +271,7 @@ class Line:
     def sort(self, others: list["Line"]) -> "list[Line] | None":
         """New lines for it and `others` in increasing order, if all are fresh draws of one law."""
         before = [line.variable for line in (self, *others)]
-        alike = all(replace(line, variable=self.variable) == self for line in others)
+        alike = all((x.law, x.scale, x.shift) == (self.law, self.scale, self.shift) for x in others)
         fresh = len({*before}) == len(before) and all(v.is_untouched() for v in before)
         if not (others and alike and fresh) or self.law[0] in COUNTS:
             return None
@@ -278,7 +279,8 @@ class Line:
         Order.chain(self.law, *_RANGES[self.law[0]], after)
         for variable in before:
             variable.sorted_into = before, after
-        return [replace(self, variable=v) for v in after][:: 1 if self.scale > 0 else -1]
+        lines = [Line(variable, self.law, self.scale, self.shift) for variable in after]
+        return lines if self.scale > 0 else lines[::-1]
 
     def _join(self, other: "Line", greatest_wanted: bool) -> None:
         a, b = self.variable.itself(), other.variable.itself()
