@@ -1,7 +1,8 @@
 """What a procedure is handed when it is checked, in the place of a real generator."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from teachcert.reference.procedures.teacher import Learner, Procedure
 from teachcert.usercode.draws.numpy_rng import NumPyGenerator, NumPyRandomState
 from teachcert.usercode.draws.python_rng import PythonRandom
-from teachcert.usercode.draws.replay import CheckedLoop, LoggedLoop
+from teachcert.usercode.draws.replay import Body, CheckedLoop, LoggedLoop
 from teachcert.usercode.draws.samples import ORDER_BLIND, Selection
 
 STAND_INS: dict[type, Any] = {
@@ -35,10 +36,19 @@ class SampleLearner(Learner):
 ORDER_BLIND.append(SampleLearner.send)
 
 
-def checked_loop(procedure: Procedure) -> CheckedLoop:
-    """A run whose every outcome is a call to `chance`."""
+def checked_loop(procedure: Procedure, start: Callable[[], Any] = NoneType) -> CheckedLoop:
+    """A run whose every outcome is a call to `chance`.
+
+    If `start` gives the procedure anew, replays use that, and leave this run's memory alone.
+    """
     body = procedure.body(stand_ins)
-    return CheckedLoop(lambda: body, owner=procedure)
+
+    def anew() -> Body:
+        return again.body(stand_ins) if type(again := start()) is Procedure else body
+
+    loop = CheckedLoop(lambda: body, owner=procedure)
+    loop.bodies = anew
+    return loop
 
 
 def stand_ins(loop: Any, kind: type, m: int) -> tuple[Learner, Any]:

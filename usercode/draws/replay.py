@@ -105,7 +105,7 @@ class CheckedLoop(LoggedLoop):
 
     def __init__(self, bodies: Callable[[], Body], owner: object) -> None:
         super().__init__(bodies(), owner)
-        self._bodies, self._answers, self._places = bodies, list[Any](), 0
+        self.bodies, self._answers, self._places = bodies, list[Any](), 0
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
         self._answers.append(given := answer())
@@ -149,7 +149,7 @@ class CheckedLoop(LoggedLoop):
         """Play all so far on real values. Raises a `TeacherError` if anything comes out apart."""
         never_asked: Any = self  # the log has all the answers of chance
         for place in range(0 if self.replaying else self._places):
-            replay = _Replay(self._bodies(), self._log, self._real_answers(place))
+            replay = _Replay(self.bodies(), self._log, self._real_answers(place))
             with suppress(_Confirmed):
                 replay.resume(self.wrong, never_asked)
 
