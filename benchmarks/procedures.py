@@ -1,11 +1,13 @@
-"""The two procedures in examples/, against what is known of them from elsewhere.
+"""The procedures in examples/, against what is known of them from elsewhere.
 
 python benchmarks/procedures.py thresholds [RUNS]   enclosures, a recursion, and runs on real NumPy
 python benchmarks/procedures.py conformance [M]     the loop against `base`, on up to M examples
+python benchmarks/procedures.py reach               the time of `check`, on random and wide classes
 python benchmarks/procedures.py wide                one sampled run on up to 100,000 examples
 """
 
 import math
+import random
 import runpy
 import sys
 import time
@@ -19,10 +21,13 @@ import numpy as np
 
 from teachcert.checks import check
 from teachcert.checks.sweeps import sweep
+from teachcert.exact.budget import Limits
 from teachcert.reference import GiveUp, HypothesisClass, SeededChance, Send, Setting
+from teachcert.reference.families import chain
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 THRESHOLDS, LOOP = EXAMPLES / "exponential_thresholds.py", EXAMPLES / "base_loop.py"
+OBJECT = EXAMPLES / "base_object.py"
 ERRORS = (0,), (1,), (0, 1), (1, 2), (0, 2, 3), (2, 3)
 
 
@@ -120,6 +125,34 @@ def conformance(examples="3"):
     print(f"{swept.verdict} on {swept.classes} classes in {time.process_time() - start:.1f} s")
 
 
+def random_class(m):
+    """With 2m hypotheses, each wrong on each example with probability 1/2."""
+    rng, errors = random.Random(1), {()}
+    while len(errors) < 2 * m:
+        errors.add(tuple(e for e in range(m) if rng.random() < 0.5))
+    return HypothesisClass.from_error_sets(sorted(errors - {()}), m)
+
+
+def timed(teacher, name, cls):
+    start = time.process_time()
+    result = check(teacher, cls, target="target", limits=Limits(seconds=600)).results[0]
+    seconds = time.process_time() - start
+    print(f"{Path(teacher).name:32} {name:14} {result.verdict}, {result.states:,} states, ", end="")
+    print(f"{seconds:.1f} s", flush=True)
+    return [(w.low, w.high) for w in (result.fail_probability, result.expected_examples)]
+
+
+def reach():
+    classes = {"m = 8, n = 16": random_class(8), "m = 9, n = 18": random_class(9)}
+    for name, cls in (classes | {"chain 1024": chain(1024)}).items():
+        expected = timed("base", name, cls)
+        for path in LOOP, OBJECT:
+            if timed(f"{path}:teach", name, cls) != expected:
+                sys.exit("its values are NOT those of base")
+    for m in 5, 6:
+        timed(f"{THRESHOLDS}:teach", f"m = {m}, n = {2 * m}", random_class(m))
+
+
 def wide():
     for path, m in product((LOOP, THRESHOLDS), (1_000, 10_000, 100_000)):
         teacher = runpy.run_path(str(path))["teach"](Setting(m, 1000))
@@ -130,7 +163,7 @@ def wide():
 
 
 if __name__ == "__main__":
-    benchmarks = {"thresholds": thresholds, "conformance": conformance, "wide": wide}
+    benchmarks = {one.__name__: one for one in (thresholds, conformance, reach, wide)}
     if sys.argv[1:2] and sys.argv[1] in benchmarks:
         benchmarks[sys.argv[1]](*sys.argv[2:])
     else:

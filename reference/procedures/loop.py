@@ -45,6 +45,7 @@ class Loop(greenlet):
         self.gr_context = copy_context()
         self.body = body
         self.wrong: frozenset[int] = frozenset()
+        self.figures: dict[str, Fraction] = {}
         self.outcomes = 1
         """How many ways the present call to the generator could have gone so far."""
         self._reply_outcomes = 1
@@ -84,6 +85,11 @@ class Loop(greenlet):
         """Hand over a reply, and come back with the learner's next hypothesis."""
         self.require_running()
         self._leave(reply)
+
+    def reported(self) -> dict[str, Fraction]:
+        """The figures since the last reply."""
+        figures, self.figures = self.figures, {}
+        return figures
 
     def stop(self, error: BaseException) -> NoReturn:
         """Have `resume` raise `error`."""

@@ -35,7 +35,6 @@ class Learner:
 
     def __init__(self, loop: Loop, m: int) -> None:
         self._loop, self._m = loop, m
-        self._figures: dict[str, Fraction] = {}
 
     def errors(self) -> list[int]:
         """The examples on which the present hypothesis is wrong, in order."""
@@ -47,7 +46,7 @@ class Learner:
         if not np.iterable(examples):
             self._loop.refuse(f"learner.send takes a list of examples, and {examples!r} is no list")
         sent = frozenset([self._example(e) for e in examples])
-        self._loop.suspend(Send(sent, None, self._reported()))
+        self._loop.suspend(Send(sent, None, self._loop.reported()))
 
     def report(self, **figures: Any) -> None:
         """Add to named figures, on which claims can be made."""
@@ -55,11 +54,7 @@ class Learner:
             value = exact(self._loop, amount, f"the figure {name}")
             if value < 0:
                 self._loop.refuse(f"the figure {name} is {amount}, but figures cannot be negative")
-            self._figures[name] = self._figures.get(name, 0) + value
-
-    def _reported(self) -> dict[str, Fraction]:
-        figures, self._figures = self._figures, {}
-        return figures
+            self._loop.figures[name] = self._loop.figures.get(name, 0) + value
 
     def _example(self, e: object) -> int:
         if isinstance(e, bool | np.bool_):
@@ -163,7 +158,7 @@ def _body(
         try:
             result = function(setting, learner, rng, **parameters)
         except GiveUp:
-            return Fail(learner._reported())
+            return Fail(loop.reported())
     if inspect.isgenerator(result) or inspect.isawaitable(result) or inspect.isasyncgen(result):
         raise TeacherError("a procedure is a plain function, with no `yield` or `async`")
     if isinstance(result, Reply | GiveUp) or result is GiveUp or result is Fail:
@@ -171,4 +166,4 @@ def _body(
             f"the procedure returned {result!r}, but any return accepts the learner's hypothesis. "
             "Call learner.send to send, and raise GiveUp to fail."
         )
-    return Accept(learner._reported())
+    return Accept(loop.reported())

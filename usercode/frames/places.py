@@ -7,12 +7,8 @@ from types import FrameType
 from typing import NamedTuple
 
 from teachcert.usercode.evidence.plain import NotPlain
-from teachcert.usercode.frames.liveness import Function, live_after
-from teachcert.usercode.frames.slots import slot_names
+from teachcert.usercode.frames.liveness import Function, free_names, live_after
 from teachcert.usercode.syntax import parent, running, scope_of, statement_of
-
-Dotted = tuple[str, ...]
-"""A name and its attributes, such as `np.random.choice`."""
 
 _READ_VARIABLES = {"locals", "vars", "dir", "super", "eval", "evaluate", "query", "bmat"}
 """Functions of Python, pandas, NumExpr and NumPy that look into their caller's frame."""
@@ -20,44 +16,42 @@ _READ_VARIABLES = {"locals", "vars", "dir", "super", "eval", "evaluate", "query"
 
 class Place(NamedTuple):
     call: ast.Call
-    names: tuple[str, ...]
-    """Of its slots."""
     live: frozenset[str]
     loops: int
     """How many `for` loops it is inside."""
-    callee: Dotted
-    waiting: list[Dotted]
-    """What it has evaluated, and is yet to use. No name in it can have been bound again since."""
+    methods: list[ast.Attribute]
+    """Those that it has looked up, and is yet to call."""
 
 
 def place_of(frame: FrameType) -> Place:
-    """Raises `NotPlain` unless the frame's slots tell all that it holds."""
-    node, code = running(frame), frame.f_code
+    """Raises `NotPlain` unless its variables and its loops' iterators tell all that it holds."""
+    call, code = running(frame), frame.f_code
     if (top := statement_of(code)) is None:
         raise NotPlain("code whose source is missing, or has changed")
-    if code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR):
-        raise NotPlain("a generator that is running")
-    if not isinstance(node, ast.Call) or not isinstance(function := scope_of(node), Function):
+    resumable = code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
+    function = call and scope_of(call)
+    if resumable or not (isinstance(call, ast.Call) and isinstance(function, Function)):
         raise NotPlain("a comprehension, generator or operator that is half done")
-    if node not in (after := live_after(function)):
+    if call not in live_after(function) or ast.Starred in map(type, call.args):
         raise NotPlain("a `with`, `except`, `finally`, `match` or expression that is half done")
     if words := _READ_VARIABLES.intersection(code.co_names):
         raise NotPlain(f"variables that `{min(words)}` may read")
-    steps = list(_steps_out(node, function))
-    waiting = [dotted(one) for inner, outer in steps for one in _evaluated(outer, inner)]
-    if any(isinstance(one, ast.Starred) for one in node.args):  # unpacking may call a function too
-        raise NotPlain("a call with `*`")
-    callee = dotted(node.func)
+    steps = list(_steps_out(call, function))
+    waiting = [value for inner, outer in steps for value in _evaluated(outer, inner)]
+    methods = [v for v in waiting if type(v) is ast.Attribute and type(v.value) is ast.Name]
+    if other := [
+        v for v in waiting if v not in methods and type(v) not in (ast.Name, ast.Constant)
+    ]:
+        raise NotPlain(
+            f"the value of `{ast.unparse(other[0])}`, in an expression that is half done"
+        )
     statement = next((outer for _, outer in steps if isinstance(outer, ast.stmt)), function)
     rebound = {name for n in ast.walk(top) if isinstance(n, ast.Nonlocal) for name in n.names}
     rebound |= {n.target.id for n in ast.walk(statement) if isinstance(n, ast.NamedExpr)}
-    if changing := rebound.intersection(one[0] for one in (callee, *waiting) if one):
+    if changing := rebound & free_names(call.func, *waiting):
         raise NotPlain(f"an earlier value of `{min(changing)}`")
-    names = slot_names(code)
-    renamed = (name for name in names if "__" in name)  # as a class does with private names
-    live = after[node].union(renamed, (one[0] for one in waiting if one))
     loops = sum(isinstance(outer, ast.For) and inner in outer.body for inner, outer in steps)
-    return Place(node, names, live, loops, callee, [one for one in waiting if one])
+    return Place(call, live_after(function)[call] | free_names(*waiting), loops, methods)
 
 
 def _steps_out(node: ast.AST, function: Function) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -85,14 +79,3 @@ def _evaluated(outer: ast.AST, inner: ast.AST) -> list[ast.expr]:
         case ast.NamedExpr() | ast.Attribute() | ast.keyword():
             return []
     raise NotPlain("an expression that is half done")
-
-
-def dotted(node: ast.expr) -> Dotted:
-    match node:
-        case ast.Constant():
-            return ()
-        case ast.Name(id=name):
-            return (name,)
-        case ast.Attribute(value=ast.Name() | ast.Attribute() as value, attr=attribute):
-            return *dotted(value), attribute
-    raise NotPlain(f"the value of `{ast.unparse(node)}`, in an expression that is half done")

@@ -7,7 +7,7 @@ import pytest
 from usercode.frames.writing import checked, checked_by_history, values, written
 
 from teachcert.reference import Ordered
-from teachcert.usercode.frames import pausing
+from teachcert.usercode.frames import states
 
 START = """\
 a = b = c = 0
@@ -87,7 +87,7 @@ def program(rng):
 def test_by_state_equals_by_history(tmp_path, monkeypatch, first):
     merged = 0
     for seed in range(first, first + 20):
-        monkeypatch.setattr(pausing, "MANY_OUTCOMES", 32 if seed % 2 else 1)
+        monkeypatch.setattr(states, "MANY_OUTCOMES", 32 if seed % 2 else 1)
         teacher = written(tmp_path, text := program(random.Random(seed)))
         by_state = checked(teacher, "0 1", model=Ordered())
         by_history = checked_by_history(teacher, "0 1", model=Ordered())

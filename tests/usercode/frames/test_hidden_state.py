@@ -4,8 +4,10 @@ A coin makes the difference, the procedure waits, and then it gives up on one si
 chance of FAIL is 1/2, and a wrong merge would make it 0 or 1.
 """
 
+import itertools
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from usercode.frames.writing import checked, written
 
@@ -69,10 +71,10 @@ READ = {
 }
 NOT_READ = {
     "generator": ("a = (x for x in [COIN]); WAIT; bad = next(a)", "generator, in `a`"),
-    "loop on a generator": ("for bad in (x for x in [0, COIN]):\n WAIT", "in a `for` loop"),
+    "loop on a generator": ("for bad in (x for x in [0, COIN]):\n WAIT", "in `for`"),
     "running generator": (
         "def f(a):\n WAIT\n yield a\nfor bad in f(COIN):\n pass",
-        "for bad in f",
+        "half done",
     ),
     "half done": ("bad = COIN + pause(learner)", "half done"),
     "walrus": ("a = COIN; bad = a + ((a := 0) or pause(learner))", "earlier value of `a`"),
@@ -124,3 +126,11 @@ def test_these_tests_would_see_a_wrong_merge(tmp_path, monkeypatch):
     monkeypatch.setitem(values._PARTS, type(iter(range(0))), lambda iterator: (None, ()))
     monkeypatch.setattr(states, "MAX_WAITING", 0)
     assert result_of(tmp_path, READ["end of a range"]).fail_probability.low in (0, 1)
+
+
+def test_a_variable_that_holds_garbage_goes_by_history(tmp_path, monkeypatch):
+    garbage = itertools.count()
+    monkeypatch.setitem(values._PARTS, np.ndarray, lambda array: (next(garbage), ()))
+    result = result_of(tmp_path, "a = np.empty(1); WAIT; a[0] = COIN; bad = a[0]")
+    assert "differs between runs" in result.by_history
+    assert result.fail_probability.low == result.fail_probability.high == Fraction(1, 2)

@@ -11,6 +11,7 @@ from teachcert.checks import check
 from teachcert.checks.question import Question
 from teachcert.exact.budget import Limits
 from teachcert.reference import HypothesisClass, Setting
+from teachcert.reference.families import chain
 from teachcert.usercode.evidence.history import first_state
 
 LOOPS = [f"{EXAMPLES / name}:teach" for name in ("base_loop.py", "base_object.py")]
@@ -129,14 +130,17 @@ class Noting:
         ("learner.send(DRAW)", True),
         ("learner.send(np.unique(DRAW).tolist())", True),
         ("s = set(DRAW)\nif not s:\n raise GiveUp\nlearner.send(s)", True),
-        ("s = np.unique(DRAW)\nif len(s) > 0:\n learner.send(s)\nelse:\n print(s)", True),
+        ("s = np.unique(DRAW)\nif len(s) > 0:\n learner.send(s)\nelse:\n raise GiveUp", True),
         ("s = np.unique(DRAW)\nif s.size == 1:\n raise GiveUp\nlearner.send(s)", False),
         ("s = np.unique(DRAW)\nif s.size > 1:\n learner.send(s)", False),
         ("s = np.unique(DRAW)\nlearner.send(s[:1])", False),
         ("s = np.unique(DRAW)\nlearner.send(s[s > 0])", False),
         ("s = set(DRAW)\nlearner.send(s - {1})", False),
         ("s = set(DRAW)\nlearner.report(size=len(s))\nlearner.send(s)", False),
-        ("s = set(DRAW)\nt = s\nlearner.send(s)\nlearner.send(t)", False),
+        ("s = np.unique(DRAW)\nif setting.m or not s:\n learner.send(s)", False),
+        ("s = set(DRAW)\nt = s\nt.pop()\nlearner.send(s)", False),
+        ("[s := set(DRAW) for _ in 'a']\nlearner.send([min(s)])", False),
+        ("while not (s := set(DRAW) - {0}):\n pass\nlearner.send(sorted(s))", True),
         ("f = lambda: s\ns = set(DRAW)\nlearner.send(s)\nlearner.send(f())", False),
         ("sorted = lambda s: [min(s)]\ns = set(DRAW)\nlearner.send(sorted(s))", False),
         ("len = max\ns = set(DRAW)\nif len(s):\n learner.send(s)", False),
@@ -147,3 +151,16 @@ def test_a_set_is_drawn_to_be_sent_only_if_nothing_looks_inside(tmp_path, body, 
     subject, chance = Question(teacher).subject(Setting(2, 2)), Noting()
     first_state(subject, 2).respond(frozenset({0, 1}), chance)
     assert ("draws_to_send" in chance.methods) == whole
+
+
+def test_a_set_that_is_kept_for_a_later_round_is_not_taken_for_any_other(tmp_path):
+    body = "s = set(rng.choice(3, size=2))\nlearner.send([])\nlearner.send(s)\nraise GiveUp"
+    result = checked(written(tmp_path, body), "012")
+    assert result.expected_examples.low == result.expected_examples.high == Fraction(5, 3)
+
+
+@pytest.mark.parametrize("teacher", LOOPS)
+def test_a_base_in_a_loop_is_checked_on_a_wide_class(teacher):
+    mine, theirs = (check(one, chain(32), target="target").results[0] for one in (teacher, "base"))
+    assert "blocks" in mine.reductions
+    assert values(mine) == values(theirs)
