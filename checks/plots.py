@@ -74,10 +74,11 @@ def plot_growth(growth: Growth, path: AnyPath, title: str = "") -> None:
         axes.locator_params(axis="x", integer=True)
         if not best and points[-1].size >= 16 * points[0].size:
             axes.set_xscale("log", base=2)
-        axes.set(xlabel=size, ylim=(0, None))
+        axes.set_xlabel(size)
+    means.set_ylim(bottom=0)
     scale(mosts)
     if any(line.get_linestyle() == "--" for line in (*means.lines, *mosts.lines)):
-        means.plot([], [], "--", color=GREY, label="its bound")
+        means.plot([], [], "--", color=GREY, label="bound claimed")
     if any(isinstance(point.found, Sample) for point in points):
         label = f"sampled ({CONFIDENCE:.0%} interval)"
         means.plot([], [], "o", color=GREY, markerfacecolor="white", label=label)

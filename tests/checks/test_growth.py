@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 from support import EXAMPLES, cli, cli_json, values
 
-from teachcert.checks import check
+from teachcert.checks import check, plots
 from teachcert.checks.growth import growth
 from teachcert.exact.budget import Limits
 from teachcert.reference import Accept, Fail, InputError, Send, families
@@ -164,6 +164,18 @@ def test_bad_usage_gets_one_line(arguments):
 def test_a_bad_family_in_python(family):
     with pytest.raises(InputError):
         growth(family, [2])
+
+
+def test_the_plot_shows_the_means_the_longest_runs_and_the_bound(monkeypatch):
+    pytest.importorskip("matplotlib")
+    drawn = []
+    monkeypatch.setattr(plots, "save", lambda figure, path: drawn.extend(figure.axes))
+    plots.plot_growth(growth("chain", [8, 128]), "plot.pdf")
+    means, mosts = ({tuple(line.get_ydata()) for line in axes.lines} for axes in drawn)
+    assert pytest.approx((4.65784963431, 12.8647501987)) in list(means)
+    assert {(8, 55), (104,), (1, 1)} <= mosts  # the bound at m = 8 is vacuous
+    low, high = drawn[1].get_ylim()
+    assert 0.5 < low < 1 and 104 < high < 200
 
 
 def test_the_count_grows_for_the_ordered_learner_and_not_for_the_smooth_one(tmp_path):
