@@ -80,7 +80,7 @@ class Findings(Tabular):
     @property
     def _headline(self) -> str:
         condition = self.verdict == "proved" and getattr(self, "condition", None)
-        caveats = list(filter(None, [condition, self.fresh and FIRST_LESSON]))
+        caveats = [str(one) for one in (condition, self.fresh and FIRST_LESSON) if one]
         return ", ".join([self.verdict, *caveats]) + "," * bool(caveats)
 
 
