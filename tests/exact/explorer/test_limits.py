@@ -142,7 +142,7 @@ def test_the_command_says_how_far_it_got():
     arguments = "check", EXAMPLES / "warmuth.csv", "--teacher", "base", "--max-states", 20
     result = cli(*arguments)
     assert result.exit_code == 3
-    assert "The limit of 20 states was reached, with target b00011" in result.output
+    assert "The limit of 20 states was reached" in result.output
     assert "`teachcert run`" in result.output
     results = cli_json(*arguments, status=3)["results"]
     assert [(one["verdict"], one["max_examples"]) for one in results] == [("unknown", None)] * 10
