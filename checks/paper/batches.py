@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.claim import Bound
 from teachcert.checks.claims.context import Context
-from teachcert.checks.paper.common import never_fails, target_in_class
+from teachcert.checks.paper.common import Given, never_fails, target_in_class
 from teachcert.exact.terms.events import Event
 from teachcert.exact.terms.quantities import Measure, Tail
 from teachcert.reference import Uniform, clg
@@ -28,7 +28,7 @@ def _batches(c: Context) -> list[Bound]:
     return [Bound(Tail(examples, 4 * U), Fraction(2, c.m**3))]
 
 
-PRECONDITIONS = (
+given = Given(
     target_in_class,
     lambda c: (
         None if c.model == Uniform() else f"it needs the uniform learner, not a {c.model} one"
@@ -37,19 +37,17 @@ PRECONDITIONS = (
 )
 
 RAND = (
-    Claim(
+    given.claim(
         "examples",
         "examples ≤ 4U, with probability ≥ 1 − 2/m³",
         "Theorem 7",
         lambda c: [Bound(Tail("examples", 4 * _U(c)), Fraction(2, c.m**3))],
-        PRECONDITIONS,
     ),
-    Claim(
+    given.claim(
         "batch",
         "examples ≤ 4U and no batch is larger than U, with probability ≥ 1 − 2/m³",
         "Theorem 7",
         _batches,
-        PRECONDITIONS,
     ),
     never_fails("Figure 2"),
 )

@@ -1,10 +1,16 @@
 """What the claims of several teachers share."""
 
-from teachcert.checks.claims.claim import Bound, Claim
+from collections.abc import Callable
+
+from teachcert.checks.claims.claim import Bound, Claim, Precondition
 from teachcert.checks.claims.context import Context
-from teachcert.exact.terms.quantities import Probability
+from teachcert.exact.terms.quantities import Most, Probability
 from teachcert.reference import Consistent, clg
+from teachcert.reference.arithmetic.intervals import Real
 from teachcert.reference.models import is_within
+
+Bounds = Callable[[Context], list[Bound]]
+Value = Callable[[Context], Real]
 
 
 def L(omega: int) -> int:
@@ -12,10 +18,28 @@ def L(omega: int) -> int:
     return 1 + clg(omega)
 
 
+class Given:
+    """Makes claims that share their preconditions."""
+
+    def __init__(self, *needs: Precondition) -> None:
+        self.needs = needs
+
+    def claim(self, name: str, statement: str, source: str, bounds: Bounds) -> Claim:
+        return Claim(name, statement, source, bounds, self.needs)
+
+    def always(self, amount: str, statement: str, source: str, most: Value) -> Claim:
+        """That on no run does `amount`, which is examples, rounds or a figure, exceed `most`."""
+        return self.claim(amount, statement, source, lambda c: [Bound(Most(amount), most(c))])
+
+    def fails(self, statement: str, source: str, most: Value, *more: Precondition) -> Claim:
+        """That the probability of FAIL is at most `most`, under `more` preconditions."""
+        return Given(*self.needs, *more).claim(
+            "fail_probability", statement, source, lambda c: [Bound(Probability("fail"), most(c))]
+        )
+
+
 def never_fails(source: str) -> Claim:
-    return Claim(
-        "fail_probability", "it never fails", source, lambda c: [Bound(Probability("fail"), 0)]
-    )
+    return Given().fails("it never fails", source, lambda c: 0)
 
 
 def consistent_learner(c: Context) -> str | None:
@@ -32,8 +56,3 @@ def errors_within(omega: int, c: Context) -> str | None:
     if c.most_errors <= omega:
         return None
     return f"a hypothesis has {c.most_errors} errors, more than ω = {omega}"
-
-
-def large_enough_N(c: Context, least: int = 0) -> str | None:
-    least = max(least, c.task.n)
-    return None if least <= c.setting.N else f"it needs N ≥ {least}, and N is {c.setting.N}"

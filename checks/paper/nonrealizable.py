@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.claim import Bound
 from teachcert.checks.claims.context import Context
-from teachcert.checks.paper.common import L, large_enough_N, never_fails
-from teachcert.exact.terms.quantities import Measure, Most, Peak, Probability, Tail
+from teachcert.checks.paper.common import Given, L, never_fails
+from teachcert.exact.terms.quantities import Measure, Peak, Tail
 from teachcert.reference import WorstCase, clg
 from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within
@@ -33,7 +33,8 @@ def _papers_rate(c: Context) -> str | None:
         return None
     if c.reference.rate < paper_rate(c.setting):
         return f"λ = {c.reference.rate} is below both m and the paper's {paper_rate(c.setting)}"
-    return large_enough_N(c, 4)
+    least = max(4, c.task.n)
+    return None if least <= c.setting.N else f"it needs N ≥ {least}, and N is {c.setting.N}"
 
 
 def _examples(c: Context) -> list[Bound]:
@@ -52,71 +53,54 @@ def _examples_over_phases(c: Context) -> list[Bound]:
     return [Bound(Tail("examples", 2 * first * (2**phases - 1) * _F(c)), Fraction(1, c.m))]
 
 
+given = Given(_fewest_errors_learner)
 LEMMA_7 = (
-    Claim(
+    given.claim(
         "kappa",
         "κ ≤ k on every run, which is a fact about the learner and tests no teacher",
         "Lemma 7",
         lambda c: [Bound(Peak(KAPPA), c.task.k, ceiling=c.most_errors)],
-        [_fewest_errors_learner],
     ),
-    Claim(
+    given.always(
         "rounds",
         "rounds ≤ (k+1)·n + 1 on every run",
         "Lemma 7",
-        lambda c: [Bound(Most("rounds"), (c.task.k + 1) * c.task.n + 1)],
-        [_fewest_errors_learner],
+        lambda c: (c.task.k + 1) * c.task.n + 1,
     ),
 )
-
 NONREALIZABLE = (
     *LEMMA_7,
-    Claim(
+    given.always(
         "weight",
         "weight ≤ F = 1 + CS·L(m) on every run, with TS_k for CS if it is told k",
         "Lemma 8",
-        lambda c: [Bound(Most("weight"), _F(c))],
-        [_fewest_errors_learner],
+        _F,
     ),
-    Claim(
-        "examples",
-        "examples ≤ 2λF, with probability ≥ 1 − e^(−λF/3)",
-        "Lemma 8",
-        _examples,
-        [_fewest_errors_learner],
+    given.claim(
+        "examples", "examples ≤ 2λF, with probability ≥ 1 − e^(−λF/3)", "Lemma 8", _examples
     ),
-    Claim(
-        "fail_probability",
+    given.fails(
         "P(FAIL) ≤ 1/(2m), which is false for some classes with k near λ (erratum E6)",
         "Lemma 9",
-        lambda c: [Bound(Probability("fail"), Fraction(1, 2 * c.m))],
-        [_fewest_errors_learner, _papers_rate],
+        lambda c: Fraction(1, 2 * c.m),
+        _papers_rate,
     ),
 )
-
 NONREALIZABLE_AGNO = (
     *LEMMA_7,
-    Claim(
-        "restarts",
-        "it stops by the first phase with λ ≥ m",
-        "Theorem 4",
-        lambda c: [Bound(Most("restarts"), _restarts(c))],
-        [_fewest_errors_learner],
-    ),
-    Claim(
+    given.always("restarts", "it stops by the first phase with λ ≥ m", "Theorem 4", _restarts),
+    given.always(
         "weight",
         "weight ≤ F for each of those phases, on every run",
         "Lemma 8",
-        lambda c: [Bound(Most("weight"), (1 + _restarts(c)) * _F(c))],
-        [_fewest_errors_learner],
+        lambda c: (1 + _restarts(c)) * _F(c),
     ),
-    Claim(
+    given.claim(
         "examples",
         "examples ≤ the sum of 2λF up to the phase for n·m, with probability ≥ 1 − 1/m, "
         "which rests on Lemma 9 (erratum E6)",
         "Theorem 4",
         _examples_over_phases,
-        [_fewest_errors_learner],
     ),
     never_fails("Theorem 4"),
 )

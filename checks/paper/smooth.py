@@ -1,15 +1,14 @@
 """The claims of A_close and its wrapper. Each run is held to the bound for its own err₁."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import permutations
 from math import floor
 
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
-from teachcert.checks.paper.common import L, never_fails, target_in_class
+from teachcert.checks.paper.common import Given, L, never_fails, target_in_class
 from teachcert.exact.terms.events import Event
-from teachcert.exact.terms.quantities import Measure, Most, Peak, Probability, Tail
+from teachcert.exact.terms.quantities import Measure, Most, Peak, Tail
 from teachcert.reference import Smooth
 from teachcert.reference.arithmetic.intervals import exp
 from teachcert.reference.models import is_within
@@ -29,10 +28,6 @@ def _smooth_learner(c: Context) -> str | None:
     if is_within(c.model, Smooth(_alpha(c)), c.task):
         return None
     return f"it needs a {Smooth(_alpha(c))} learner, not a {c.model} one"
-
-
-def _claim(name: str, statement: str, source: str, bounds: Callable[..., list[Bound]]) -> Claim:
-    return Claim(name, statement, source, bounds, [target_in_class, _smooth_learner])
 
 
 def _openings(c: Context) -> list[int]:
@@ -58,14 +53,15 @@ def _overlap(c: Context) -> list[Bound]:
     return [Bound(Peak(Measure("|B′| − 2·|B′∩B| − α·|B|", of)), 0, ceiling=ceiling)]
 
 
-def _each_run(amount: str, draws: bool = False) -> Callable[[Context], list[Bound]]:
-    return lambda c: [
-        Bound(Most(amount, opening=err1), (c.reference.r if draws else 1) * c.TS * L(err1))
-        for err1 in _openings(c)
-    ]
+def _each_run(amount: str, statement: str, source: str) -> Claim:
+    def bounds(c: Context) -> list[Bound]:
+        draws = c.reference.r if amount == "examples" else 1
+        return [Bound(Most(amount, opening=e), draws * c.TS * L(e)) for e in _openings(c)]
+
+    return given.claim(amount, statement, source, bounds)
 
 
-def _over_phases(amount: str) -> Callable[[Context], list[Bound]]:
+def _over_phases(amount: str, statement: str) -> Claim:
     def bounds(c: Context) -> list[Bound]:
         alpha, i0 = _alpha(c), c.reference.phase
         phases = range(i0, max(i0, phase_reaching(c.task.n)) + 1)
@@ -83,10 +79,11 @@ def _over_phases(amount: str) -> Callable[[Context], list[Bound]]:
 
         return [Bound(Tail(amount, total(e), opening=e), probability) for e in _openings(c)]
 
-    return bounds
+    return given.claim(amount, f"{statement}, with probability ≥ 1 − 1/n", "Theorem 6", bounds)
 
 
-OVERLAP = _claim(
+given = Given(target_in_class, _smooth_learner)
+OVERLAP = given.claim(
     "overlap",
     "|B′| ≤ 2·|B′∩B| + α·|B| for successive answers, which is a fact about the learner and tests "
     "no teacher",
@@ -96,7 +93,7 @@ OVERLAP = _claim(
 
 CLOSE = (
     OVERLAP,
-    _claim(
+    given.claim(
         "growth",
         "no answer has more than (4+2α)·err₁ errors",
         "Lemma 4 (b)",
@@ -106,44 +103,25 @@ CLOSE = (
             if err1 or not c.rivals
         ],
     ),
-    _claim("doublings", "doublings ≤ TS·L(err₁) on every run", "Lemma 1", _each_run("doublings")),
-    _claim("weight", "weight added ≤ TS·L(err₁) on every run", "Lemma 1", _each_run("weight")),
-    _claim(
-        "examples",
-        "examples ≤ r·TS·L(err₁) on every run",
-        "Theorem 5",
-        _each_run("examples", draws=True),
-    ),
-    _claim(
-        "fail_probability",
+    _each_run("doublings", "doublings ≤ TS·L(err₁) on every run", "Lemma 1"),
+    _each_run("weight", "weight added ≤ TS·L(err₁) on every run", "Lemma 1"),
+    _each_run("examples", "examples ≤ r·TS·L(err₁) on every run", "Theorem 5"),
+    given.fails(
         "P(FAIL) ≤ (n−1)·e^(−r·(1−2α)/4)",
         "Theorem 5",
-        lambda c: [
-            Bound(
-                Probability("fail"),
-                len(c.rivals) * exp(-c.reference.r * (1 - 2 * _alpha(c)) / 4),
-            )
-        ],
+        lambda c: len(c.rivals) * exp(-c.reference.r * (1 - 2 * _alpha(c)) / 4),
     ),
 )
-
 CLOSE_AGNO = (
     OVERLAP,
-    _claim(
+    given.claim(
         "growth",
         "no answer has more than (4+2α) times the errors that opened its phase",
         "Lemma 4 (b)",
         lambda c: [Bound(Peak(GROWTH), 4 + 2 * _alpha(c))],
     ),
-    *(
-        _claim(
-            amount, f"{statement}, with probability ≥ 1 − 1/n", "Theorem 6", _over_phases(amount)
-        )
-        for amount, statement in [
-            ("restarts", "it stops by phase j"),
-            ("doublings", "doublings ≤ the sum of Lemma 1's bound up to phase j"),
-            ("examples", "examples ≤ the sum of Theorem 5's bound up to phase j"),
-        ]
-    ),
+    _over_phases("restarts", "it stops by phase j"),
+    _over_phases("doublings", "doublings ≤ the sum of Lemma 1's bound up to phase j"),
+    _over_phases("examples", "examples ≤ the sum of Theorem 5's bound up to phase j"),
     never_fails("Theorem 6"),
 )

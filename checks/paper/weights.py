@@ -10,10 +10,10 @@ with probability at most e^(−r/2).
 
 from fractions import Fraction
 
-from teachcert.checks.claims.claim import Bound, Claim
+from teachcert.checks.claims.claim import Bound
 from teachcert.checks.claims.context import Context
-from teachcert.checks.paper.common import L, consistent_learner, errors_within
-from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability
+from teachcert.checks.paper.common import Given, L, consistent_learner, errors_within
+from teachcert.exact.terms.quantities import ExpectedExamples
 from teachcert.reference.arithmetic.intervals import exp, ln, power
 
 
@@ -25,59 +25,38 @@ def _few_errors(c: Context) -> str | None:
     return errors_within(c.reference.omega, c)
 
 
-DOUBLINGS = Claim(
-    "doublings",
-    "doublings ≤ TS·L(ω) on every run",
-    "Lemma 1",
-    lambda c: [Bound(Most("doublings"), _doublings(c))],
-    [consistent_learner],
-)
-WEIGHT = Claim(
-    "weight",
-    "weight added ≤ TS·L(ω) on every run",
-    "Lemma 1",
-    lambda c: [Bound(Most("weight"), _doublings(c))],
-    [consistent_learner],
-)
+def _expected(c: Context) -> list[Bound]:
+    most = 2 * c.reference.omega * _doublings(c) * ln(1 / c.reference.q)
+    return [Bound(ExpectedExamples(), most)]
 
+
+given = Given(consistent_learner)
+LEMMA_1 = (
+    given.always("doublings", "doublings ≤ TS·L(ω) on every run", "Lemma 1", _doublings),
+    given.always("weight", "weight added ≤ TS·L(ω) on every run", "Lemma 1", _doublings),
+)
 BASE = (
-    DOUBLINGS,
-    WEIGHT,
-    Claim(
+    *LEMMA_1,
+    given.always(
         "examples",
         "examples ≤ r·TS·L(ω) on every run",
         "Theorems 1 and 8",
-        lambda c: [Bound(Most("examples"), c.reference.r * _doublings(c))],
-        [consistent_learner],
+        lambda c: c.reference.r * _doublings(c),
     ),
-    Claim(
-        "fail_probability",
+    given.fails(
         "P(FAIL) ≤ (n−1)·e^(−r/2)",
         "Lemmas 2 and 3",
-        lambda c: [Bound(Probability("fail"), len(c.rivals) * exp(Fraction(-c.reference.r, 2)))],
-        [consistent_learner, _few_errors],
+        lambda c: len(c.rivals) * exp(Fraction(-c.reference.r, 2)),
+        _few_errors,
     ),
 )
-
 THRESHOLD = (
-    DOUBLINGS,
-    WEIGHT,
-    Claim(
-        "examples",
-        "expected examples ≤ 2ω·ln(1/q)·TS·L(ω)",
-        "Appendix A",
-        lambda c: [
-            Bound(ExpectedExamples(), 2 * c.reference.omega * _doublings(c) * ln(1 / c.reference.q))
-        ],
-        [consistent_learner],
-    ),
-    Claim(
-        "fail_probability",
+    *LEMMA_1,
+    given.claim("examples", "expected examples ≤ 2ω·ln(1/q)·TS·L(ω)", "Appendix A", _expected),
+    given.fails(
         "P(FAIL) ≤ (n−1)·q^ω",
         "Appendix A",
-        lambda c: [
-            Bound(Probability("fail"), len(c.rivals) * power(c.reference.q, c.reference.omega))
-        ],
-        [consistent_learner, _few_errors],
+        lambda c: len(c.rivals) * power(c.reference.q, c.reference.omega),
+        _few_errors,
     ),
 )

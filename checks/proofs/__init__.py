@@ -4,7 +4,7 @@ Each obligation speaks of counts and sums, not of a class. The tests read those 
 runs, and check that they meet the assumptions.
 """
 
-from teachcert.checks.proofs import covering, doubling, martingale, residual, smooth, tree
+from teachcert.checks.proofs import covering, doubling, martingale, smooth, tree
 from teachcert.checks.proofs.obligation import Argument, Obligation, Proof, Twin, prove
 
 ARGUMENTS = (
@@ -13,7 +13,7 @@ ARGUMENTS = (
     smooth.ARGUMENT,
     covering.LEMMA_7,
     covering.WEIGHT,
-    residual.ARGUMENT,
+    covering.RESIDUAL,
     tree.ARGUMENT,
 )
 OBLIGATIONS = {one.name: one for argument in ARGUMENTS for one in argument.obligations}

@@ -1,13 +1,26 @@
 """A_base's weights. `units` are multiples of 1/(2ω), and g = clg(ω), so that L(ω) = 1 + g."""
 
-from z3 import And, If, Implies, Int, Ints, Or, Reals
+from z3 import And, If, Implies, Ints, Or, Reals
 
-from teachcert.checks.proofs.obligation import Argument, Obligation, Twin, not_negative, pow2
+from teachcert.checks.proofs.obligation import Argument, Obligation, Twin
+from teachcert.checks.proofs.terms import not_negative, pow2
 
+omega, g, times, units, total = Ints("omega g times units total_units")
+ts, L, r, doublings, others, others_next = Ints("TS L r doublings others others_next")
 
-def _one_weight() -> Obligation:
-    omega, g, times, units, total = Ints("omega g times units total_units")
-    return Obligation(
+# The weight of B, before and after the doubling loop of one round.
+before, after = Reals("before after")
+added = after - before
+loop = [
+    And(before > 0, doublings >= 0, after == pow2(doublings) * before, after >= 1),
+    Or(doublings == 0, after / 2 < 1),  # it stops as soon as it can
+    And(pow2(0) == 1, pow2(1) == 2),
+]
+draws, mass = If(added > 1, 2 * r, r), If(added > 1, added / 2, added)
+
+ARGUMENT = Argument(
+    "A_base's examples: Lemma 1",
+    Obligation(
         "doubling-one-weight",
         "An example that was doubled t times weighs 2^t/(2ω), and is doubled again only if "
         "t < L(ω).",
@@ -21,12 +34,8 @@ def _one_weight() -> Obligation:
         And(2 * units == pow2(times + 1), times + 1 <= 1 + g),
         Twin("L(ω) loses its 1", times + 1 <= g),
         exponents=[g, times, times + 1],
-    )
-
-
-def _invariant() -> Obligation:
-    ts, L, doublings, times, others, others_next = Ints("TS L doublings times others others_next")
-    return Obligation(
+    ),
+    Obligation(
         "doubling-invariant",
         "Each doubling keeps: doublings ≤ the times that members of an optimal teaching set were "
         "doubled ≤ TS·L(ω).",
@@ -38,50 +47,31 @@ def _invariant() -> Obligation:
         ],
         And(doublings + 1 <= times + 1 + others_next, doublings + 1 <= ts * L),
         Twin("the bound is strict", doublings + 1 < ts * L),
-    )
-
-
-def _round() -> list[Obligation]:
-    before, after = Reals("before after")
-    doublings, r = Int("doublings"), Int("r")
-    added = after - before
-    loop = [
-        And(before > 0, doublings >= 0, after == pow2(doublings) * before, after >= 1),
-        Or(doublings == 0, after / 2 < 1),  # it stops as soon as it can
-        And(pow2(0) == 1, pow2(1) == 2),
-    ]
-    draws, mass = If(added > 1, 2 * r, r), If(added > 1, added / 2, added)
-    return [
-        Obligation(
-            "round-adds-less-than-2",
-            "A round adds less than 2 of weight, and no more than 1 for each doubling.",
-            loop,
-            And(added < 2, added <= doublings),
-            Twin("it adds at most 1, as Figure 1 needs (E1)", added <= 1),
-            exponents=[doublings],
-        ),
-        Obligation(
-            "round-needs-two-doublings",
-            "A round adds more than 1 only after two doublings.",
-            loop,
-            Implies(added > 1, doublings >= 2),
-            Twin("two becomes three", Implies(added > 1, doublings >= 3)),
-            exponents=[doublings],
-        ),
-        Obligation(
-            "round-draws",
-            "A round's law sums to at most 1, and a round that can send draws at most r times for "
-            "each doubling.",
-            [*loop, r >= 1],
-            And(mass <= 1, Implies(added > 0, draws <= r * doublings)),
-            Twin("it draws at most r times in all", draws <= r),
-            exponents=[doublings],
-        ),
-    ]
-
-
-ARGUMENT = Argument(
-    "A_base's examples: Lemma 1",
-    [_one_weight(), _invariant(), *_round()],
-    "Nothing: the lemma is proved in Lean.",
+    ),
+    Obligation(
+        "round-adds-less-than-2",
+        "A round adds less than 2 of weight, and no more than 1 for each doubling.",
+        loop,
+        And(added < 2, added <= doublings),
+        Twin("it adds at most 1, as Figure 1 needs (E1)", added <= 1),
+        exponents=[doublings],
+    ),
+    Obligation(
+        "round-needs-two-doublings",
+        "A round adds more than 1 only after two doublings.",
+        loop,
+        Implies(added > 1, doublings >= 2),
+        Twin("two becomes three", Implies(added > 1, doublings >= 3)),
+        exponents=[doublings],
+    ),
+    Obligation(
+        "round-draws",
+        "A round's law sums to at most 1, and a round that can send draws at most r times for "
+        "each doubling.",
+        [*loop, r >= 1],
+        And(mass <= 1, Implies(added > 0, draws <= r * doublings)),
+        Twin("it draws at most r times in all", draws <= r),
+        exponents=[doublings],
+    ),
+    on_paper="Nothing: the lemma is proved in Lean.",
 )

@@ -8,10 +8,8 @@ from typing import Any, Literal
 
 import z3
 
-Term = Any
-"""A z3 expression."""
+from teachcert.checks.proofs.terms import Term, pow2
 
-_pow2 = z3.Function("pow2", z3.IntSort(), z3.IntSort())
 _TABLE = 12
 
 
@@ -40,7 +38,7 @@ class Obligation:
         """The formulas of each question. `proof` must have no model, and the others must."""
         # A proof may use only the facts about pow2 that the assumptions list. An example must use
         # its true values, so there the exponents stay within a table.
-        table = [_pow2(i) == 2**i for i in range(_TABLE + 1)] if self.exponents else []
+        table = [pow2(i) == 2**i for i in range(_TABLE + 1)] if self.exponents else []
         table += [z3.And(exponent >= 0, exponent <= _TABLE) for exponent in self.exponents]
         assumptions = self.assumptions if self.twin.assumptions is None else self.twin.assumptions
         goal = self.goal if self.twin.goal is None else self.twin.goal
@@ -72,13 +70,11 @@ class Obligation:
         return scripts
 
 
-@dataclass(frozen=True)
 class Argument:
     """The obligations behind one result, and what neither they nor Lean cover."""
 
-    title: str
-    obligations: Sequence[Obligation]
-    on_paper: str
+    def __init__(self, title: str, *obligations: Obligation, on_paper: str) -> None:
+        self.title, self.obligations, self.on_paper = title, obligations, on_paper
 
 
 @dataclass(frozen=True)
@@ -93,6 +89,20 @@ class Proof:
     """Values that meet the assumptions."""
     counterexample: dict[str, Fraction] | None = None
     """Values that refute the twin or, if it is false itself, the obligation."""
+
+    def record(self) -> dict[str, Any]:
+        def texts(values: dict[str, Fraction] | None) -> dict[str, str] | None:
+            return None if values is None else {name: str(one) for name, one in values.items()}
+
+        return {
+            "name": self.obligation.name,
+            "statement": self.obligation.statement,
+            "verdict": self.verdict,
+            "problem": self.problem or None,
+            "example": texts(self.example),
+            "twin": self.obligation.twin.change,
+            "counterexample": texts(self.counterexample),
+        }
 
 
 def prove(obligation: Obligation, time_limit: float = 30) -> Proof:
@@ -125,24 +135,3 @@ def _ask(formulas: list[Term], time_limit: float) -> tuple[Any, dict[str, Fracti
 
 def _number(value: Term) -> Fraction:
     return Fraction((value.approx(20) if z3.is_algebraic_value(value) else value).as_string())
-
-
-def pow2(exponent: Term) -> Term:
-    """2^exponent. The solver knows nothing of it but what an obligation assumes."""
-    return _pow2(exponent)
-
-
-def least(a: Term, b: Term) -> Term:
-    return z3.If(a <= b, a, b)
-
-
-def most(a: Term, b: Term) -> Term:
-    return z3.If(a >= b, a, b)
-
-
-def one_if(condition: Term) -> Term:
-    return z3.If(condition, 1, 0)
-
-
-def not_negative(*terms: Term) -> Term:
-    return z3.And(*(term >= 0 for term in terms))

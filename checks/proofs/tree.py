@@ -8,16 +8,18 @@ deep, when the learner goes that way.
 
 from z3 import And, Ints, Reals
 
-from teachcert.checks.proofs.obligation import Argument, Obligation, Twin, not_negative
+from teachcert.checks.proofs.obligation import Argument, Obligation, Twin
+from teachcert.checks.proofs.terms import not_negative
 
-c, levels, left, right = Ints("c levels left right")
+c, half, levels, left, right = Ints("c half levels left right")
+here, below_left, below_right = Ints("here below_left below_right")
+mean_here, mean_left, mean_right = Reals("here below_left below_right")
+so_far = c + (levels - 1) * half
 _COVER = And(not_negative(c - 1, levels - 1, left, right), left + right >= c)
 
-
-def _worst_case() -> Obligation:
-    here, below_left, below_right, half = Ints("here below_left below_right half")
-    so_far = c + (levels - 1) * half
-    return Obligation(
+ARGUMENT = Argument(
+    "The lower bound: Appendix D",
+    Obligation(
         "tree-worst-case",
         "On the worst leaf, each level of the tree wastes ⌈c/2⌉ examples.",
         [
@@ -28,27 +30,18 @@ def _worst_case() -> Obligation:
         ],
         here >= c + levels * half,
         Twin("it wastes more", here > c + levels * half),
-    )
-
-
-def _expected() -> Obligation:
-    here, below_left, below_right = Reals("here below_left below_right")
-    return Obligation(
+    ),
+    Obligation(
         "tree-expected",
         "On a uniform leaf, each level of the tree wastes c/2 examples on average.",
         [
             _COVER,
-            And(2 * below_left >= c * (levels + 1), 2 * below_right >= c * (levels + 1)),
-            2 * here >= (right + below_left) + (left + below_right),
+            And(2 * mean_left >= c * (levels + 1), 2 * mean_right >= c * (levels + 1)),
+            2 * mean_here >= (right + mean_left) + (left + mean_right),
         ],
-        2 * here >= c * (levels + 2),
-        Twin("it wastes more", 2 * here > c * (levels + 2)),
-    )
-
-
-ARGUMENT = Argument(
-    "The lower bound: Appendix D",
-    [_worst_case(), _expected()],
-    "For teachers with coins, the limit as the rounds grow. Lean proves the rest. Theorem 10's "
-    "further factor of log n rests on NP ⊄ BPP, and is not checked at all.",
+        2 * mean_here >= c * (levels + 2),
+        Twin("it wastes more", 2 * mean_here > c * (levels + 2)),
+    ),
+    on_paper="For teachers with coins, the limit as the rounds grow. Lean proves the rest. Theorem "
+    "10's further factor of log n rests on NP ⊄ BPP, and is not checked at all.",
 )

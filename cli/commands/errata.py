@@ -1,6 +1,7 @@
 """`teachcert errata`."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -20,45 +21,36 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     Example:
       teachcert errata E5
     """
-    from teachcert.checks.paper.errata.listing import ERRATA
-    from teachcert.cli.terminal import counted, progress, say, show_json, show_table
+    from teachcert.checks.paper.errata.witnesses import ERRATA
+    from teachcert.cli.terminal import counted, progress, say, show_json, show_rows
     from teachcert.reference import InputError
 
     for name in names:
         if name.upper() not in ERRATA:
             raise InputError(f"no erratum is named {name!r}; there are {', '.join(ERRATA)}")
-    found = {}
+    errata: list[dict[str, Any]] = []
     with progress() as show:
         for name in dict.fromkeys(map(str.upper, names)) or ERRATA:
             show(name)
-            found[name] = ERRATA[name].witness()
-    reproduced = sum(witness.reproduced for witness in found.values())
+            where, paper, holds, witness = ERRATA[name]
+            found = witness()
+            errata.append(
+                {"name": name, "where": where, "paper": paper, "instead": found.finding}
+                | {"table": found.table, "holds": holds, "reproduced": found.reproduced}
+            )
+    reproduced = sum(one["reproduced"] for one in errata)
 
     if as_json:
-        errata = [
-            {
-                "name": name,
-                "where": ERRATA[name].where,
-                "paper": ERRATA[name].paper,
-                "instead": witness.finding,
-                "table": [
-                    dict(zip(witness.header, map(str, r), strict=True)) for r in witness.rows
-                ],
-                "holds": ERRATA[name].holds,
-                "reproduced": witness.reproduced,
-            }
-            for name, witness in found.items()
-        ]
-        show_json({"reproduced": reproduced == len(found), "errata": errata})
+        show_json({"reproduced": reproduced == len(errata), "errata": errata})
     else:
-        for name, witness in found.items():
-            outcome = "reproduced" if witness.reproduced else "NOT reproduced"
-            say(f"{name}, {ERRATA[name].where}: {outcome}", "bold")
-            say(f"  The paper: {ERRATA[name].paper}")
-            say(f"  Instead: {witness.finding}")
-            if witness.rows:
-                show_table(witness.header, witness.rows)
-            say(f"  What holds: {ERRATA[name].holds}")
+        for one in errata:
+            outcome = "reproduced" if one["reproduced"] else "NOT reproduced"
+            say(f"{one['name']}, {one['where']}: {outcome}", "bold")
+            say(f"  The paper: {one['paper']}")
+            say(f"  Instead: {one['instead']}")
+            if one["table"]:
+                show_rows(one["table"])
+            say(f"  What holds: {one['holds']}")
             say()
-        say(f"Reproduced {reproduced} of {counted(len(found), 'witness', 'witnesses')}.")
-    sys.exit(DONE if reproduced == len(found) else VIOLATED)
+        say(f"Reproduced {reproduced} of {counted(len(errata), 'witness', 'witnesses')}.")
+    sys.exit(DONE if reproduced == len(errata) else VIOLATED)

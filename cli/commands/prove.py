@@ -1,7 +1,7 @@
 """`teachcert prove`."""
 
 import sys
-from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -33,10 +33,12 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
     """
     import z3
 
+    from teachcert.checks.claims.verdicts import overall
     from teachcert.checks.proofs import ARGUMENTS, OBLIGATIONS, prove
     from teachcert.checks.proofs.results import RESULTS
     from teachcert.cli.terminal import counted, say, show_json, show_table
     from teachcert.reference import InputError
+    from teachcert.reference.formats.output import write_text
 
     for name in names:
         if name not in OBLIGATIONS:
@@ -44,10 +46,15 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
     chosen = {name: OBLIGATIONS[name] for name in names} or OBLIGATIONS
     scripts = {file: text for one in chosen.values() for file, text in one.smtlib().items()}
     if smtlib is not None:
-        _export(smtlib, scripts)
+        try:
+            Path(smtlib).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {smtlib}: {error.strerror}") from error
+        for file, text in scripts.items():
+            write_text(Path(smtlib, file), text)
     proofs = {name: prove(obligation, time_limit) for name, obligation in chosen.items()}
     verdicts = [proof.verdict for proof in proofs.values()]
-    verdict = next(one for one in ("violated", "unknown", "proved") if one in verdicts)
+    verdict, version = overall(verdicts), z3.get_version_string()
     groups = [
         (argument, found)
         for argument in ARGUMENTS
@@ -56,11 +63,10 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
 
     if as_json:
         arguments = [
-            {"title": one.title, "obligations": list(map(_json, found)), "on_paper": one.on_paper}
+            {"title": one.title, "obligations": found, "on_paper": one.on_paper}
             for one, found in groups
         ]
-        report = {"verdict": verdict, "z3": z3.get_version_string(), "arguments": arguments}
-        show_json(report | {"results": list(map(asdict, RESULTS))})
+        show_json({"verdict": verdict, "z3": version, "arguments": arguments, "results": RESULTS})
     else:
         for argument, found in groups:
             say(argument.title, "bold")
@@ -76,27 +82,13 @@ def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_js
             )
             say()
         say(
-            f"z3 {z3.get_version_string()} proved {verdicts.count('proved')} of "
+            f"z3 {version} proved {verdicts.count('proved')} of "
             f"{counted(len(verdicts), 'obligation')}, for all sizes. What is marked as still on "
             "paper is not machine-checked."
         )
         if smtlib is not None:
             say(f"Wrote {counted(len(scripts), 'SMT-LIB file')} to {smtlib}.")
     sys.exit(status_of(verdict))
-
-
-def _export(folder: str, scripts: dict[str, str]) -> None:
-    from pathlib import Path
-
-    from teachcert.reference import InputError
-    from teachcert.reference.formats.output import write_text
-
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-    for file, text in scripts.items():
-        write_text(Path(folder, file), text)
 
 
 def _show(proof: "Proof", formulas: bool) -> None:
@@ -119,18 +111,3 @@ def _show(proof: "Proof", formulas: bool) -> None:
     else:
         at = f", at {listed(proof.counterexample)}" if proof.verdict == "violated" else ""
         say(f"    Not proved: {proof.problem}{at if proof.counterexample else ''}.")
-
-
-def _json(proof: "Proof") -> dict[str, Any]:
-    def listed(values: dict[str, Any] | None) -> dict[str, str] | None:
-        return values and {name: str(value) for name, value in values.items()}
-
-    return {
-        "name": proof.obligation.name,
-        "statement": proof.obligation.statement,
-        "verdict": proof.verdict,
-        "problem": proof.problem or None,
-        "example": listed(proof.example),
-        "twin": proof.obligation.twin.change,
-        "counterexample": listed(proof.counterexample),
-    }

@@ -63,16 +63,22 @@ def spring(trap: Trap, teacher: Any) -> Sprung | None:
     The teacher must be symmetric and toss only coins. Every X of size k is then the same up to
     renaming. So if this run fails, with no coin in doubt after the first round, all of them fail.
     """
+    task = trap.task
     for seed in range(SEEDS):
         coins = _Watched(seed)
-        reply = teacher.respond(trap.task.wrong(0), coins)
+        reply = teacher.respond(task.wrong(0), coins)
         if isinstance(reply, Send) and len(reply.examples) == trap.k:
             break
     else:
         return None
     plan, again = trap.plan(reply.examples), _Watched(seed)
-    if not _fails_at_the_end(teacher, trap.task, plan, again):
-        return None
+    learner = WorstCase()(task)
+    for number, h in enumerate(plan, 1):
+        reply = teacher.respond(task.wrong(h), again)
+        if h not in learner.best or not isinstance(reply, Send if number < len(plan) else Fail):
+            return None
+        if isinstance(reply, Send):
+            teacher, learner = reply.then, learner.told(reply.examples)
     p = coins.in_doubt[0]
     if not coins.in_doubt == again.in_doubt == [p] * trap.errors:
         return None
@@ -91,16 +97,3 @@ class _Watched:
         if 0 < p < 1:
             self.in_doubt.append(fraction(p))
         return self._chance.coin(p)
-
-
-def _fails_at_the_end(teacher: Any, task: Task, plan: list[int], coins: _Watched) -> bool:
-    """Whether every answer of the plan is legal, and the last one gets FAIL."""
-    mind = WorstCase()(task)
-    for number, h in enumerate(plan, 1):
-        if h not in mind.best:
-            return False
-        reply = teacher.respond(task.wrong(h), coins)
-        if not isinstance(reply, Send):
-            return isinstance(reply, Fail) and number == len(plan)
-        teacher, mind = reply.then, mind.told(reply.examples)
-    return False

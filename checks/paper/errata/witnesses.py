@@ -1,6 +1,6 @@
-"""A witness for each erratum, recomputed with the product's own teachers, solver and checker."""
+"""Each erratum, and a witness that the product's own teachers, solver and checker recompute."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -28,8 +28,16 @@ class Demonstration:
 
     reproduced: bool
     finding: str
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[object]] = ()
+    table: Sequence[dict[str, str]] = ()
+
+
+Witness = Callable[[], Demonstration]
+ERRATA: dict[str, tuple[str, str, str, Witness]] = {}
+
+
+def erratum(name: str, where: str, paper: str, holds: str) -> Callable[[Witness], None]:
+    """List a witness, with its place in the paper, what the paper says there, and what holds."""
+    return lambda witness: ERRATA.update({name: (where, paper, holds, witness)})
 
 
 def _task(error_sets: Iterable[Iterable[int]], m: int, *, realizable: bool = True) -> Task:
@@ -40,6 +48,13 @@ def _setting(task: Task) -> Setting:
     return Setting(task.m, max(task.n, 4))
 
 
+@erratum(
+    "E1",
+    "Figure 1",
+    "Each draw gives example e with probability D_e, the increase of its weight.",
+    "The increases sum to less than 2. When they sum to more than 1, draw twice as often from "
+    "D/2. Theorem 1 then stands.",
+)
 def increases_above_one() -> Demonstration:
     task = _task([[0]], 3)
     added = explore(base(_setting(task)), task).worst(Most("weight")).low
@@ -49,6 +64,13 @@ def increases_above_one() -> Demonstration:
     )
 
 
+@erratum(
+    "E2",
+    "Section 2.2, Theorem 3 and Figure 4",
+    "Section 2.2 gives errors in [2^(2^i), 2^(2^(i+1))) to a teacher with ω = 2^(2^i). "
+    "Figure 4 has other buckets, which end below m.",
+    "Use Figure 4's buckets, up to the least ℓ with 2^(2^ℓ) > m. Theorem 3 then stands.",
+)
 def buckets() -> Demonstration:
     eight = _task([range(8)], 16)
     printed = explore(base(_setting(eight), omega=4), eight).worst(FAILS).low
@@ -69,6 +91,13 @@ def buckets() -> Demonstration:
     )
 
 
+@erratum(
+    "E3",
+    "Section 3.1",
+    "Lemma 4's proof bounds |wrong(h′∖h)| by α·|wrong(h′∖h)| + (1+α)·|wrong(h) ∩ wrong(h′)|. "
+    "Theorem 5's proof has A_close draw 2/(1−α) times as often as A_base.",
+    "Two misprints: read α·|wrong(h∖h′)| and 2/(1−2α). Lemma 4 and Theorem 5 stand.",
+)
 def misprints() -> Demonstration:
     alpha, task = Fraction(1, 4), _task([range(4), [4]], 5)
     after_first = replace(Smooth(alpha)(task), sent=frozenset({0}), last=0)
@@ -86,6 +115,12 @@ def misprints() -> Demonstration:
     )
 
 
+@erratum(
+    "E4",
+    "Section 1.2",
+    "TS_k is a lower bound on the number of examples needed.",
+    "OPT ≤ TS_k, where OPT is the fewest examples after which every legal answer is best.",
+)
 def extended_set_is_no_lower_bound() -> Demonstration:
     task = _task([[0], [1, 2]], 3, realizable=False)
     ts, opt = teaching_size(task, certify=True), optimal_size(task, certify=True)
@@ -96,8 +131,16 @@ def extended_set_is_no_lower_bound() -> Demonstration:
     )
 
 
+@erratum(
+    "E5",
+    "Theorem 4 and Lemma 8",
+    "A k-extended teaching set meets every constraint that the teacher makes, so it sends "
+    "O(TS_k·log m·log(m + n)) examples.",
+    "Lemma 8 holds with CS for TS_k, or with TS_k for a teacher that is told k. Theorem 4 is "
+    "false with TS_k, for every teacher. With CS it is unproved, since it needs Lemma 9 (E6).",
+)
 def examples_grow_with_m() -> Demonstration:
-    rows, fits, refuted = [], True, False
+    table, fits, refuted = [], True, False
     for m in E5_SIZES:
         sets = [[0, 1], *([e] for e in range(m))]
         task = _task(sets, m, realizable=False)
@@ -111,21 +154,28 @@ def examples_grow_with_m() -> Demonstration:
         best, bound = game and game.worst_case, 1 + ts * (1 + clg(m))
         fits &= ts == 2 and sent == best == cs == m and max(told_sent, told_weight) <= bound
         refuted |= weight > bound
-        rows.append((m, ts, cs, bound, weight, sent, best, told_weight, told_sent))
+        row = {"m": m, "TS_1": ts, "CS": cs, "bound on weight": bound, "weight": weight}
+        row |= {"examples": sent, "any teacher": best}
+        row |= {"told k: weight": told_weight, "told k: examples": told_sent}
+        table.append({title: str(cell) for title, cell in row.items()})
     return Demonstration(
         fits and refuted,
         "The class is all m singletons and {0, 1}. TS_1 stays 2 while the examples sent grow "
         "with m, and so does the weight, past its bound 1 + TS_1·L(m). No teacher does better "
         "that must also allow for the same class with the target added. The teacher that is told "
         "k stays within the bound. Each figure is exact, over every learner.",
-        (
-            *("m", "TS_1", "CS", "bound on weight", "weight", "examples", "any teacher"),
-            *("told k: weight", "told k: examples"),
-        ),
-        rows,
+        table,
     )
 
 
+@erratum(
+    "E6",
+    "Lemma 9 and Claim 1",
+    "With N ≥ max(n, 4), Figure 5 returns FAIL with probability at most 1/(2m).",
+    "Figure 5 cannot fail when λ ≥ m. The teacher `residual`, which gives no weight to "
+    "examples already sent, has the bound 1/(2m) for every k, and a further factor of 1 + "
+    "H_k in examples.",
+)
 def failure_is_likely() -> Demonstration:
     trap = Trap()
     task = trap.task
@@ -143,6 +193,13 @@ def failure_is_likely() -> Demonstration:
     )
 
 
+@erratum(
+    "E7",
+    "Appendix E",
+    "Some example covers at least |H|/TS of the consistent hypotheses.",
+    "Some example covers (|H| − 1)/TS, which is at least half as many. Theorem 7 stands, with "
+    "80 for Lemma 5's 40.",
+)
 def nothing_covers_the_target() -> Demonstration:
     task = _task([[0]], 1)
     ts, size = teaching_size(task, certify=True).size, len(task.errors)
@@ -154,6 +211,14 @@ def nothing_covers_the_target() -> Demonstration:
     )
 
 
+@erratum(
+    "E8",
+    "Appendix A",
+    "With thresholds of rate λ = ln(N/δ), a hypothesis stays uncovered with probability at "
+    "most e^(−λ) = δ/N.",
+    "From Figure 1's initial weights, a hypothesis is sure to gain only 1/2, which gives "
+    "e^(−λ/2). The argument stands with λ = 2·ln(N/δ).",
+)
 def half_a_unit_of_weight() -> Demonstration:
     rate, task = 4, _task([range(4)], 4)
     printed, doubled = (
@@ -170,6 +235,13 @@ def half_a_unit_of_weight() -> Demonstration:
     )
 
 
+@erratum(
+    "E9",
+    "Appendix D",
+    "The hypothesis of item t is wrong on the example of set ℓ when a_ℓ ∈ S_t, and TS is the "
+    "size c of the smallest cover.",
+    "Read a_t ∈ S_ℓ. TS = c + 1, since Ẽ is needed too. The asymptotic bound is unchanged.",
+)
 def one_more_than_the_cover() -> Demonstration:
     tree = Tree.of([[0], [0], [1], [1]], sets=2)
     c = teaching_size(_task(tree.holders, tree.sets), certify=True).size
