@@ -15,7 +15,7 @@ import numpy as np
 
 from teachcert.checks.conjectures import conjecture
 from teachcert.checks.conjectures.judging import judged
-from teachcert.checks.conjectures.statement import Implication
+from teachcert.checks.conjectures.statement import Inquiry
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.dimensions import dimensions
 from teachcert.exact.dimensions.batches import batch_of, class_of
@@ -66,7 +66,7 @@ def agree(each: str = "30") -> None:
     start = time.process_time()
     general = [dimensions(class_of(code, 5)) for code in codes.tolist()]
     seconds = time.process_time() - start
-    for group in judged(Implication.parsed("0 < 1"), batch_of(codes, 5), DIMENSIONS):
+    for group in judged(Inquiry("0 < 1", [], list(DIMENSIONS)), batch_of(codes, 5)):
         for at in group.positions:
             assert all(general[at][name].value == group.values[name] for name in DIMENSIONS)
     print(f"They agree on {len(codes):,} classes, {len(codes) / seconds:.0f} a second in general.")

@@ -1,126 +1,81 @@
 """The standing of each class of a batch, from no more of its dimensions than that needs."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from teachcert.checks.conjectures.statement import Implication, Standing
+from teachcert.checks.conjectures.statement import Inquiry, Standing
 from teachcert.exact.dimensions.batches import QUICK, Batch, examples_of, rtd
 from teachcert.exact.dimensions.clash_batches import NO, YES, nctd_at_most
 
 Positions = NDArray[np.intp]
-Known = tuple[tuple[str, int], ...]
+Values = dict[str, int]
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """Classes that are alike in all that was worked out."""
 
     standing: Standing
-    values: dict[str, int]
-    """Of NCTD, only a lower bound unless it was wanted."""
+    values: Values
+    """Of NCTD, only a lower bound, unless classes are counted by it or these are to be listed."""
     positions: Positions
 
 
-def judged(
-    statement: Implication,
-    batch: Batch,
-    wanted: Collection[str] = (),
-    exact_if_violated: bool = False,
-) -> list[Group]:
-    """`wanted` names are worked out for every class that meets the conditions."""
-    return _Judge(statement, batch, wanted, exact_if_violated).groups()
+def judged(inquiry: Inquiry, batch: Batch) -> list[Group]:
+    """What classes are counted by is worked out for each one that meets the conditions."""
+    m, names, groups = examples_of(batch), inquiry.names, []
+    columns = {"m": np.full(batch.shape[1], m), "n": batch.sum(0)}
 
-
-class _Judge:
-    def __init__(
-        self, statement: Implication, batch: Batch, wanted: Collection[str], exact_if_violated: bool
-    ) -> None:
-        self.statement, self.batch, self.m = statement, batch, examples_of(batch)
-        self.wanted, self.exact_if_violated = wanted, exact_if_violated
-        self.columns = {"m": np.full(batch.shape[1], self.m), "n": batch.sum(0)}
-        self.done: list[Group] = []
-
-    def groups(self) -> list[Group]:
-        statement, needed = self.statement, self.statement.names.union(self.wanted)
-        in_conditions = {name for one in statement.conditions for name in one.names}
-        todo = self._inside(np.arange(self.batch.shape[1]))
-        for name in sorted(
-            needed & QUICK.keys(), key=lambda name: (name not in in_conditions, name)
-        ):
-            if len(todo):
-                self.columns[name] = np.zeros_like(self.columns["n"])
-                self.columns[name][todo] = QUICK[name](self.batch.take(todo, 1))
-                todo = self._inside(todo) if name in in_conditions else todo
-        if "NCTD" in needed:
-            self._narrow_nctd(todo)
-        else:
-            for values, alike in self._alike(todo):
-                self.done.append(Group(_standing(statement, (*values.items(),)), values, alike))
-        return self.done
-
-    def _inside(self, todo: Positions) -> Positions:
-        """Set aside those that fail a condition already."""
-        if not self.statement.conditions:
-            return todo
-        inside = [todo[:0]]
-        for values, alike in self._alike(todo):
-            if _excludes(self.statement, (*values.items(),)):
-                self.done.append(Group("outside", values, alike))
-            else:
-                inside.append(alike)
-        return np.sort(np.concatenate(inside))
-
-    def _narrow_nctd(self, todo: Positions) -> None:
-        """Bound it from above, one step at a time, until every value left gives the same standing.
-
-        An inequality between two names is not used if the statement has both, and may test it.
-        """
-        names = self.statement.names
-        low = self.columns["NCTD"] = (self.columns["n"] > 1).astype(int)
-        high = self.columns["high"] = low * self.m
-        if len(todo := self._unsettled(todo)) and not {"NCTD", "RTD"} <= names:
-            high[todo] = rtd(self.batch.take(todo, 1))  # the sets of a teaching plan never clash
-        for k in reversed(range(1, self.m)):
-            todo = self._unsettled(todo)
-            if len(asked := todo[(low[todo] <= k) & (k < high[todo])]):
-                by_size = not {"NCTD", "n"} <= names
-                answers = nctd_at_most(self.batch.take(asked, 1), k, by_size=by_size)
-                high[asked[answers == YES]], low[asked[answers == NO]] = k, k + 1
-        for values, alike in self._alike(self._unsettled(todo)):
-            self.done.append(Group("unknown", values, alike))
-
-    def _unsettled(self, todo: Positions) -> Positions:
+    def sift(todo: Positions, standing_of: Callable[[Values], Standing | None]) -> Positions:
+        """Set aside the classes whose values so far give a standing, and return the others."""
         left = [todo[:0]]
-        for values, alike in self._alike(todo):
-            span = range(values["NCTD"], values.pop("high") + 1)
-            first, *others = {
-                _standing(self.statement, (*{**values, "NCTD": k}.items(),)) for k in span
-            }
-            exact = "NCTD" in self.wanted or (self.exact_if_violated and first == "violated")
-            if others or (exact and first != "outside" and len(span) > 1):
-                left.append(alike)
+        for values, alike in _alike(columns, todo):
+            if standing := standing_of(values):
+                groups.append(Group(standing, values, alike))
             else:
-                self.done.append(Group(first, values, alike))
+                left.append(alike)
         return np.sort(np.concatenate(left))
 
-    def _alike(self, todo: Positions) -> Iterator[tuple[dict[str, int], Positions]]:
+    def for_every_nctd(values: Values) -> Standing | None:
+        span = range(values["NCTD"], values.pop("high") + 1)
+        first, *others = {inquiry.standing({**values, "NCTD": k}) for k in span}
+        exact = "NCTD" in inquiry.counted_by or (inquiry.list_all and first == "violated")
+        return None if others or (exact and first != "outside" and len(span) > 1) else first
+
+    needed = names.union(inquiry.counted_by)
+    in_conditions = {name for one in inquiry.conditions for name in one.names}
+    todo = np.arange(batch.shape[1])
+    todo = sift(todo, inquiry.outside) if inquiry.conditions else todo
+    for name in sorted(needed & QUICK.keys(), key=lambda name: (name not in in_conditions, name)):
         if len(todo):
-            columns = [column[todo] for column in self.columns.values()]
-            keys = np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
-            order = np.argsort(keys, kind="stable")
-            for alike in np.split(todo[order], np.flatnonzero(np.diff(keys[order])) + 1):
-                yield {name: int(column[alike[0]]) for name, column in self.columns.items()}, alike
+            columns[name] = np.zeros_like(columns["n"])
+            columns[name][todo] = QUICK[name](batch.take(todo, 1))
+            todo = sift(todo, inquiry.outside) if name in in_conditions else todo
+    if "NCTD" not in needed:
+        sift(todo, inquiry.standing)
+        return groups
+
+    # NCTD is bounded from above, a step at a time, until every value left gives the same standing.
+    # An inequality between two names is not used if the inquiry has both, and may test it.
+    low = columns["NCTD"] = (columns["n"] > 1).astype(int)
+    high = columns["high"] = low * m
+    if len(todo := sift(todo, for_every_nctd)) and not {"NCTD", "RTD"} <= names:
+        high[todo] = rtd(batch.take(todo, 1))  # the sets of a teaching plan never clash
+    for k in reversed(range(1, m)):
+        todo = sift(todo, for_every_nctd)
+        if len(asked := todo[(low[todo] <= k) & (k < high[todo])]):
+            answers = nctd_at_most(batch.take(asked, 1), k, by_size=not {"NCTD", "n"} <= names)
+            high[asked[answers == YES]], low[asked[answers == NO]] = k, k + 1
+    sift(sift(todo, for_every_nctd), lambda values: "unknown")
+    return groups
 
 
-@lru_cache(maxsize=1 << 16)
-def _standing(statement: Implication, known: Known) -> Standing:
-    return statement.standing(dict(known))
-
-
-@lru_cache(maxsize=1 << 16)
-def _excludes(statement: Implication, known: Known) -> bool:
-    return statement.excludes(dict(known))
+def _alike(columns: dict[str, Positions], todo: Positions) -> Iterator[tuple[Values, Positions]]:
+    if len(todo):
+        parts = [column[todo] for column in columns.values()]
+        keys = np.ravel_multi_index(parts, [part.max() + 1 for part in parts])
+        order = np.argsort(keys, kind="stable")
+        for alike in np.split(todo[order], np.flatnonzero(np.diff(keys[order])) + 1):
+            yield {name: int(column[alike[0]]) for name, column in columns.items()}, alike

@@ -4,10 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from teachcert.checks.claims.verdicts import Outcome
-from teachcert.checks.conjectures.pieces import Count
+from teachcert.checks.conjectures.jobs import Count
 from teachcert.checks.conjectures.statement import Standing
 from teachcert.exact.cover.bitsets import positions
 from teachcert.exact.dimensions import Dimensions
@@ -63,7 +62,8 @@ class Size:
     """The classes on m examples."""
 
     m: int
-    method: Literal["listing", "search"]
+    method: str
+    """Either "listing" or "search"."""
     counts: Sequence[Count]
     complete: bool
     """Every class on m examples was reached."""
@@ -155,11 +155,8 @@ class Conjecture(Tabular):
             return f", but vacuous: no binary class with {most} meets the conditions."
         if self.verdict == "proved":
             which = " that meets the conditions" if self.conditions else ""
-            but = (
-                f", except {left:,} on which it has no value"
-                if (left := self.listed("left out"))
-                else ""
-            )
+            left = self.listed("left out")
+            but = f", except {left:,} on which it has no value" if left else ""
             return f" for every binary class with {most}{which}{but}."
         first = next(size for size in self.sizes if size.verdict != "proved")
         why = "a search found no violation, and that is no proof"

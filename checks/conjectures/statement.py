@@ -2,58 +2,47 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
 from teachcert.checks.claims.expressions import MayHaveValue, evaluate, is_tail
-from teachcert.checks.claims.formulas import (
-    CONSTANTS,
-    WORST_CASES,
-    compare_all,
-    parse_comparison,
-)
-from teachcert.exact.dimension_names import DIMENSIONS
+from teachcert.checks.claims.formulas import CONSTANTS, WORST_CASES, compare_all, parse_comparison
+from teachcert.exact.dimension_names import DIMENSIONS, dimensions_named
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.intervals import Interval
 
 NAMES = *DIMENSIONS, "m", "n"
-EXAMPLE = "RTD <= VCD"
 
+Table = bool | str | Sequence[str]
+"""The dimensions to count classes by. True stands for those that are named."""
 Truth = Literal["true", "false", "undefined", "too close"]
 Standing = Literal["holds", "violated", "outside", "left out", "unknown"]
 """Of a class. It is outside if it fails a condition, and left out if something has no value."""
 
 
-@dataclass(frozen=True, eq=False)
 class Relation:
-    text: str
-    tree: ast.Compare
+    """A claim or a condition. `example` is what a message shows if `text` is neither."""
 
-    @staticmethod
-    def parsed(text: str, example: str = EXAMPLE) -> "Relation":
+    def __init__(self, text: str, example: str) -> None:
         if word := re.search(r"\b(and|or|not)\b", text):
             raise InputError(f"in {text!r}, {word[0]!r} cannot stand: only conditions take 'and'")
-        found = Relation(text, parse_comparison(text, example))
-        if any(map(is_tail, ast.walk(found.tree))):
+        self.text, self.tree = text, parse_comparison(text, example)
+        nodes = list(ast.walk(self.tree))
+        if any(map(is_tail, nodes)):
             raise _refused(text, "P(...) is about a teacher")
-        for name in sorted(found.names.difference(NAMES)):
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        self.names = {one.id for one in nodes if isinstance(one, ast.Name) and one not in called}
+        for name in sorted(self.names.difference(NAMES)):
             if name == "TS":
                 raise _refused(text, "TS needs a target: TD is the largest, and TS_min the least")
-            teachers = name in (*CONSTANTS, *WORST_CASES)
-            raise _refused(
-                text, f"{name} is {'about a teacher or its target' if teachers else 'unknown'}"
-            )
-        if sum(isinstance(node, ast.Compare) for node in ast.walk(found.tree)) > 1:
+            known = name in (*CONSTANTS, *WORST_CASES)
+            what = "about a teacher or its target" if known else "unknown"
+            raise _refused(text, f"{name} is {what}")
+        if sum(isinstance(node, ast.Compare) for node in nodes) > 1:
             raise InputError(f"in {text!r}, a comparison stands where a number should")
-        return found
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(_names(self.tree))
 
     def truth(self, values: Mapping[str, int]) -> Truth:
         if isinstance(sides := self._sides(values), str):
@@ -88,47 +77,40 @@ class Relation:
             return "undefined"
 
 
-@dataclass(frozen=True)
-class Implication:
-    """That `claim` holds on each class that meets every one of `conditions`."""
+class Inquiry:
+    """Whether `claim` holds on each class that meets all `conditions`, and what to keep of each."""
 
-    claim: Relation
-    conditions: tuple[Relation, ...]
-
-    @staticmethod
-    def parsed(claim: str, conditions: Iterable[str] = ()) -> "Implication":
+    def __init__(
+        self, claim: str, conditions: Iterable[str], table: Table, list_all: bool = False
+    ) -> None:
         parts = (part.strip() for text in conditions for part in re.split(r"\band\b", text))
-        parsed = Relation.parsed(claim)
-        return Implication(parsed, tuple(Relation.parsed(part, "VCD == 2") for part in parts))
+        self.claim, self.list_all = Relation(claim, "RTD <= VCD"), list_all
+        self.conditions = [Relation(part, "VCD == 2") for part in parts]
+        self.names = self.claim.names.union(*(one.names for one in self.conditions))
+        self.dimensions = [name for name in DIMENSIONS if name in self.names]
+        if table is True and not self.dimensions:
+            raise InputError("a table counts classes by their dimensions, and none is named")
+        self.counted_by = self.dimensions if table else []
+        if not isinstance(table, bool):
+            self.counted_by = dimensions_named(table)
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return self.claim.names.union(*(one.names for one in self.conditions))
-
-    @property
-    def dimensions(self) -> list[str]:
-        return [name for name in DIMENSIONS if name in self.names]
-
-    def excludes(self, values: Mapping[str, int]) -> bool:
-        """Whether a condition fails, of those that need no other values."""
+    def outside(self, values: Mapping[str, int]) -> Standing | None:
+        """The standing if a condition fails, of those that need no other values."""
         known = (one for one in self.conditions if one.names <= values.keys())
-        return any(one.truth(values) == "false" for one in known)
+        return "outside" if any(_truth(one, *values.items()) == "false" for one in known) else None
 
     def standing(self, values: Mapping[str, int]) -> Standing:
-        truths = {one.truth(values) for one in self.conditions}
-        if "false" in truths:
-            return "outside"
-        truths.add(truth := self.claim.truth(values))
+        if outside := self.outside(values):
+            return outside
+        truths = {_truth(one, *values.items()) for one in (*self.conditions, self.claim)}
         if "too close" in truths:
             return "unknown"
-        return "left out" if "undefined" in truths else "holds" if truth == "true" else "violated"
+        return "left out" if "undefined" in truths else "violated" if "false" in truths else "holds"
 
 
-def _names(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, ast.Name):
-        yield node.id
-    for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
-        yield from _names(child)
+@lru_cache(maxsize=1 << 16)
+def _truth(relation: Relation, *values: tuple[str, int]) -> Truth:
+    return relation.truth(dict(values))
 
 
 def _refused(text: str, reason: str) -> InputError:

@@ -8,7 +8,6 @@ from teachcert.checks.conjectures.results import JUDGED, Size
 from teachcert.cli.reports.dimensions import say_dimensions_key, show_values, witness_columns
 from teachcert.cli.reports.verdicts import say_verdict
 from teachcert.cli.terminal import counted, joined, printing, say, show_table
-from teachcert.exact.dimensions import Dimensions
 
 MOST_HYPOTHESES_SHOWN = 40
 METHODS = {
@@ -31,13 +30,12 @@ def show_conjecture(result: Conjecture, saved: str | None, seed: int) -> None:
         _show_counterexample(result, result.counterexample)
     if result.counterexamples:
         _list_all(result, result.counterexamples)
-    methods = {str(size.method): METHODS[size.method] for size in result.sizes}
+    methods = {size.method: METHODS[size.method] for size in result.sizes}
     say_dimensions_key(
         [*result.dimensions, *result.counted_by, "m"], n="the number of hypotheses", **methods
     )
     say()
-    for line in _notes(result, saved, seed):
-        say(line)
+    _say_notes(result, saved, seed)
     say_verdict(result.verdict, result.scope())
 
 
@@ -66,26 +64,20 @@ def _show_counterexample(result: Conjecture, found: Counterexample) -> None:
         f"A name such as b{found.rows[-1]} spells the labels of x1, x2, ..."
     )
     columns = {}
-    if result.witnesses:
+    if witnesses := result.witnesses:
         say()
-        show_values(result.witnesses)
-        if "RTD" in result.dimensions:
-            _say_hardest_stage(result.witnesses)
-        columns = witness_columns(result.witnesses)
+        show_values(witnesses)
+        # The plan bounds RTD from above, and its hardest stage from below.
+        if "RTD" in result.dimensions and (rtd := witnesses.rtd.value):
+            at = [max(map(len, stage.values())) for stage in witnesses.plan].index(rtd)
+            left = sum(map(len, witnesses.plan[at:]))
+            say(f"Among the {left:,} hypotheses left at stage {at + 1}, each has TS ≥ {rtd}.")
+        columns = witness_columns(witnesses)
     say()
     shown = found.cls.names[:MOST_HYPOTHESES_SHOWN]
     show_table(["hypothesis", *columns], ([h, *(c[h] for c in columns.values())] for h in shown))
     if found.n > len(shown):
         say(f"--json and --save have the other {found.n - len(shown):,} too.")
-
-
-def _say_hardest_stage(witnesses: Dimensions) -> None:
-    """The plan bounds RTD from above, and this from below."""
-    sizes = [max(map(len, stage.values())) for stage in witnesses.plan]
-    if witnesses.rtd.value:
-        at = sizes.index(witnesses.rtd.value)
-        left = sum(map(len, witnesses.plan[at:]))
-        say(f"Among the {left:,} hypotheses left at stage {at + 1}, each has TS ≥ {sizes[at]}.")
 
 
 def _list_all(result: Conjecture, every: Sequence[Counterexample]) -> None:
@@ -99,25 +91,23 @@ def _list_all(result: Conjecture, every: Sequence[Counterexample]) -> None:
             print(textwrap.indent(textwrap.fill(" ".join(one.rows), 72), "    "))
 
 
-def _notes(result: Conjecture, saved: str | None, seed: int) -> list[str]:
-    lines = list(result.notes)
+def _say_notes(result: Conjecture, saved: str | None, seed: int) -> None:
+    for note in result.notes:
+        say(note)
     if complete := [size.m for size in result.sizes if size.complete]:
-        lines.append(f"Up to m = {complete[-1]}, the orbits' sizes sum to all 2^(2^m) − 1 classes.")
+        say(f"Up to m = {complete[-1]}, the orbits' sizes sum to all 2^(2^m) − 1 classes.")
     if left_out := result.listed("left out"):
-        lines.append(f"{left_out:,} are left out for want of a value, as in a division by 0.")
+        say(f"{left_out:,} are left out for want of a value, as in a division by 0.")
     if searched := [size for size in result.sizes if size.method == "search"]:
-        lines.append(f"From m = {searched[0].m} on, classes were only searched, with seed {seed}.")
+        say(f"From m = {searched[0].m} on, classes were only searched, with seed {seed}.")
         if not any(size.listed(*JUDGED) for size in searched):
-            lines.append("The search judged no class that meets the conditions, so it is vacuous.")
+            say("The search judged no class that meets the conditions, so it is vacuous.")
         if undecided := sum(size.listed("unknown") for size in searched):
-            lines.append(f"It could not decide {counted(undecided, 'trial')}.")
+            say(f"It could not decide {counted(undecided, 'trial')}.")
     if result.limit and result.verdict == "violated":
-        lines.append(f"It stopped early: {result.limit}.")
+        say(f"It stopped early: {result.limit}.")
     if saved is not None:
-        lines.append(
-            f"Saved the class in {saved}." if result.counterexample else "Nothing to save."
-        )
-    return lines
+        say(f"Saved the class in {saved}." if result.counterexample else "Nothing to save.")
 
 
 def _cell(cell: object) -> object:

@@ -9,7 +9,7 @@ import pytest
 from definitions import brute_force
 from support import cli, cli_json
 
-from teachcert.checks.conjectures import conjecture, judging, pieces, settling
+from teachcert.checks.conjectures import conjecture, jobs, judging, settling
 from teachcert.exact.dimensions import batches, dimensions
 from teachcert.exact.dimensions.listing import images
 from teachcert.reference import HypothesisClass, InputError, families
@@ -95,9 +95,9 @@ def test_an_inequality_is_not_assumed_where_it_is_being_tested(monkeypatch):
         conjecture("NCTD <= RTD", 4)
 
 
-def test_a_piece_that_is_missing_is_noticed(monkeypatch):
-    monkeypatch.setattr(pieces, "CLASSES_IN_A_STRETCH", 1)
-    monkeypatch.setattr(settling, "stretches", lambda m: pieces.stretches(m)[1:])
+def test_a_job_that_is_missing_is_noticed(monkeypatch):
+    monkeypatch.setattr(jobs, "CLASSES_IN_A_STRETCH", 1)
+    monkeypatch.setattr(settling, "stretches", lambda m: jobs.stretches(m)[1:])
     with pytest.raises(RuntimeError, match="every class"):
         conjecture("RTD <= VCD", 2)
 
@@ -137,7 +137,7 @@ def test_workers_and_resuming_change_nothing(tmp_path, monkeypatch):
     resumed = *asked, "--resume", tmp_path / "state.json"
     plain = cli(*asked).stdout
     assert cli(*resumed, "--jobs", 2).stdout == plain
-    monkeypatch.setattr(pieces.Stretch, "run", None)
+    monkeypatch.setattr(jobs.Stretch, "run", None)
     assert cli(*resumed).stdout == plain
     other = cli(*resumed, "--where", "n > 2")
     assert other.exit_code == 2 and "differs in its conditions" in other.stderr

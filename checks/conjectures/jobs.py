@@ -1,14 +1,12 @@
-"""The pieces of work on a conjecture: a stretch of a listing, or one walk of a search."""
+"""The jobs of a conjecture: a stretch of a listing, or one walk of a search."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from itertools import groupby
-from typing import Literal
 
 from teachcert.checks.conjectures.judging import Group, judged
-from teachcert.checks.conjectures.statement import Implication, Standing
+from teachcert.checks.conjectures.statement import Inquiry, Standing
 from teachcert.checks.sweeps.assignment import Finding
 from teachcert.exact.dimensions.batches import batch_of
 from teachcert.exact.dimensions.listing import Listing, listing
@@ -17,15 +15,6 @@ from teachcert.reference.task import mask_of
 
 CLASSES_IN_A_STRETCH = 4096
 CLASSES_IN_A_WALK, CLASSES_IN_A_STEP = 400, 16
-
-
-@dataclass(frozen=True)
-class Inquiry:
-    """What every piece is told, on whichever machine it runs."""
-
-    statement: Implication
-    counted_by: tuple[str, ...]
-    list_all: bool
 
 
 @dataclass
@@ -53,8 +42,7 @@ class Stretch:
 
     def run(self, inquiry: Inquiry) -> Counted:
         found, codes = Counted(), self.part.codes
-        batch = batch_of(codes, self.m)
-        for group in judged(inquiry.statement, batch, inquiry.counted_by, inquiry.list_all):
+        for group in judged(inquiry, batch_of(codes, self.m)):
             by = () if group.standing == "outside" else inquiry.counted_by
             values, at = tuple(group.values[name] for name in by), group.positions
             classes = int(self.part.orbit_sizes[at].sum())
@@ -81,7 +69,7 @@ class Walk:
     """
 
     m: int
-    kind: Literal["cyclic", "local"]
+    kind: str
     seed: int
     number: int
     classes: int
@@ -94,9 +82,9 @@ class Walk:
             count = min(CLASSES_IN_A_STEP, self.classes - done)
             codes = [_neighbour(here, blocks, below) if done or at else here for at in range(count)]
             ranked: list[tuple[tuple[int, Fraction], int]] = []
-            for group in judged(inquiry.statement, batch_of(codes, self.m)):
+            for group in judged(inquiry, batch_of(codes, self.m)):
                 found.counts.append(Count(group.standing, (), len(group.positions), 0))
-                distance = _distance(inquiry.statement, group)
+                distance = _distance(inquiry, group)
                 ranked += ((distance, at) for at in group.positions)
                 if group.standing == "violated":
                     found.violations += ((codes[at], group.values) for at in group.positions)
@@ -111,36 +99,32 @@ class Walk:
 def walks(m: int, samples: int, seed: int) -> list[Walk]:
     """They judge that many classes with a cyclic symmetry, and then as many without."""
     lengths = [min(CLASSES_IN_A_WALK, samples - at) for at in range(0, samples, CLASSES_IN_A_WALK)]
-    kinds: list[Literal["cyclic", "local"]] = ["cyclic", "local"]
-    return [Walk(m, kind, seed, *numbered) for kind in kinds for numbered in enumerate(lengths)]
+    return [Walk(m, kind, seed, *job) for kind in ("cyclic", "local") for job in enumerate(lengths)]
 
 
 def summed(counts: Sequence[Count]) -> list[Count]:
     """One for each standing and values, in the order of the values."""
-
-    def key(count: Count) -> tuple[tuple[int, ...], Standing]:
-        return count.values, count.standing
-
-    groups = ((key, list(alike)) for key, alike in groupby(sorted(counts, key=key), key))
-    return [
-        Count(standing, values, sum(c.listed for c in alike), sum(c.classes for c in alike))
-        for (values, standing), alike in groups
-    ]
+    totals: dict[tuple[tuple[int, ...], Standing], Count] = {}
+    for one in counts:
+        total = totals.setdefault((one.values, one.standing), Count(one.standing, one.values, 0, 0))
+        total.listed += one.listed
+        total.classes += one.classes
+    return [totals[key] for key in sorted(totals)]
 
 
 def _smallness(violation: tuple[int, object]) -> tuple[int, int]:
     return violation[0].bit_count(), violation[0]
 
 
-def _distance(statement: Implication, group: Group) -> tuple[int, Fraction]:
+def _distance(inquiry: Inquiry, group: Group) -> tuple[int, Fraction]:
     """From a small violation. A walk first meets the conditions, and at last sheds hypotheses."""
     values = group.values
     if group.standing == "violated":
         return 0, Fraction(values["n"])
     if group.standing == "outside":
-        rooms = (c.room(values) for c in statement.conditions if c.names <= values.keys())
+        rooms = (c.room(values) for c in inquiry.conditions if c.names <= values.keys())
         return 2, -min([Fraction(0), *filter(None, rooms)])
-    room = statement.claim.room(values)
+    room = inquiry.claim.room(values)
     return (3, Fraction(0)) if room is None or group.standing == "left out" else (1, room)
 
 
