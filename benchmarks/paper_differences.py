@@ -20,9 +20,10 @@ from unittest.mock import patch
 
 from gmpy2 import mpq
 
-from teachcert.experiments import paper, read_folder
+from teachcert.experiments import paper
 from teachcert.experiments.student import Student, classifier_of
-from teachcert.experiments.trial import nit_sizes, shuffled, teach_by_agno
+from teachcert.experiments.tables import read_folder
+from teachcert.experiments.trial import agno_rounds, shuffled, taught
 from teachcert.reference.teachers.base import Base
 
 
@@ -39,7 +40,7 @@ def share(dataset, learner, run):
     order, learner_seed = shuffled(len(dataset), 0, run)
     student = InOrderSent(dataset.matrix, classifier_of(learner), learner_seed)
     with patch.object(Base, "sample", fewer_draws):
-        _, sent = teach_by_agno(student, order[: nit_sizes(len(dataset))[0]], 0, run)
+        _, sent = taught(student, agno_rounds(student, order, 0, run))
     return 100 * len(sent) / len(dataset)
 
 

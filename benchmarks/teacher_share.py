@@ -7,10 +7,9 @@ The learner's time is training and predicting. Everything else counts against th
 
 import sys
 
-from teachcert.experiments import read_folder
 from teachcert.experiments.student import Student, classifier_of
-from teachcert.experiments.tables import LEARNERS
-from teachcert.experiments.trial import nit_sizes, shuffled, teach_by_agno
+from teachcert.experiments.tables import read_folder
+from teachcert.experiments.trial import agno_rounds, shuffled, taught
 
 RUNS = 3
 
@@ -18,12 +17,12 @@ RUNS = 3
 def main(folder: str, *names: str) -> None:
     print(f"{'data set':26} {'rows':>6}  learner  teacher s  learner s  teacher's share")
     for name, dataset in read_folder(folder, names).items():
-        for learner in LEARNERS:
+        for learner in "forest", "lgbm":
             teacher_seconds = learner_seconds = 0.0
             for run in range(RUNS):
                 order, learner_seed = shuffled(len(dataset), 0, run)
                 student = Student(dataset.matrix, classifier_of(learner), learner_seed)
-                lesson, _ = teach_by_agno(student, order[: nit_sizes(len(dataset))[0]], 0, run)
+                lesson, _ = taught(student, agno_rounds(student, order, 0, run))
                 teacher_seconds += lesson.teacher_seconds / RUNS
                 learner_seconds += lesson.learner_seconds / RUNS
             share = teacher_seconds / (teacher_seconds + learner_seconds)

@@ -22,20 +22,8 @@ if _missing := [name for module, name in _EXTRA.items() if find_spec(module) is 
         'run pip install ".[experiments]" in teachcert\'s source folder'
     )
 else:
-    from teachcert.experiments.appendix_f import pruning_experiment
     from teachcert.experiments.dataset import Dataset, read_dataset
     from teachcert.experiments.study import Study, teach_model
     from teachcert.experiments.subset import Subset, select_subset
-    from teachcert.experiments.tables import read_folder, run_tables
 
-__all__ = [
-    "Dataset",
-    "Study",
-    "Subset",
-    "pruning_experiment",
-    "read_dataset",
-    "read_folder",
-    "run_tables",
-    "select_subset",
-    "teach_model",
-]
+__all__ = ["Dataset", "Study", "Subset", "read_dataset", "select_subset", "teach_model"]

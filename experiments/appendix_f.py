@@ -18,11 +18,12 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 from random import Random
+from typing import Any
 
 import numpy as np
 
 from teachcert.experiments.bit_class import BitClass
-from teachcert.experiments.store import Folder, Progress, Series, run_series
+from teachcert.experiments.store import Series, run_series
 from teachcert.reference import Send, Setting
 from teachcert.reference.chance.seeded import SeededChance
 from teachcert.reference.families import APPENDIX_F_PERCENTS, appendix_f_errors
@@ -34,7 +35,6 @@ from teachcert.reference.teachers.agno import agno
 SIZES = (100, 500, 2_500, 12_500, 75_000)
 DIFFICULTIES = (("0", "0"), *product(("0.1", "0.2", "0.3"), ("0.25", "0.5")))
 """The pairs (α, β)."""
-GROUP = 6_000
 BITS = limits.Limit(2**34, "hypotheses times examples")
 
 
@@ -57,17 +57,9 @@ class Pruning:
 
 
 def pruning_experiment(
-    sizes: Sequence[int] = SIZES,
-    *,
-    classes: int = 10,
-    group: int = GROUP,
-    seed: int = 0,
-    solver_seconds: float = 10.0,
-    folder: Folder | None = None,
-    workers: int = 1,
-    progress: Progress | None = None,
+    sizes: Sequence[int], classes: int, group: int, seed: int, solver_seconds: float, **running: Any
 ) -> list[list[Pruning]]:
-    """For each number of examples in `sizes` and each (α, β), teach and prune `classes` classes."""
+    """For each m in `sizes` and each (α, β), teach and prune some classes, by `run_series`."""
     series = []
     for m, (alpha, beta) in product(dict.fromkeys(sizes), DIFFICULTIES):
         # Refuse a bad size now, not after the others have run.
@@ -76,7 +68,7 @@ def pruning_experiment(
         appendix_f_errors(m, Fraction(alpha), Fraction(beta), group=group)
         run = partial(prune_class, m, alpha, beta, group, float(solver_seconds), seed)
         series.append(Series(f"pruning-{m}-{alpha}-{beta}", {"arguments": run.args}, run))
-    return run_series(series, classes, Pruning, folder, workers, progress)
+    return run_series(series, classes, Pruning, **running)
 
 
 def prune_class(

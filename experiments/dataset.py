@@ -11,13 +11,42 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.utils import _safe_indexing, column_or_1d, indexable
 
 from teachcert.experiments import columns
-from teachcert.experiments.examples import Examples, Rows
 from teachcert.reference import InputError
 from teachcert.reference.formats.array_files import Arrays, skipped, take, take_matrix
 from teachcert.reference.formats.files import content_of, lines_of, naming
 from teachcert.reference.formats.grid import read_grid
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """scikit-learn's X and y. X stays an array, a DataFrame, a sparse matrix or a list of texts."""
+
+    X: Any
+    y: NDArray[Any]
+
+    @staticmethod
+    def of(X: Any, y: Any) -> "Examples":
+        """Only a sparse matrix is converted, to CSR, since other formats have no rows to take."""
+        try:
+            return Examples(*indexable(X, column_or_1d(y)))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"give rows of features, and one label for each: {error}") from error
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Rows) -> "Examples":
+        return Examples(_safe_indexing(self.X, rows), self.y[rows])
+
+    def against(self, rows: Rows) -> "Examples":
+        """For a kernel or distances: only the columns that stand for these training rows."""
+        X = self.X if hasattr(self.X, "shape") else np.asarray(self.X)
+        return Examples(_safe_indexing(X, rows, axis=1), self.y)
 
 
 @dataclass(frozen=True, eq=False)

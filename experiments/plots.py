@@ -1,47 +1,35 @@
 """Plots of the experiments."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from teachcert.checks.drawing import BLUE, ORANGE, save
+from teachcert.checks.drawing import BLUE, ORANGE, AnyPath, save
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.study import Study
-from teachcert.experiments.tables import TableRow
 from teachcert.experiments.trial import LEVELS, TEACHERS
 
 COLOURS = {"agno": BLUE, "nit": ORANGE}
-X_LABEL, Y_LABEL = "rows sent (% of all)", "accuracy (% of full accuracy)"
 
 
-def plot_study(study: Study, path: str | os.PathLike[str], title: str = "") -> None:
-    """Accuracy against rows sent, a line for each run."""
-    figure = Figure(figsize=(6.4, 4.2), layout="constrained")
-    axes = figure.subplots()
-    _draw_curves(axes, study, title or study.learner)
-    axes.set(xlabel=X_LABEL, ylabel=Y_LABEL)
-    _legend(axes)
+def plot_studies(studies: Mapping[str, Study], path: AnyPath) -> None:
+    """Accuracy against rows sent, with a panel for each data set and a line for each run."""
+    columns = min(len(studies), 4)
+    rows = -(-len(studies) // columns)
+    size = (6.4, 4.2) if len(studies) == 1 else (0.5 + 2.8 * columns, 0.5 + 2.3 * rows)
+    figure = Figure(figsize=size, layout="constrained")
+    for at, (name, study) in enumerate(studies.items(), 1):
+        _draw_curves(figure.add_subplot(rows, columns, at), study, f"{name}, {study.learner}")
+    for line in figure.axes[0].legend(loc="lower right").get_lines():
+        line.set_alpha(1)
+    figure.supxlabel("rows sent (% of all)")
+    figure.supylabel("accuracy (% of full accuracy)")
     save(figure, path)
 
 
-def plot_entries(entries: Sequence[TableRow], path: str | os.PathLike[str]) -> None:
-    """The same, with a panel for each data set."""
-    columns = min(len(entries), 4)
-    rows = -(-len(entries) // columns)
-    figure = Figure(figsize=(0.5 + 2.8 * columns, 0.5 + 2.3 * rows), layout="constrained")
-    for at, entry in enumerate(entries, 1):
-        title = f"{entry.name}, {entry.study.learner}"
-        _draw_curves(figure.add_subplot(rows, columns, at), entry.study, title)
-    _legend(figure.axes[0])
-    figure.supxlabel(X_LABEL)
-    figure.supylabel(Y_LABEL)
-    save(figure, path)
-
-
-def plot_pruning(settings: Sequence[Sequence[Pruning]], path: str | os.PathLike[str]) -> None:
+def plot_pruning(settings: Sequence[Sequence[Pruning]], path: AnyPath) -> None:
     """For each m, the mean examples sent and kept, beside the interval that holds TS."""
     sizes = list(dict.fromkeys(runs[0].m for runs in settings))
     figure = Figure(figsize=(1.5 + 2.1 * len(sizes), 3.8), layout="constrained")
@@ -84,8 +72,3 @@ def _draw_curves(axes: Axes, study: Study, title: str) -> None:
             )
     axes.set_xlim(left=0)
     axes.set_title(title, fontsize=10, parse_math=False)
-
-
-def _legend(axes: Axes) -> None:
-    for line in axes.legend(loc="lower right").get_lines():
-        line.set_alpha(1)

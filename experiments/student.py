@@ -7,14 +7,14 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 
-from teachcert.experiments.dataset import Dataset
-from teachcert.experiments.examples import Examples, Rows
+from teachcert.experiments.dataset import Dataset, Examples, Rows
 from teachcert.reference import InputError
 
 PAPER_TREES = 10
@@ -59,17 +59,13 @@ def suited(dataset: Dataset, classifier: Any) -> tuple[Examples, Any, list[str]]
     except InputError as error:
         refusal = error
     cause = f"the learner refused the table as it is ({_brief(refusal.__cause__)}), so it got"
-    filling = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), classifier)
-    for form, learner, X in (
-        ("the labels as 0, 1, …", classifier, lambda: dataset.given.X),
-        ("a matrix of numbers, any text one-hot encoded", classifier, lambda: dataset.features),
-        (
-            "a matrix with its sample's medians for missing numbers",
-            filling,
-            lambda: dataset.features,
-        ),
+    filled = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), classifier)
+    for form, learner, encoded in (
+        ("the labels as 0, 1, …", classifier, False),
+        ("a matrix of numbers, any text one-hot encoded", classifier, True),
+        ("a matrix with its sample's medians for missing numbers", filled, True),
     ):
-        examples = Examples(X(), dataset.labels)
+        examples = dataset.matrix if encoded else Examples(dataset.given.X, dataset.labels)
         with suppress(InputError):
             Student(examples, learner, 0)
             return examples, learner, [f"{cause} {form}"]
@@ -107,12 +103,10 @@ class Student:
                 return self.trained_mistakes(np.sort(rows), tested)
             except Exception as error:
                 # It took all the rows, so this sample is too small, or lacks a category.
-                kind = type(error).__name__
-                self.notes[
-                    f"the learner refused a sample ({kind}), so its commonest label stood in"
-                ] = None
+                refusal = f"the learner refused a sample ({type(error).__name__})"
+                self.notes[f"{refusal}, so its commonest label stood in"] = None
         self.model = None
-        return np.flatnonzero(tested.y != self.examples.commonest(rows))
+        return np.flatnonzero(tested.y != pd.Series(labels).mode()[0])
 
     def trained_mistakes(self, rows: Rows, tested: Examples) -> Rows:
         """The same, with the rows in this order and nothing to stand in for the learner."""

@@ -1,23 +1,24 @@
 """Section 5 on one data set: several runs, and what they say together."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from itertools import product
 from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
 
-from teachcert.experiments.dataset import Dataset
-from teachcert.experiments.examples import Examples, Rows
+from teachcert.experiments.dataset import Dataset, Examples, Rows
 from teachcert.experiments.store import Folder, Progress, Series, run_series
 from teachcert.experiments.student import Student, classifier_of, is_pairwise, suited
 from teachcert.experiments.subset import Validation, validate
 from teachcert.experiments.trial import LEVELS, TEACHERS, Trial, run_trial, shuffled
 from teachcert.reference import InputError
+from teachcert.reference.formats.records import Record
 
 
 @dataclass(frozen=True)
@@ -79,20 +80,29 @@ class Study:
         rows = np.sort(self.best_trial.chosen)
         return self.dataset.frame(rows if self.training is None else self.training[rows])
 
+    def shares(self) -> list[Record]:
+        """For each teacher and level, the percentage of rows needed."""
+        pairs = product(TEACHERS, LEVELS)
+        return [{"teacher": t, "level": z, **vars(self.share(t, z))} for t, z in pairs]
+
+    def curves(self) -> Iterator[Record]:
+        """Every round of every run."""
+        for run, trial in enumerate(self.trials, 1):
+            sizes = {"full_correct": trial.full_correct, "rows": trial.rows}
+            for teacher, lesson in trial.lessons.items():
+                for sent, right in lesson.curve:
+                    yield {"run": run, "teacher": teacher, "sent": sent, "correct": right, **sizes}
+
     @property
     def notes(self) -> list[str]:
         """Everything out of the ordinary, with the number of runs that it happened in."""
         events = Counter(note for trial in self.trials for note in trial.notes)
         unstable = "the learner did worse on all rows than on the first 1%, so the levels are low"
         events[unstable] = sum(t.full_correct < t.lessons["nit"].curve[0][1] for t in self.trials)
-        for teacher, name in TEACHERS.items():
-            for level in LEVELS:
-                missed = f"{name} never reached {level}%, which counts as sending all rows"
-                events[missed] = self.share(teacher, level).unreached
-        runs = len(self.trials)
-        counted = [
-            f"in {count} of {runs} runs, {event}" for event, count in events.items() if count
-        ]
+        for (teacher, name), level in product(TEACHERS.items(), LEVELS):
+            missed = f"{name} never reached {level}%, which counts as sending all rows"
+            events[missed] = self.share(teacher, level).unreached
+        counted = (f"in {n} of {len(self.trials)} runs, {what}" for what, n in events.items() if n)
         return [*self.remarks, *counted]
 
 
@@ -115,15 +125,14 @@ def teach_model(
     """
     if not isinstance(dataset, Dataset):
         raise InputError("give a Dataset: see read_dataset, Dataset.from_frame and from_arrays")
-    if folder and not isinstance(learner, str):
-        raise InputError("only runs of forest and lgbm can be kept in a folder")
     classifier = classifier_of(learner, trees)
-    examples, classifier, notes = (
-        (dataset.matrix, classifier, [])
-        if isinstance(learner, str)
-        else suited(dataset, classifier)
-    )
-    name = learner if isinstance(learner, str) else type(learner).__name__
+    if isinstance(learner, str):
+        name, examples, notes = learner, dataset.matrix, list[str]()
+    elif folder:
+        raise InputError("only runs of forest and lgbm can be kept in a folder")
+    else:
+        name = type(learner).__name__
+        examples, classifier, notes = suited(dataset, classifier)
     key = _key(dataset, learner, classifier, seed) if folder else {}
     training = None
     if validation is not None:
@@ -155,9 +164,9 @@ def _split(examples: Examples, share: float, seed: int) -> tuple[Rows, Examples]
     return np.sort(order[count:]), examples.take(order[:count])
 
 
-def series_of(name: str, dataset: Dataset, learner: str, trees: int | None, seed: int) -> Series:
+def series_of(name: str, dataset: Dataset, learner: str, seed: int) -> Series:
     """The runs of `forest` or `lgbm` on one data set."""
-    classifier = classifier_of(learner, trees)
+    classifier = classifier_of(learner)
     run = partial(run_trial, dataset.matrix, classifier, seed)
     return Series(f"{name}-{learner}", _key(dataset, learner, classifier, seed), run)
 
@@ -170,8 +179,3 @@ def _key(dataset: Dataset, learner: str, classifier: Any, seed: int) -> dict[str
         "library": version("lightgbm" if learner == "lgbm" else "scikit-learn"),
         "seed": seed,
     }
-
-
-def library_versions() -> dict[str, str]:
-    """The versions on which the figures depend."""
-    return {name: version(name) for name in ("scikit-learn", "lightgbm", "numpy", "pandas")}

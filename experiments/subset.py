@@ -1,6 +1,6 @@
 """A small subset of the training rows that teaches a model as well as all of them do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from statistics import fmean
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from teachcert.experiments.examples import Examples, Rows
+from teachcert.experiments.dataset import Examples, Rows
 from teachcert.experiments.student import Student, classifier_of
-from teachcert.experiments.trial import agno_rounds, nit_sizes, shuffled
+from teachcert.experiments.trial import Rounds, agno_rounds, nit_rounds, shuffled
 from teachcert.reference import InputError
 
 RANDOM_SUBSETS = 5
@@ -74,7 +74,7 @@ def select_subset(
     student = Student(examples, classifier_of(estimator), learner_seed)
     enough = (1 - Fraction(str(tolerance))) * student.full_correct
 
-    def until_enough(rounds: Iterator[tuple[Rows, int]]) -> tuple[Rows, int]:
+    def until_enough(rounds: Rounds) -> tuple[Rows, int]:
         for rows, correct in rounds:
             if correct >= enough and student.model is not None:
                 return rows, correct
@@ -86,7 +86,7 @@ def select_subset(
     rows, correct = until_enough(_rounds(student, order, seed))
     model, notes = student.model, list(student.notes)
     scores = None if held is None else validate(student, rows, held, seed)
-    size = len(until_enough(_in_order(student, order, 0))[0]) if baseline else None
+    size = len(until_enough(nit_rounds(student, order))[0]) if baseline else None
     notes += [f"in the comparisons, {note}" for note in student.notes if note not in notes]
     score, full_score = correct / len(examples), student.full_correct / len(examples)
     return Subset(np.sort(rows), model, score, full_score, scores, size, notes)
@@ -114,16 +114,9 @@ def _labelled(X: Any, y: Any) -> Examples:
     return examples
 
 
-def _rounds(student: Student, order: Rows, seed: int) -> Iterator[tuple[Rows, int]]:
+def _rounds(student: Student, order: Rows, seed: int) -> Rounds:
     """A_agno's rounds. If it has nothing left to send, random rows follow, up to all of them."""
-    for sent, correct in agno_rounds(student, order[: nit_sizes(len(order))[0]], seed, 0):
+    for sent, correct in agno_rounds(student, order, seed, 0):
         yield sent, correct
     student.notes[f"after A_agno's {len(sent):,} rows, random ones were added"] = None
-    yield from _in_order(student, np.append(sent, order[~np.isin(order, sent)]), len(sent))
-
-
-def _in_order(student: Student, order: Rows, start: int) -> Iterator[tuple[Rows, int]]:
-    """NIT's rounds, from the first with more than `start` rows."""
-    for size in nit_sizes(len(order)):
-        if size > start:
-            yield order[:size], len(order) - len(student.mistakes(order[:size]))
+    yield from nit_rounds(student, np.append(sent, order[~np.isin(order, sent)]), len(sent))

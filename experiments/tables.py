@@ -16,36 +16,22 @@ NAME.csv, with its label last.
 - nursery: Nursery (C5P88W; Rajkovič et al.)
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from teachcert.experiments import paper
 from teachcert.experiments.dataset import Dataset, read_dataset
-from teachcert.experiments.store import Folder, Progress, run_series
+from teachcert.experiments.store import Folder, run_series
 from teachcert.experiments.study import Study, series_of
-from teachcert.experiments.trial import LEVELS, Trial
+from teachcert.experiments.trial import LEVELS, TEACHERS, Trial
 from teachcert.reference import InputError
+from teachcert.reference.formats.records import Record
 
-LEARNERS = ("forest", "lgbm")
-
-
-@dataclass(frozen=True)
-class TableRow:
-    """One row of Table 2 or 3."""
-
-    name: str
-    study: Study
-
-    def reported(self, teacher: str) -> paper.Reported | None:
-        """The paper's figure, if this is one of its data sets."""
-        return paper.reported(self.name, self.study.learner, teacher)
-
-    def differs(self, teacher: str) -> bool:
-        """Whether our mean, to one decimal, is further from the paper's than the paper's spread."""
-        theirs, ours = self.reported(teacher), self.study.share(teacher).mean
-        return theirs is not None and round(abs(round(ours, 1) - theirs.mean), 1) > theirs.sd
+Tables = dict[str, dict[str, Study]]
+"""For each learner, its study of each data set."""
 
 
 def read_folder(folder: Folder, only: Collection[str] = ()) -> dict[str, Dataset]:
@@ -71,45 +57,55 @@ def read_folder(folder: Folder, only: Collection[str] = ()) -> dict[str, Dataset
 
 
 def run_tables(
-    datasets: dict[str, Dataset],
-    learners: Sequence[str] = LEARNERS,
-    *,
-    runs: int = 30,
-    seed: int = 0,
-    folder: Folder | None = None,
-    workers: int = 1,
-    progress: Progress | None = None,
-) -> list[TableRow]:
-    """Run every learner on every data set."""
-    pairs = [(name, learner) for learner in dict.fromkeys(learners) for name in datasets]
-    series = [series_of(name, datasets[name], learner, None, seed) for name, learner in pairs]
-    results = run_series(series, runs, Trial, folder, workers, progress)
-    return [
-        TableRow(name, Study(datasets[name], learner, trials))
-        for (name, learner), trials in zip(pairs, results, strict=True)
-    ]
+    datasets: dict[str, Dataset], learners: Sequence[str], runs: int, seed: int, **running: Any
+) -> Tables:
+    """Run every learner on every data set. `running` is as for `run_series`."""
+    tables: Tables = {learner: {} for learner in learners}
+    pairs = list(product(tables, datasets))
+    series = [series_of(name, datasets[name], learner, seed) for learner, name in pairs]
+    results = run_series(series, runs, Trial, **running)
+    for (learner, name), trials in zip(pairs, results, strict=True):
+        tables[learner][name] = Study(datasets[name], learner, trials)
+    return tables
 
 
-@dataclass(frozen=True)
-class Average:
-    """One row of Table 1."""
-
-    datasets: Sequence[str]
-    ours: dict[int, float]
-    paper_on_these: float | None
-    """The paper's mean at 99% over the same data sets. It gives no other level for each set."""
-    paper_on_all: dict[int, float]
+def studies_in(tables: Tables) -> list[tuple[str, Study]]:
+    return [pair for studies in tables.values() for pair in studies.items()]
 
 
-def average(entries: Sequence[TableRow], learner: str, teacher: str) -> Average:
-    """The mean over data sets. Electrical Grid counts once, with `stab` if that form is there."""
-    rows = {entry.name.lower(): entry for entry in entries if entry.study.learner == learner}
-    if "electrical_grid_with_stab" in rows:
-        rows.pop("electrical_grid", None)
-    theirs = [figure.mean for entry in rows.values() if (figure := entry.reported(teacher))]
-    return Average(
-        [entry.name for entry in rows.values()],
-        {z: fmean(entry.study.share(teacher, z).mean for entry in rows.values()) for z in LEVELS},
-        fmean(theirs) if len(theirs) == len(rows) else None,
-        dict(zip(LEVELS, paper.TABLE_1[learner][teacher], strict=True)),
-    )
+def table_records(tables: Tables) -> Iterator[Record]:
+    """Every data set's shares, with the paper's where it gives them."""
+    for name, study in studies_in(tables):
+        for share in study.shares():
+            theirs = paper.reported(name, study.learner, share["teacher"])
+            mean, sd = theirs if theirs and share["level"] == LEVELS[-1] else (None, None)
+            about = {"dataset": name, "learner": study.learner}
+            yield about | share | {"paper_mean": mean, "paper_sd": sd}
+
+
+def run_records(tables: Tables) -> Iterator[Record]:
+    """The rows needed in each run. A level that was never reached is left empty."""
+    for name, study in studies_in(tables):
+        for run, trial in enumerate(study.trials, 1):
+            about = {"dataset": name, "learner": study.learner, "run": run}
+            needed = {f"{t}_{z}": trial.needed(t, z) for t, z in product(TEACHERS, LEVELS)}
+            yield {**about, "rows": trial.rows, "full_correct": trial.full_correct, **needed}
+
+
+def averages(tables: Tables) -> Iterator[Record]:
+    """Table 1: means over data sets. Electrical Grid counts once, with `stab` if that is there."""
+    for (learner, studies), teacher in product(tables.items(), TEACHERS):
+        names = {name.lower(): name for name in studies}
+        if "electrical_grid_with_stab" in names:
+            names.pop("electrical_grid", None)
+        own = [studies[name] for name in names.values()]
+        theirs = [one.mean for name in names if (one := paper.reported(name, learner, teacher))]
+        yield {
+            "learner": learner,
+            "teacher": teacher,
+            "datasets": list(names.values()),
+            "ours": {z: fmean(study.share(teacher, z).mean for study in own) for z in LEVELS},
+            # For single data sets, the paper gives only the level of 99%.
+            "paper_on_these": fmean(theirs) if len(theirs) == len(own) else None,
+            "paper_on_all": dict(zip(LEVELS, paper.TABLE_1[learner][teacher], strict=True)),
+        }

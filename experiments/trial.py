@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachcert.experiments.examples import Examples, Rows
+from teachcert.experiments.dataset import Examples, Rows
 from teachcert.experiments.student import Student
 from teachcert.reference import Send, Setting
 from teachcert.reference.chance.seeded import SeededChance
@@ -17,6 +17,9 @@ from teachcert.reference.teachers.agno import agno
 
 LEVELS = (90, 95, 99)
 TEACHERS = {"agno": "A_agno", "nit": "NIT"}
+
+Rounds = Iterator[tuple[Rows, int]]
+"""After each round, the rows sent so far and the number that the learner then gets right."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,9 @@ class Trial:
 def run_trial(examples: Examples, classifier: Any, seed: int, run: int) -> Trial:
     """Run number `run`. It depends on `seed`, but not on how many other runs there are."""
     order, learner_seed = shuffled(len(examples), seed, run)
-    student, sizes = Student(examples, classifier, learner_seed), nit_sizes(len(examples))
-    interactive, chosen = teach_by_agno(student, order[: sizes[0]], seed, run)
-    lessons = {"agno": interactive, "nit": _teach_by_nit(student, order, sizes)}
+    student = Student(examples, classifier, learner_seed)
+    interactive, chosen = taught(student, agno_rounds(student, order, seed, run))
+    lessons = {"agno": interactive, "nit": taught(student, nit_rounds(student, order))[0]}
     return Trial(len(examples), student.full_correct, lessons, chosen, list(student.notes))
 
 
@@ -74,9 +77,16 @@ def _exceeds(correct: int, level: int, full_correct: int) -> bool:
     return 100 * correct > level * full_correct
 
 
-def agno_rounds(student: Student, first: Rows, seed: int, run: int) -> Iterator[tuple[Rows, int]]:
-    """The rows sent so far and the number then right. A_agno is shown mistakes not yet sent."""
-    m, sent = len(student.examples), first
+def nit_rounds(student: Student, order: Rows, start: int = 0) -> Rounds:
+    """NIT sends the rows in their order. These are its rounds with more than `start` rows."""
+    for size in nit_sizes(len(order)):
+        if size > start:
+            yield order[:size], len(order) - len(student.mistakes(order[:size]))
+
+
+def agno_rounds(student: Student, order: Rows, seed: int, run: int) -> Rounds:
+    """A_agno starts from the same rows as NIT, and is shown the mistakes not yet sent."""
+    m, sent = len(order), order[: nit_sizes(len(order))[0]]
     teacher = agno(Setting(m, N=4))  # A_agno never reads N
     chance = SeededChance(f"coins {seed} {run}")
     unsent = np.ones(m, bool)
@@ -92,28 +102,12 @@ def agno_rounds(student: Student, first: Rows, seed: int, run: int) -> Iterator[
         sent, teacher = np.append(sent, np.array(sorted(reply.examples), np.intp)), reply.then
 
 
-def teach_by_agno(student: Student, first: Rows, seed: int, run: int) -> tuple[Lesson, list[int]]:
-    """A_agno's lesson, and the rows that it sent."""
-    start, trained = time.process_time(), student.seconds
-    curve = []
-    for sent, correct in agno_rounds(student, first, seed, run):
+def taught(student: Student, rounds: Rounds) -> tuple[Lesson, list[int]]:
+    """The lesson up to the top level, and its rows. All time but the learner's is the teacher's."""
+    start, before, curve = time.process_time(), student.seconds, []
+    for sent, correct in rounds:
         curve.append((len(sent), correct))
         if _exceeds(correct, LEVELS[-1], student.full_correct):
             break
-    return _lesson(curve, start, student.seconds - trained), sent.tolist()
-
-
-def _teach_by_nit(student: Student, order: Rows, sizes: Sequence[int]) -> Lesson:
-    start, trained = time.process_time(), student.seconds
-    curve = []
-    for size in sizes:
-        correct = len(order) - len(student.mistakes(order[:size]))
-        curve.append((size, correct))
-        if _exceeds(correct, LEVELS[-1], student.full_correct):
-            break
-    return _lesson(curve, start, student.seconds - trained)
-
-
-def _lesson(curve: Sequence[tuple[int, int]], start: float, learner_seconds: float) -> Lesson:
-    """All time that was not the learner's is charged to the teacher."""
-    return Lesson(curve, time.process_time() - start - learner_seconds, learner_seconds)
+    learning = student.seconds - before
+    return Lesson(curve, time.process_time() - start - learning, learning), sent.tolist()

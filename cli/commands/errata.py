@@ -22,7 +22,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
       teachcert errata E5
     """
     from teachcert.checks.paper.errata.witnesses import ERRATA
-    from teachcert.cli.terminal import counted, progress, say, show_json, show_rows
+    from teachcert.cli.terminal import counted, progress, say, show_json, show_table
     from teachcert.reference import InputError
 
     for name in names:
@@ -48,8 +48,8 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
             say(f"{one['name']}, {one['where']}: {outcome}", "bold")
             say(f"  The paper: {one['paper']}")
             say(f"  Instead: {one['instead']}")
-            if one["table"]:
-                show_rows(one["table"])
+            if table := one["table"]:
+                show_table(list(table[0]), (list(row.values()) for row in table))
             say(f"  What holds: {one['holds']}")
             say()
         say(f"Reproduced {reproduced} of {counted(len(errata), 'witness', 'witnesses')}.")

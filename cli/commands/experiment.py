@@ -105,7 +105,6 @@ def dataset(
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, show_json, source_name
     from teachcert.experiments import plots, read_dataset, teach_model
-    from teachcert.experiments.figures import curve_records, share_records, write_csv
 
     require_writable([plot, figures, curves, save_rows], [path])
     if plot:
@@ -121,13 +120,13 @@ def dataset(
     else:
         reports.say_study(study, rest["seed"])
     if figures:
-        write_csv(figures, share_records(study))
+        reports.write_csv(figures, study.shares())
     if curves:
-        write_csv(curves, curve_records(study))
+        reports.write_csv(curves, study.curves())
     if plot:
-        plots.plot_study(study, plot, f"{Path(path).name}, {study.learner}")
+        plots.plot_studies({Path(path).name: study}, plot)
     if save_rows:
-        write_csv(save_rows, study.chosen_rows().to_dict("records"))
+        reports.write_csv(save_rows, study.chosen_rows().to_dict("records"))
         if not as_json:
             reports.say_saved_rows(study, save_rows)
 
@@ -152,8 +151,8 @@ def tables(
     """
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, say, show_json
-    from teachcert.experiments import plots, read_folder, run_tables
-    from teachcert.experiments.figures import run_records, table_records, write_csv
+    from teachcert.experiments import plots
+    from teachcert.experiments.tables import read_folder, run_records, run_tables, table_records
 
     learners = learners or tuple(LEARNER.choices)
     results = rest.pop("folder") or Path("teachcert-results")
@@ -164,16 +163,15 @@ def tables(
         for name, data in datasets.items():
             reports.say_dataset(name, data)
     with progress() as show:
-        entries = run_tables(datasets, learners, folder=results, progress=show, **rest)
-    write_csv(results / "tables.csv", table_records(entries))
-    write_csv(results / "runs.csv", run_records(entries))
-    for learner in learners:
-        own = [entry for entry in entries if entry.study.learner == learner]
-        plots.plot_entries(own, results / f"{learner}.png")
+        found = run_tables(datasets, learners, folder=results, progress=show, **rest)
+    reports.write_csv(results / "tables.csv", table_records(found))
+    reports.write_csv(results / "runs.csv", run_records(found))
+    for learner, studies in found.items():
+        plots.plot_studies(studies, results / f"{learner}.png")
     if as_json:
-        show_json(reports.tables_json(entries, rest["seed"]))
+        show_json(reports.tables_json(found, rest["seed"]))
     else:
-        reports.say_tables(entries)
+        reports.say_tables(found)
         say(f"Runs, CSV files and plots are in {results}.")
 
 
@@ -211,7 +209,6 @@ def pruning(sizes: tuple[int, ...], group: int, as_json: bool, **rest: Any) -> N
     from teachcert.cli.terminal import progress, say, show_json
     from teachcert.experiments import plots
     from teachcert.experiments.appendix_f import SIZES, pruning_experiment
-    from teachcert.experiments.figures import write_csv
 
     with progress() as show:
         settings = pruning_experiment(sizes or SIZES, group=group, progress=show, **rest)
@@ -220,7 +217,7 @@ def pruning(sizes: tuple[int, ...], group: int, as_json: bool, **rest: Any) -> N
     else:
         reports.say_pruning(settings, group)
     if results := rest["folder"]:
-        write_csv(results / "pruning.csv", (vars(run) for runs in settings for run in runs))
+        reports.write_csv(results / "pruning.csv", (vars(run) for runs in settings for run in runs))
         plots.plot_pruning(settings, results / "pruning.png")
         if not as_json:
             say(f"Runs, a CSV file and a plot are in {results}.")

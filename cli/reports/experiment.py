@@ -1,6 +1,7 @@
-"""What `teachcert experiment` prints."""
+"""What `teachcert experiment` prints and writes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -8,11 +9,21 @@ from typing import Any
 from teachcert.cli.terminal import counted, listed, say, show_table
 from teachcert.experiments import Dataset, Study, paper
 from teachcert.experiments.appendix_f import Pruning
-from teachcert.experiments.figures import share_records, table_records
-from teachcert.experiments.study import Share, library_versions
+from teachcert.experiments.study import Share
 from teachcert.experiments.subset import RANDOM_SUBSETS
-from teachcert.experiments.tables import TableRow, average
+from teachcert.experiments.tables import Tables, averages, studies_in, table_records
 from teachcert.experiments.trial import LEVELS, TEACHERS
+from teachcert.reference.formats.frames import write_records
+
+VERSIONS = {name: version(name) for name in ("scikit-learn", "lightgbm", "numpy", "pandas")}
+"""Of the libraries on which the figures depend."""
+
+
+def write_csv(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    def rounded(cell: object) -> object:
+        return round(cell, 3) if isinstance(cell, float) else cell
+
+    write_records(path, [{name: rounded(cell) for name, cell in row.items()} for row in records])
 
 
 def say_dataset(name: str, data: Dataset) -> None:
@@ -45,24 +56,15 @@ def say_study(study: Study, seed: int) -> None:
         ([name, *(_ranged(study.share(t, z)) for z in LEVELS)] for t, name in TEACHERS.items()),
     )
     if scores := study.validation:
-        best = study.best_trial
+        chosen, every = f"{len(study.best_trial.chosen):,}", f"{study.best_trial.rows:,}"
         say()
         say("Accuracy on the held-out rows:")
-        show_table(
-            ["trained on", "rows", "accuracy"],
-            (
-                [name, f"{rows:,}", f"{score:.1%}"]
-                for name, rows, score in (
-                    ("A_agno's rows, from its best run", len(best.chosen), scores.subset),
-                    ("all rows", best.rows, scores.all_rows),
-                    (
-                        f"random rows, mean of {RANDOM_SUBSETS} draws",
-                        len(best.chosen),
-                        scores.random,
-                    ),
-                )
-            ),
-        )
+        rows = [
+            ["A_agno's rows, from its best run", chosen, f"{scores.subset:.1%}"],
+            ["all rows", every, f"{scores.all_rows:.1%}"],
+            [f"random rows, mean of {RANDOM_SUBSETS} draws", chosen, f"{scores.random:.1%}"],
+        ]
+        show_table(["trained on", "rows", "accuracy"], rows)
     for note in study.notes:
         say(f"Note: {note}.")
 
@@ -80,7 +82,7 @@ def say_saved_rows(study: Study, path: Path) -> None:
 def study_json(study: Study, seed: int) -> dict[str, Any]:
     return {
         **{t: {str(z): study.share(t, z).mean for z in LEVELS} for t in TEACHERS},
-        "shares": list(share_records(study)),
+        "shares": study.shares(),
         "learner": study.learner,
         "runs": len(study.trials),
         "seed": seed,
@@ -93,61 +95,53 @@ def study_json(study: Study, seed: int) -> dict[str, Any]:
         },
         "notes": study.notes,
         "dataset": study.dataset,
-        "versions": library_versions(),
+        "versions": VERSIONS,
     }
 
 
-def say_tables(entries: Sequence[TableRow]) -> None:
+def say_tables(tables: Tables) -> None:
     """Tables 2 and 3, then their averages."""
-    learners = list(dict.fromkeys(entry.study.learner for entry in entries))
-    for learner in learners:
+    starred = False
+    for learner, studies in tables.items():
         say()
         say(f"Percentage of rows sent for 99% of full accuracy, with {learner}:")
-        show_table(
-            ["data set", "rows", "runs", "A_agno", "paper", "NIT", "paper"],
-            (_compared(entry) for entry in entries if entry.study.learner == learner),
-        )
-    if any(entry.differs(teacher) for entry in entries for teacher in TEACHERS):
+        rows = [_compared(name, study) for name, study in studies.items()]
+        show_table(["data set", "rows", "runs", "A_agno", "paper", "NIT", "paper"], rows)
+        starred |= any(cell.endswith("*") for row in rows for cell in row[1:])
+    if starred:
         say("* Further from the paper's mean than the paper's standard deviation.")
-    for note in _notes(entries):
+    for note in _notes(tables):
         say(f"Note: {note}.")
-    averages = {(t, one): average(entries, one, t) for one in learners for t in TEACHERS}
+    means = list(averages(tables))
     say()
-    say(f"Means over {', '.join(averages['agno', learners[0]].datasets)}:")
+    say(f"Means over {', '.join(means[0]['datasets'])}:")
     show_table(
         ["teacher", "learner", "90, 95, 99%", "paper on these, 99%", "paper on its twelve"],
         (
             [
-                TEACHERS[teacher],
-                learner,
-                ", ".join(f"{share:.1f}" for share in mean.ours.values()),
-                "-" if mean.paper_on_these is None else f"{mean.paper_on_these:.1f}",
-                ", ".join(map(str, mean.paper_on_all.values())),
+                TEACHERS[mean["teacher"]],
+                mean["learner"],
+                ", ".join(f"{share:.1f}" for share in mean["ours"].values()),
+                "-" if mean["paper_on_these"] is None else f"{mean['paper_on_these']:.1f}",
+                ", ".join(map(str, mean["paper_on_all"].values())),
             ]
-            for (teacher, learner), mean in averages.items()
+            for mean in means
         ),
     )
-    present = {paper.paper_name(entry.name) for entry in entries}
+    present = {paper.paper_name(name) for name, _ in studies_in(tables)}
     if absent := [name for name in paper.DATASETS if name not in present]:
         say(f"Of the paper's data sets, these were not run: {', '.join(absent)}.")
-    say("With " + ", ".join(" ".join(library) for library in library_versions().items()) + ".")
+    say(f"With {', '.join(map(' '.join, VERSIONS.items()))}.")
 
 
-def tables_json(entries: Sequence[TableRow], seed: int) -> dict[str, Any]:
-    learners = dict.fromkeys(entry.study.learner for entry in entries)
+def tables_json(tables: Tables, seed: int) -> dict[str, Any]:
+    read = (f"{name}: {note}" for name, one in studies_in(tables) for note in one.dataset.notes)
     return {
-        "shares": list(table_records(entries)),
-        "averages": [
-            {"learner": learner, "teacher": teacher, **vars(average(entries, learner, teacher))}
-            for learner in learners
-            for teacher in TEACHERS
-        ],
-        "notes": [
-            *dict.fromkeys(f"{e.name}: {note}" for e in entries for note in e.study.dataset.notes),
-            *_notes(entries),
-        ],
+        "shares": table_records(tables),
+        "averages": averages(tables),
+        "notes": [*dict.fromkeys(read), *_notes(tables)],
         "seed": seed,
-        "versions": library_versions(),
+        "versions": VERSIONS,
     }
 
 
@@ -189,17 +183,18 @@ def _ranged(share: Share) -> str:
     return _spread(share) + (f" ({share.least:.1f} to {share.most:.1f})" if share.runs > 1 else "")
 
 
-def _compared(entry: TableRow) -> list[object]:
-    row: list[object] = [entry.name, f"{len(entry.study.dataset):,}", len(entry.study.trials)]
+def _compared(name: str, study: Study) -> list[str]:
+    row = [name, f"{len(study.dataset):,}", str(len(study.trials))]
     for teacher in TEACHERS:
-        theirs = entry.reported(teacher)
-        row.append(_spread(entry.study.share(teacher)) + " *" * entry.differs(teacher))
-        row.append(f"{theirs.mean} ± {theirs.sd}" if theirs else "-")
+        ours, theirs = study.share(teacher), paper.reported(name, study.learner, teacher)
+        far = theirs is not None and round(abs(round(ours.mean, 1) - theirs.mean), 1) > theirs.sd
+        row += _spread(ours) + " *" * far, f"{theirs.mean} ± {theirs.sd}" if theirs else "-"
     return row
 
 
-def _notes(entries: Sequence[TableRow]) -> list[str]:
-    return [f"{e.name} with {e.study.learner}: {note}" for e in entries for note in e.study.notes]
+def _notes(tables: Tables) -> list[str]:
+    studies = studies_in(tables)
+    return [f"{name} with {one.learner}: {note}" for name, one in studies for note in one.notes]
 
 
 def _mean_pruned(settings: Sequence[Sequence[Pruning]]) -> float:

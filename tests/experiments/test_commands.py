@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from support import ROOT, cli, cli_json
 
-from teachcert.experiments import paper, read_folder, study
+from teachcert.experiments import paper, study
 from teachcert.experiments.appendix_f import Pruning
 from teachcert.experiments.store import load_run
+from teachcert.experiments.tables import read_folder
 from teachcert.experiments.trial import Trial
 
 # Two far-apart clusters, so that a few rows teach them.
