@@ -199,34 +199,25 @@ class _Rules:
 def _solve(rules: _Rules, opening: list[_Turn], deadline: float) -> dict[_Turn, _Value] | None:
     """The value of every turn that can arise. A game can be longer than Python's call stack."""
     values: dict[_Turn, _Value] = {}
-    waiting: dict[_Turn, dict[int, list[_Turn]]] = {}
-    stack = list(opening)
+    stack: list[tuple[_Turn, dict[int, list[_Turn]]]] = [(turn, {}) for turn in opening]
     while stack:
-        turn = stack.pop()
-        if turn in values:
-            continue
-        if turn in waiting:
-            values[turn] = _best_move(turn, waiting.pop(turn), values)
-            continue
-        stack.append(turn)
-        waiting[turn] = outcomes = {}
-        for e in rules.moves(turn):
-            if monotonic() > deadline:
-                return None
-            outcomes[e] = rules.answers(rules.after(turn[0], e))
-            stack += outcomes[e]
+        turn, outcomes = stack.pop()
+        if outcomes:  # all that can follow has its value by now
+            costs = [(*_combined(turns, values), e) for e, turns in outcomes.items()]
+            worst, _, for_worst = min(costs)
+            _, total, for_total = min(costs, key=lambda cost: cost[1])
+            total += turn[0].classes.bit_count()
+            values[turn] = _Value(1 + worst, total, for_worst, for_total)
+        elif turn not in values:
+            if not (moves := rules.moves(turn)):
+                values[turn] = _Value(0, 0, None, None)
+            stack.append((turn, outcomes))
+            for e in moves:
+                if monotonic() > deadline:
+                    return None
+                outcomes[e] = rules.answers(rules.after(turn[0], e))
+                stack += ((after, {}) for after in outcomes[e] if after not in values)
     return values
-
-
-def _best_move(
-    turn: _Turn, outcomes: dict[int, list[_Turn]], values: dict[_Turn, _Value]
-) -> _Value:
-    if not outcomes:
-        return _Value(0, 0, None, None)
-    costs = [(*_combined(turns, values), e) for e, turns in outcomes.items()]
-    worst, _, for_worst = min(costs)
-    _, total, for_total = min(costs, key=lambda cost: cost[1])
-    return _Value(1 + worst, turn[0].classes.bit_count() + total, for_worst, for_total)
 
 
 def _combined(turns: list[_Turn], values: dict[_Turn, _Value]) -> tuple[int, int]:
@@ -240,13 +231,11 @@ def _teacher(rules: _Rules, choice: dict[_Turn, int | None]) -> BestTeacher:
     states, number = [rules.start], {rules.start: 0}
     for state, known in enumerate(states):
         for turn in rules.answers(known):
-            key, e = (state, frozenset(rules.errors[turn[1]])), choice[turn]
-            if e is None:
-                moves[key] = None
-                continue
-            then = rules.after(turn[0], e)
-            if then not in number:
-                number[then] = len(states)
-                states.append(then)
-            moves[key] = e, number[then]
+            key = state, frozenset(rules.errors[turn[1]])
+            moves[key] = None
+            if (e := choice[turn]) is not None:
+                then = rules.after(turn[0], e)
+                if number.setdefault(then, len(states)) == len(states):
+                    states.append(then)
+                moves[key] = e, number[then]
     return BestTeacher(moves)

@@ -1,6 +1,7 @@
 """The optima of a task: TS, TS_k, CS and OPT."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from time import monotonic
@@ -39,56 +40,58 @@ def smallest_cover(
         raise InputError(f"there are {len(rows)} rows but {len(demands)} demands")
     if certify:
         demands = [int(demand) for demand in demands]
+    effort = _effort(engine, deadline_in(time_limit), certify)
     try:
-        return _optimum(rows, demands, engine, _deadline(time_limit), certify, plain=False)
+        solution = solve_rows(rows, demands, effort)
     except NoCover:
         i = next(i for i, row in enumerate(rows) if len(set(row)) < demands[i])
         raise InputError(
             f"no cover exists: row {i} demands {demands[i]} of its examples,"
             f" but has only {len(set(rows[i]))}"
         ) from None
+    # The verifier takes Python's integers, without repeats.
+    sets = (set(row.tolist() if hasattr(row, "tolist") else row) for row in rows)
+    return _verified(
+        solution, zip(sets, demands, strict=True) if certify else None, effort.deadline
+    )
 
 
 def teaching_size(
     task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
     """TS, or TS_k when k > 0: k + 1 errors shown of each hypothesis that has more than k."""
-    return _solve(task, "ts", engine, _deadline(time_limit), certify)
+    return optimum_of(task, "ts", engine, deadline_in(time_limit), certify)
 
 
 def certifying_size(
     task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
     """CS: as TS_k, with every error of each best hypothesis shown too."""
-    return _solve(task, "cs", engine, _deadline(time_limit), certify)
+    return optimum_of(task, "cs", engine, deadline_in(time_limit), certify)
 
 
 def optimal_size(
     task: Task, *, engine: str = "auto", time_limit: float | None = None, certify: Certify = False
 ) -> Optimum:
     """OPT: the fewest examples on which only the best hypotheses have the fewest errors."""
-    return _solve(task, "opt" if task.k else "ts", engine, _deadline(time_limit), certify)
+    return optimum_of(task, "opt" if task.k else "ts", engine, deadline_in(time_limit), certify)
 
 
-def _deadline(time_limit: float | None) -> float:
-    return inf if time_limit is None else monotonic() + time_limit
+def deadline_in(seconds: float | None) -> float:
+    return inf if seconds is None else monotonic() + seconds
 
 
-def _solve(task: Task, problem: str, engine: str, deadline: float, certify: Certify) -> Optimum:
-    # The problems are defined once, in the verifier. Only OPT has more than one list of rows.
+def optimum_of(task: Task, problem: str, engine: str, deadline: float, certify: Certify) -> Optimum:
+    """The verifier defines "ts", "cs" and "opt". Only OPT has more than one list of rows."""
     options: Any = verify.covers(task.errors, problem)
-    if engine == "auto" and task.m <= tiny.MAX_EXAMPLES and problem != "opt":
-        solution = tiny.solve_tiny(options[0], bool(certify))
-        if solution and not certify:
-            return Optimum(tuple(solution.examples), solution.lower, False, solution.engine)
-        if solution:
-            return _certified(options[0], solution, inf)
+    small = engine == "auto" and task.m <= tiny.MAX_EXAMPLES and problem != "opt"
+    if small and (solution := tiny.solve_tiny(options[0], bool(certify))):
+        return _verified(solution, options[0] if certify else None, inf)
     found = []
     for option in options:
         rows, demands = zip(*option, strict=True)
-        found.append(_optimum(rows, demands, engine, deadline, certify, plain=True))
-    if len(found) == 1:
-        return found[0]
+        solution = solve_rows(rows, demands, _effort(engine, deadline, certify))
+        found.append(_verified(solution, option if certify else None, deadline))
     certified = all(one.certified for one in found)
     return Optimum(
         min((one.examples for one in found), key=len),
@@ -99,36 +102,25 @@ def _solve(task: Task, problem: str, engine: str, deadline: float, certify: Cert
     )
 
 
-def _optimum(
-    rows: Sequence[Collection[int]],
-    demands: Sequence[int],
-    engine: str,
-    deadline: float,
-    certify: Certify,
-    *,
-    plain: bool,  # the rows hold Python integers, without repeats
-) -> Optimum:
+def _effort(engine: str, deadline: float, certify: Certify) -> Effort:
     if engine != "auto" and engine not in ENGINES:
         raise InputError(f"no engine is named {engine!r}: choose auto, {', '.join(ENGINES)}")
-    effort = Effort(engine, deadline, bool(certify), _CHEAP_WORK if certify == "if cheap" else inf)
-    solution = solve_rows(rows, demands, effort)
-    if not certify or solution.lemmas is None:
-        return Optimum(tuple(solution.examples), solution.lower, False, solution.engine)
-    if not plain:
-        rows = [set(row.tolist() if hasattr(row, "tolist") else row) for row in rows]
-    return _certified(list(zip(rows, demands, strict=True)), solution, deadline)
+    return Effort(engine, deadline, bool(certify), _CHEAP_WORK if certify == "if cheap" else inf)
 
 
-def _certified(rows: Sequence[verify.Row], solution: Solution, deadline: float) -> Optimum:
-    examples, lemmas = solution.examples, solution.lemmas or []
-    if deadline < inf:
-        lemmas = [{**lemma, "tree": _until(deadline, lemma["tree"])} for lemma in lemmas]
-    try:
+def _verified(solution: Solution, rows: Iterable[verify.Row] | None, deadline: float) -> Optimum:
+    """It is certified if it has a proof, which the verifier accepts for `rows` in time."""
+    examples, lemmas = solution.examples, solution.lemmas
+    if rows is not None and lemmas is not None:
+        if deadline < inf:
+            lemmas = [{**lemma, "tree": _until(deadline, lemma["tree"])} for lemma in lemmas]
         # `Rejected` is not caught: it would be a fault in the solver, and must not go unseen.
-        verify.check_optimum([rows], examples, [lemmas])
-    except TimeoutError:
-        return Optimum(tuple(examples), solution.lower, False, solution.engine)
-    return Optimum(tuple(examples), solution.lower, True, solution.engine, [solution.lemmas])
+        with suppress(TimeoutError):
+            verify.check_optimum([list(rows)], examples, [lemmas])
+            return Optimum(
+                tuple(examples), solution.lower, True, solution.engine, [solution.lemmas]
+            )
+    return Optimum(tuple(examples), solution.lower, False, solution.engine)
 
 
 def _until(deadline: float, nodes: Iterable[Any]) -> Iterator[Any]:
@@ -188,24 +180,22 @@ def minimum_sets(
     task: Task, *, engine: str = "auto", time_limit: float | None = None
 ) -> Iterator[tuple[int, ...]]:
     """Every smallest teaching set, once. Raises TimeoutError if time runs out before the last."""
-    deadline = _deadline(time_limit)
-    size = None
+    effort, size = _effort(engine, deadline_in(time_limit), False), None
+    rivals = [set(wrong) for wrong in task.errors if len(wrong) > task.k]
     # Each case fixes some examples in and one more out, so the cases never overlap (Lawler).
     cases: list[tuple[frozenset[int], frozenset[int]]] = [(frozenset(), frozenset())]
     while cases:
         taken, left_out = cases.pop()
-        rows, demands = [], []
-        for wrong in task.errors:
-            if len(wrong) > task.k and (need := task.k + 1 - len(taken.intersection(wrong))) > 0:
-                rows.append(set(wrong) - taken - left_out)
-                demands.append(need)
+        short = [wrong for wrong in rivals if len(wrong & taken) <= task.k]
+        rows = [wrong - taken - left_out for wrong in short]
+        demands = [task.k + 1 - len(wrong & taken) for wrong in short]
         if any(len(row) < need for row, need in zip(rows, demands, strict=True)):
             continue
-        rest = _optimum(rows, demands, engine, deadline, False, plain=True)
-        if not rest.optimal or monotonic() > deadline:
+        rest = solve_rows(rows, demands, effort)
+        if rest.lower != len(rest.examples) or effort.spent:
             raise TimeoutError("time ran out before every minimum set was listed")
-        size = rest.size if size is None else size
-        if len(taken) + rest.size == size:
+        size = rest.lower if size is None else size
+        if len(taken) + rest.lower == size:
             yield tuple(sorted(taken.union(rest.examples)))
             for at, e in enumerate(rest.examples):
                 cases.append((taken.union(rest.examples[:at]), left_out | {e}))

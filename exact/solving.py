@@ -1,7 +1,7 @@
 """Everything that `solve` finds out about a class, one target after another."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
@@ -9,8 +9,8 @@ from typing import Any
 
 from teachcert.exact import optima
 from teachcert.exact.certificate import statement_of
-from teachcert.exact.optima import Certify, Optimum, SetReport
-from teachcert.reference import HypothesisClass, Task
+from teachcert.exact.optima import Certify, Optimum, SetReport, deadline_in
+from teachcert.reference import HypothesisClass
 from teachcert.reference.formats.files import ClassOrPath, as_class
 from teachcert.reference.formats.frames import Row, Tabular
 from teachcert.reference.formats.records import Record, fields_of
@@ -130,21 +130,24 @@ def solve_class(
     progress: Callable[[str], None] = lambda text: None,
 ) -> SolvedClass:
     """The optima for one `target`, for several or for all, with one time limit between them."""
-    started, cls = monotonic(), as_class(cls)
+    deadline, cls = deadline_in(time_limit), as_class(cls)
     names = [target] if target is not None else cls.targets if targets is None else targets
     results: dict[str, Solved] = {}
     finished: dict[str, list[dict[str, Any]]] = {}  # with their statements
 
-    def attempt(name: str, seconds: float | None) -> None:
+    def attempt(name: str, seconds: float) -> None:
         task = cls.task(name, without_target=without_target)
-        solved = solve_target(
-            task,
-            engine=engine,
-            time_limit=seconds,
-            certify=certify,
-            given=given,
-            most_sets=most_sets,
-        )
+        solved, end = Solved(task.target, task.k, {}), monotonic() + seconds
+        problems = ["ts", "cs", "opt"] if task.k else ["ts"]
+        for done, problem in enumerate(problems):
+            share = deadline_in((end - monotonic()) / (len(problems) - done))
+            solved.optima[problem] = optima.optimum_of(task, problem, engine, share, certify)
+        if given is not None:
+            solved.given = optima.describe_set(task, given, optimum=solved.optima["ts"])
+            solved.rival = None if solved.given.rival is None else task.names[solved.given.rival]
+        if most_sets:
+            sets = optima.minimum_sets(task, engine=engine, time_limit=end - monotonic())
+            _list_minimum_sets(solved, sets, most_sets)
         if name not in results or solved.gap <= results[name].gap:
             results[name] = solved
         if solved.gap or solved.listing == "--time-limit":
@@ -158,11 +161,11 @@ def solve_class(
     for _ in range(2 if time_limit and len(names) > 1 else 1):
         waiting = [name for name in names if name not in finished]
         for done, name in enumerate(waiting):
-            left = None if time_limit is None else time_limit - (monotonic() - started)
-            if left is not None and left < (0 if name in results else -_GRACE) and results:
+            left = deadline - monotonic()
+            if left < (0 if name in results else -_GRACE) and results:
                 break
             progress(f"target {done + 1:,} of {len(waiting):,}")
-            attempt(name, left and max(left / (len(waiting) - done), min(left, _LEAST_SHARE)))
+            attempt(name, max(left / (len(waiting) - done), min(left, _LEAST_SHARE)))
     return SolvedClass(
         [results[name] for name in names if name in results],
         [name for name in names if name not in results],
@@ -175,38 +178,10 @@ def solve_class(
 solve = solve_class
 
 
-def solve_target(
-    task: Task,
-    *,
-    engine: str = "auto",
-    time_limit: float | None = None,
-    certify: Certify = "if cheap",
-    given: Iterable[int] | None = None,
-    most_sets: int = 0,
-) -> Solved:
-    """Find the optima, test the `given` set, and list up to `most_sets` minimum sets."""
-    started = monotonic()
-
-    def left(share: float = 1) -> float | None:
-        return None if time_limit is None else share * (time_limit - (monotonic() - started))
-
-    solvers = {"ts": optima.teaching_size}
-    if task.k:
-        solvers |= {"cs": optima.certifying_size, "opt": optima.optimal_size}
-    solved = Solved(task.target, task.k, {})
-    for done, (problem, solver) in enumerate(solvers.items()):
-        seconds = left(1 / (len(solvers) - done))
-        solved.optima[problem] = solver(task, engine=engine, time_limit=seconds, certify=certify)
-    if given is not None:
-        solved.given = optima.describe_set(task, given, optimum=solved.optima["ts"])
-        solved.rival = None if solved.given.rival is None else task.names[solved.given.rival]
-    if most_sets:
-        sets = optima.minimum_sets(task, engine=engine, time_limit=left())
-        try:
-            for examples in islice(sets, most_sets):
-                solved.minimum_sets.append(examples)
-            solved.listing = "complete" if next(sets, None) is None else "--max-sets"
-        except TimeoutError:
-            solved.listing = "--time-limit"
-        solved.minimum_sets.sort()
-    return solved
+def _list_minimum_sets(solved: Solved, sets: Iterator[tuple[int, ...]], most: int) -> None:
+    try:
+        solved.minimum_sets.extend(islice(sets, most))
+        solved.listing = "complete" if next(sets, None) is None else "--max-sets"
+    except TimeoutError:
+        solved.listing = "--time-limit"
+    solved.minimum_sets.sort()

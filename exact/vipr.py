@@ -16,6 +16,9 @@ from teachcert.exact.optima import Optimum
 from teachcert.reference import InputError, Task
 from teachcert.reference.formats.output import write_text
 
+Known = dict[int, tuple[Collection[int], int]]
+"""For each row and lemma, its examples and the number of its constraint."""
+
 
 def write_vipr(path: str | os.PathLike[str], task: Task, optimum: Optimum) -> None:
     """Write the 0/1 program for the TS or TS_k of `task`, with the proof that `optimum` holds."""
@@ -26,14 +29,13 @@ def write_vipr(path: str | os.PathLike[str], task: Task, optimum: Optimum) -> No
     # Constraint e is x_e ≥ 0, and constraint m + e is x_e ≤ 1. The rows follow.
     constraints = [f"low{e} G 0 {_sum([e])}" for e in range(m)]
     constraints += (f"high{e} L 1 {_sum([e])}" for e in range(m))
-    known = {}
+    known: Known = {}
     for h, (examples, demand) in enumerate(rows):
         if demand:
             known[h] = examples, len(constraints)
             constraints.append(f"row{h} G {demand} {_sum(examples)}")
-    derivation = _Derivation(m, len(constraints), known)
-    for number, step in enumerate(optimum.proofs[0] or [lemma(0, [["leaf", 1]])], 1):
-        derivation.prove(number, step["among"], step["at_least"], step["tree"])
+    lemmas = optimum.proofs[0] or [lemma(0, [["leaf", 1]])]
+    derived = _derivation(lemmas, known, m, len(constraints))
     lines = [
         "% A smallest teaching set, from teachcert. Variable e is example e, counted from 0.",
         "VER 1.0",
@@ -48,8 +50,8 @@ def write_vipr(path: str | os.PathLike[str], task: Task, optimum: Optimum) -> No
         f"RTP range {optimum.size} {optimum.size}",
         "SOL 1",
         f"best {_sum(optimum.examples)}",
-        f"DER {len(derivation.lines)}",
-        *derivation.lines,
+        f"DER {len(derived)}",
+        *derived,
     ]
     write_text(path, "\n".join(lines) + "\n")
 
@@ -63,56 +65,42 @@ def _terms(terms: Mapping[int, int], scale: int = 1) -> str:
     return " ".join([str(len(pairs)), *pairs])
 
 
-class _Derivation:
+def _derivation(lemmas: list[dict[str, Any]], known: Known, m: int, first: int) -> list[str]:
     """The DER section: a split is two assumptions, and a leaf is one rounded combination."""
+    lines: list[str] = []
+    # For each split on the path: its group, the assumption in force, and the first case's end.
+    path: list[tuple[list[int], int, str]] = []
 
-    def __init__(self, m: int, first: int, rows: dict[int, tuple[Collection[int], int]]) -> None:
-        self.lines: list[str] = []
-        self._m, self._first, self._rows = m, first, rows
+    def add(constraint: str, reason: str) -> int:
+        lines.append(f"d{first + len(lines)} {constraint} {{ {reason} }} -1")
+        return first + len(lines) - 1
 
-    def _add(self, constraint: str, reason: str) -> int:
-        index = self._first + len(self.lines)
-        self.lines.append(f"d{index} {constraint} {{ {reason} }} -1")
-        return index
-
-    def prove(self, number: int, among: list[int] | None, least: int, tree: list[Any]) -> None:
-        scope = range(self._m) if among is None else among
-        goal = f"G {least} {'OBJ' if among is None else _sum(scope)}"
-        # For each split on the path: its group, the assumption in force, and the first case's end.
-        path: list[tuple[list[int], int, str]] = []
-        for kind, *numbers in tree:
-            if kind == "split":
-                path.append((numbers, self._add(f"G 1 {_sum(numbers)}", "asm"), ""))
-                continue
-            scale = numbers[0]
-            terms = _terms(self._multipliers(numbers, scope, path), scale or 1)
-            done = self._add(goal, f"rnd {terms}") if scale else self._add("G 1 0", f"rnd {terms}")
-            while path and path[-1][2]:
-                _, assumption, first_case = path.pop()
-                done = self._add(goal, f"uns {first_case} {done} {assumption}")
-            if path:
-                group, assumption, _ = path.pop()
-                none = self._add(f"L 0 {_sum(group)}", "asm")
-                path.append((group, none, f"{done} {assumption}"))
-        self._rows[-number] = scope, done
-
-    def _multipliers(
-        self, leaf: list[int], scope: Collection[int], path: list[tuple[list[int], int, str]]
-    ) -> Counter[int]:
+    def combination(leaf: list[int], scope: Collection[int]) -> str:
         """Multiples of constraints whose left sides add up to the scale times the scope."""
-        multiples: Counter[int] = Counter()
-        slack = Counter(dict.fromkeys(scope, leaf[0]))
-
-        def use(index: int, examples: Collection[int], weight: int) -> None:
-            multiples[index] += weight
-            for e in examples:
-                slack[e] -= weight
-
+        multiples, slack = Counter[int](), Counter(dict.fromkeys(scope, leaf[0]))
         for row, weight in zip(leaf[1::2], leaf[2::2], strict=True):
-            use(self._rows[row][1], self._rows[row][0], weight)
+            multiples[known[row][1]] += weight
+            slack.subtract(dict.fromkeys(known[row][0], weight))
         for group, assumption, avoided in path:
             least = min(slack[e] for e in group)
-            use(assumption, group, min(0, least) if avoided else max(0, least))
-        for e, rest in slack.items():
-            multiples[e if rest > 0 else self._m + e] += rest
-        return multiples
+            multiples[assumption] = min(0, least) if avoided else max(0, least)
+            slack.subtract(dict.fromkeys(group, multiples[assumption]))
+        multiples.update({e if rest > 0 else m + e: rest for e, rest in slack.items()})
+        return _terms(multiples, leaf[0] or 1)
+
+    for number, step in enumerate(lemmas, 1):
+        scope = range(m) if step["among"] is None else step["among"]
+        goal = f"G {step['at_least']} {'OBJ' if step['among'] is None else _sum(scope)}"
+        for kind, *numbers in step["tree"]:
+            if kind == "split":
+                path.append((numbers, add(f"G 1 {_sum(numbers)}", "asm"), ""))
+                continue
+            done = add(goal if numbers[0] else "G 1 0", f"rnd {combination(numbers, scope)}")
+            while path and path[-1][2]:
+                _, assumption, first_case = path.pop()
+                done = add(goal, f"uns {first_case} {done} {assumption}")
+            if path:
+                group, assumption, _ = path.pop()
+                path.append((group, add(f"L 0 {_sum(group)}", "asm"), f"{done} {assumption}"))
+        known[-number] = scope, done
+    return lines

@@ -101,7 +101,8 @@ def _together(cover: Cover, bounds: Bounds, plan: list[_Turn]) -> Steps:
             turn = min(plan, key=lambda turn: turn.clock)
             if turn.engine not in running:
                 running[turn.engine] = engines.enter_context(closing(turn.engine(cover, bounds)))
-            with _one_thread() if turn.engine in _DENSE else nullcontext():
+            dense = turn.engine in _DENSE  # our products are small, so more threads would only spin
+            with _libraries().limit(limits=1, user_api="blas") if dense else nullcontext():
                 work = next(running[turn.engine], None)
             if work is None:
                 if turn.engine in _PROVERS and bounds.lower >= bounds.upper:
@@ -112,11 +113,6 @@ def _together(cover: Cover, bounds: Bounds, plan: list[_Turn]) -> Steps:
             turn.clock += work / (max(share, 1) if turn.head_start > 0 else share)
             turn.head_start -= work
             yield work
-
-
-def _one_thread() -> Any:
-    """Our matrix products are small, so more threads would only spin."""
-    return _libraries().limit(limits=1, user_api="blas")
 
 
 @cache
@@ -130,11 +126,8 @@ def solve_cover(cover: Cover, effort: Effort) -> Solution:
     """The best bounds that the effort allows: a quick search, reductions, then the engines."""
     if not cover.masks:
         return Solution([], 0, "reductions", [])
-    if (
-        len(cover.masks) <= _TINY_ROWS
-        and cover.m <= _TINY_EXAMPLES
-        and effort.engine in ("auto", "search")
-    ):
+    tiny = len(cover.masks) <= _TINY_ROWS and cover.m <= _TINY_EXAMPLES
+    if tiny and effort.engine in ("auto", "search"):
         bounds = Bounds(cover.any_solution(), wants_tree=effort.certify)
         if next(search(cover, bounds), None) is None:
             lemmas = [lemma(bounds.upper, bounds.tree)] if effort.certify else None

@@ -1,6 +1,6 @@
 """What every engine is given, and what it reports into."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -53,6 +53,13 @@ class Cover:
             if (mask & chosen).bit_count() < demand:
                 return False
         return True
+
+    def packing(self, used: int = 0) -> Iterator[int]:
+        """The numbers of rows that share no example with each other or `used`, shortest first."""
+        for i in sorted(range(len(self.masks)), key=lambda i: self.masks[i].bit_count()):
+            if not self.masks[i] & used:
+                used |= self.masks[i]
+                yield i
 
     def any_solution(self) -> int:
         """A solution found in one pass, for the engines to beat."""

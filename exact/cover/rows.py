@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 from time import monotonic
 
 import numpy as np
@@ -90,9 +90,7 @@ def solve_large(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
     working = _batch(rows, by_size)
     best: Solution | None = None
     reserve = 0.0  # the time that it takes to make a candidate cover every row
-    round_ = 0
-    while True:
-        round_ += 1
+    for round_ in count(1):
         sparse = SparseCover([rows[i] for i in working], [demands[i] for i in working])
         inner = replace(effort, deadline=effort.deadline - reserve)
         candidate = sparse.greedy(inner)
@@ -177,10 +175,7 @@ def _short_rows(
             if demands[i] == 1 and not chosen.isdisjoint(row[:32].tolist()):
                 continue
             row = row[marks.take(row, mode="clip")].tolist()
-        if (
-            chosen.isdisjoint(row)
-            if demands[i] == 1
-            else len(chosen.intersection(row)) < demands[i]
-        ):
+        held = not chosen.isdisjoint(row) if demands[i] == 1 else len(chosen.intersection(row))
+        if held < demands[i]:
             short.append(i)
     return short

@@ -15,7 +15,6 @@ from teachcert.reference import InputError
 
 Array = NDArray[Any]
 Rows = Sequence[Collection[int]]
-NEGATIVE = "examples are numbered from 0"
 
 
 def entries_of(rows: Rows) -> tuple[Array, Array]:
@@ -26,7 +25,7 @@ def entries_of(rows: Rows) -> tuple[Array, Array]:
     if not isinstance(rows[0], np.ndarray) or len(examples) != sum(sizes):
         examples = np.fromiter(chain.from_iterable(rows), np.int64, sum(sizes))
     if examples.min() < 0:
-        raise InputError(NEGATIVE)
+        raise InputError("examples are numbered from 0")
     return np.repeat(np.arange(len(rows)), sizes), examples.astype(np.int64, copy=False)
 
 
@@ -81,8 +80,8 @@ class SparseCover:
             if not effort.spent and short[rows := self._rows_of(e)].max() < 0:
                 inside[e] = False
                 short[rows] += 1
-        rank = np.arange(len(self.row)) - self.starts[self.row] if short.max() > 0 else None
-        if rank is not None:  # out of time: each row that is left takes its first examples
+        if short.max() > 0:  # out of time: each row that is left takes its first examples
+            rank = np.arange(len(self.row)) - self.starts[self.row]
             inside[self.example[rank < np.where(short > 0, self.demands, 0)[self.row]]] = True
         chosen: list[int] = self.names[inside].tolist()
         return chosen

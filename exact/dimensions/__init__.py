@@ -17,14 +17,8 @@ from teachcert.reference.formats.records import Record, fields_of
 from teachcert.reference.task import mask_of
 
 _GRACE = 0.3  # past the deadline, each hypothesis still gets a quick set for this long
-_STEPS = {
-    "TD": ["TD"],
-    "TS_min": ["TD"],
-    "RTD": ["TD", "RTD"],
-    "VCD": ["VCD"],
-    "NCTD": ["TD", "RTD", "NCTD"],
-}
-"""What must be worked out for each, since one starts from another's witness."""
+_STEPS = {"TS_min": ["TD"], "RTD": ["TD", "RTD"], "NCTD": ["TD", "RTD", "NCTD"]}
+"""What must be worked out for these, since one starts from another's witness."""
 
 Sets = dict[str, tuple[int, ...]]
 """Examples for each hypothesis, by name. Of equal hypotheses, the first stands for all."""
@@ -109,7 +103,7 @@ def dimensions(
     """
     deadline = inf if time_limit is None else monotonic() + time_limit
     asked = dimensions_named(only)
-    needed = {step for name in asked for step in _STEPS[name]}
+    needed = {step for name in asked for step in _STEPS.get(name, [name])}
     distinct = Distinct(cls := as_class(cls))
 
     def start(step: str, share: float) -> Effort:
@@ -196,8 +190,8 @@ def _plan(
                 continue
             if effort.spent:
                 return [*stages, left], low
-            cover = _cover(cls, h, rest)
-            apart[h] = _disjoint(cover, [g for g in rest if g != h])
+            cover, rivals = _cover(cls, h, rest), [g for g in rest if g != h]
+            apart[h] = [rivals[i] for i in cover.packing()]
             if len(apart[h]) < upper:
                 left[h] = _smaller(cover, left[h], upper, effort)
                 if effort.spent:
@@ -206,16 +200,6 @@ def _plan(
         stages.append({h: left.pop(h) for h in rest if left[h].bit_count() == least})
         low, exact = max(low, least), False
     return stages, low
-
-
-def _disjoint(cover: Cover, rivals: list[int]) -> list[int]:
-    used, found = 0, []
-    rival_of = dict(zip(cover.masks, rivals, strict=True))
-    for mask in sorted(rival_of, key=int.bit_count):
-        if not mask & used:
-            used |= mask
-            found.append(rival_of[mask])
-    return found
 
 
 def _smaller(cover: Cover, known: int, upper: int, effort: Effort) -> int:

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachcert.exact.cover.bitsets import bits, packed, positions
+from teachcert.exact.cover.problem import Effort
 from teachcert.exact.dimensions.batches import Batch, class_of, examples_of
 from teachcert.exact.dimensions.distinct import Distinct
 from teachcert.exact.dimensions.listing import MAX_LISTED, Codes, images
-from teachcert.exact.dimensions.nonclashing import has_assignment
+from teachcert.exact.dimensions.nonclashing import assignment_by_sat
 from teachcert.reference.task import mask_of
 
 YES, NO, OPEN = 1, 0, -1
@@ -88,7 +89,7 @@ class _Known:
         lacks = ~np.uint32(code)
         if any(not (lacks & ~orbit).all() for orbit in self.lacking):
             return NO
-        if has_assignment(Distinct(class_of(code, self.m)), self.k):
+        if assignment_by_sat(Distinct(class_of(code, self.m)), self.k, Effort()):
             return YES
         self.lacking.append(~images(code, self.m))
         return NO

@@ -20,27 +20,24 @@ _MAX_EAGER, _MAX_REPAIRED = 300, 8000
 def smallest_assignment(cls: Distinct, start: list[int], effort: Effort) -> tuple[list[int], int]:
     """Improve on `start`, a bit set for each hypothesis. Give the best found and a lower bound."""
     best, lower = start, _counting_bound(cls, effort)
-    while (upper := max(map(int.bit_count, best))) > lower and not effort.spent:
-        if found := _repaired(cls, best, upper - 1, effort):
-            best = found
-            continue
-        with closing(_assign(cls, upper - 1)) as steps:
-            try:
-                while not effort.spent:
-                    next(steps)
-            except StopIteration as answer:
-                best, lower = (answer.value, lower) if answer.value else (best, upper)
+    while (most := max(map(int.bit_count, best)) - 1) >= lower and not effort.spent:
+        try:
+            found = _repaired(cls, best, most, effort) or assignment_by_sat(cls, most, effort)
+        except TimeoutError:
+            break
+        best, lower = (found, lower) if found else (best, most + 1)
     return best, lower
 
 
-def has_assignment(cls: Distinct, most: int) -> bool:
-    """Whether sets of at most `most` examples are enough, by SAT alone and with no time limit."""
+def assignment_by_sat(cls: Distinct, most: int, effort: Effort) -> list[int] | None:
+    """One of at most `most` examples each, if there is one. It may raise `TimeoutError`."""
     with closing(_assign(cls, most)) as steps:
         try:
-            while True:
+            while not effort.spent:
                 next(steps)
         except StopIteration as answer:
-            return answer.value is not None
+            return answer.value  # type: ignore[no-any-return]
+    raise TimeoutError
 
 
 def clashes(cls: Distinct, assignment: list[int]) -> Iterator[tuple[int, int]]:
@@ -103,19 +100,15 @@ def _repaired(cls: Distinct, start: list[int], most: int, effort: Effort) -> lis
 
 
 def _assign(cls: Distinct, most: int) -> Generator[float, None, list[int] | None]:
-    """An assignment of at most `most` examples each, if there is one.
-
-    In a large class most pairs never clash, so a pair gets its clause only once it has.
-    """
+    """In a large class most pairs never clash, so a pair gets its clause only once it has."""
     from pysat.card import CardEnc
 
     n, m = cls.n, cls.m
     with open_sat() as solver:
         top = n * m  # variable h·m + e + 1 gives example e to hypothesis h
         for h in range(n):
-            limit = solver.call(
-                CardEnc.atmost, list(range(h * m + 1, h * m + m + 1)), most, top_id=top
-            )
+            own = list(range(h * m + 1, h * m + m + 1))
+            limit = solver.call(CardEnc.atmost, own, most, top_id=top)
             solver.add(limit.clauses)
             top = max(top, limit.nv)
             yield m

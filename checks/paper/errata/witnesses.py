@@ -151,7 +151,7 @@ def examples_grow_with_m() -> Demonstration:
             told.worst(Most(amount)).high for amount in ("examples", "weight")
         )
         game = solve_game([task, _task(sets, m)])
-        best, bound = game and game.worst_case, 1 + ts * (1 + clg(m))
+        best, bound = game.worst_case if game else 0, 1 + ts * (1 + clg(m))
         fits &= ts == 2 and sent == best == cs == m and max(told_sent, told_weight) <= bound
         refuted |= weight > bound
         row = {"m": m, "TS_1": ts, "CS": cs, "bound on weight": bound, "weight": weight}

@@ -62,14 +62,9 @@ def walk(cover: Cover, bounds: Bounds) -> Steps:
     """
     if max(cover.demands) > 1:
         return
-    used = 0
-    held: list[int] = []  # the example chosen in each disjoint row
-    home: dict[int, int] = {}
-    for mask in sorted(cover.masks, key=int.bit_count):
-        if not mask & used:
-            used |= mask
-            home.update(dict.fromkeys(positions(mask), len(held)))
-            held.append(mask.bit_length() - 1)
+    disjoint = [cover.masks[i] for i in cover.packing()]
+    used, home = sum(disjoint), {e: at for at, mask in enumerate(disjoint) for e in positions(mask)}
+    held = [mask.bit_length() - 1 for mask in disjoint]  # the example chosen in each
     yield len(cover.masks) / 2
     if bounds.lower > len(held):
         return

@@ -73,9 +73,8 @@ def maxsat(cover: Cover, bounds: Bounds) -> Steps:
 
 def _free_cores(cover: Cover) -> Iterator[tuple[int, int]]:
     """Disjoint sets with a known demand: rows, and cliques of pairs, which can spare only one."""
-    rows = sorted(zip(cover.masks, cover.demands, strict=True), key=lambda r: r[0].bit_count())
     paired = [0] * cover.m
-    for mask, _ in rows:
+    for mask in cover.masks:
         if mask.bit_count() == 2:
             for e in bits(mask):
                 paired[e] |= mask ^ 1 << e
@@ -90,10 +89,7 @@ def _free_cores(cover: Cover) -> Iterator[tuple[int, int]]:
                 common &= paired[e]
             used |= clique
             yield clique, clique.bit_count() - 1
-    for mask, demand in rows:
-        if not mask & used:
-            used |= mask
-            yield mask, demand
+    yield from ((cover.masks[i], cover.demands[i]) for i in cover.packing(used))
 
 
 def _at_least(literals: list[int], demand: int, fresh: Iterator[int]) -> Iterator[list[list[int]]]:
