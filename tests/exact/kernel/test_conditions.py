@@ -1,19 +1,18 @@
-"""The kernel gives the values worked out by hand, and no forged proof makes it say more.
-
-benchmarks/kernel_mutants.py runs these tests on each mutant of the kernel.
-"""
+"""The kernel gives the values worked out by hand, and no forged numbers make it say more."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction as F
-from functools import cache
+from itertools import count
 from math import inf, nan
 
 import pytest
+from exact.kernel.forging import Forged, explored
+from gmpy2 import mpq
 from support import task_of
 
 from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.exact.explorer import explore
-from teachcert.exact.kernel import Kernel, Numbers, ProofRejected
+from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.terms.quantities import (
     Cut,
     ExpectedExamples,
@@ -31,6 +30,7 @@ FAIL, ENDLESS, WRONG = map(Probability, ("fail", "endless", "wrong"))
 COST = Measure("cost", lambda event: event.amount("cost"))
 LOSS = Measure("loss", lambda event: -event.new)
 FEW = Limits(states=60)
+LITTLE = mpq(1, 10**30)
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,7 @@ CASES = [
     (SendsAll(), "- 0 12", Peak(replace(COST, name="c"), opening=1), None, 2),
     (Guesses(), "- 0", WRONG, None, 1),
     (Guesses(), "0 12", WRONG, None, F(1, 5)),
+    (Guesses(), "- 01", Tail("rounds", 0), None, 1),
     (Doubts(), "- 0", FAIL, 1, F(1, 2)),
     (Doubts(), "- 0", Most("examples"), 1, 1),
 ]
@@ -158,52 +159,47 @@ FORGED = [
 NAMES = "teacher", "sets", "quantity", "cap", "truth"
 
 
-class Forged:
-    """An exploration's proof, with some of it changed."""
-
-    def __init__(self, honest, change=lambda fact, numbers: numbers, **parts):
-        self.honest, self.change, self.found = honest, change, cache(honest.numbers)
-        self.order, self.size = parts.get("order", honest.order), parts.get("size", honest.size)
-
-    def numbers(self, fact):
-        return self.change(fact, self.found(fact))
-
-    def kernel(self, budget=None):
-        return Kernel(self.honest.game, self, budget or Budget())
-
-
-def explored(teacher, sets):
-    return explore(teacher, task_of(sets), width=F(1, 2), limits=FEW)
-
-
 def has_witness(quantity, truth):
-    return truth != inf and quantity != ENDLESS and not isinstance(quantity, Peak)
+    return truth != inf and quantity != ENDLESS
 
 
 def forgeries(size):
-    """Ways to spoil numbers: each value alone, all values alike, the ranks, and the scale."""
-
-    def values(change):
-        return lambda n: n._replace(values=[change(i, v, n.scale) for i, v in enumerate(n.values)])
-
+    """Ways to spoil numbers: each position's value alone, or all values alike and the ranks too."""
     moves = [
-        lambda v, scale: v - 1,
-        lambda v, scale: v + 1,
-        lambda v, scale: 0,
-        lambda v, scale: -scale,
-        lambda v, scale: scale,
-        lambda v, scale: 2 * scale,
-        lambda v, scale: scale - 1,
+        lambda v: v - LITTLE,
+        lambda v: v + LITTLE,
+        lambda v: v / mpq(2),
+        lambda v: 2 * v,
+        *(lambda v, to=to: to for to in (-1, 0, 1 - LITTLE, 1, 2)),
     ]
     for move in moves:
         for these in [*({i} for i in range(size)), range(size), range(1, size)]:
-            spoil = values(lambda i, v, s, m=move, these=these: m(v, s) if i in these else v)
-            yield spoil
-            if len(these) > 1:
-                yield lambda n, spoil=spoil: spoil(n)._replace(ranks=[0] * len(n.values))
-                yield lambda n, spoil=spoil: spoil(n)._replace(ranks=range(len(n.values)))
-    for factor in 2, 0, -1:
-        yield lambda n, factor=factor: n._replace(scale=n.scale * factor)
+
+            def value(honest, fact, point, move=move, these=these):
+                true = honest(fact, point)
+                return move(true) if point.number in these and true != inf else true
+
+            yield {"value": value}
+            for sign in (-1, 0, 1) if len(these) > 1 else ():
+                yield {"value": value, "rank": lambda _, fact, at, sign=sign: sign * at.number}
+
+
+def on_one_side(from_below, **changes):
+    def only(change):
+        def method(honest, fact, point):
+            if fact.from_below == from_below and fact.quantity != Cut():
+                return change(honest, fact, point)
+            return honest(fact, point)
+
+        return method
+
+    return {name: only(change) for name, change in changes.items()}
+
+
+def with_value(teacher, sets, value, from_below=False, **changes):
+    """The same value at every position."""
+    changes = on_one_side(from_below, value=lambda *_: value, **changes)
+    return Forged(explored(teacher, sets), **changes).kernel()
 
 
 @pytest.mark.parametrize(NAMES, CASES, ids=str)
@@ -217,67 +213,58 @@ def test_an_honest_proof_gives_the_value(teacher, sets, quantity, cap, truth):
 
 @pytest.mark.parametrize(NAMES, FORGED, ids=str)
 def test_no_forgery_gives_a_false_value(teacher, sets, quantity, cap, truth):
-    honest = explored(teacher, sets)
-    kernel = (proof := Forged(honest)).kernel()
+    honest, rejected = explored(teacher, sets), 0
     for from_below in {False, has_witness(quantity, truth)}:
-        for spoil in forgeries(min(honest.size + 1, 7)):
-
-            def change(fact, numbers, spoil=spoil, side=from_below):
-                return spoil(numbers) if fact.from_below == side else numbers
-
-            proof.change = change
-            kernel._checked.clear()
+        for changes in forgeries(min(honest.states, 4)):
+            kernel = Forged(honest, **on_one_side(from_below, **changes)).kernel()
             try:
                 worst = kernel.worst(quantity, cap, from_below=from_below)
             except ProofRejected:
-                continue
-            assert worst.low <= truth <= worst.uncut
+                rejected += 1
+            else:
+                assert worst.low <= truth <= worst.uncut
+    assert rejected
 
 
-def with_numbers(teacher, sets, numbers, from_below=False):
-    def change(fact, honest):
-        return numbers(honest) if fact.from_below == from_below else honest
-
-    return Forged(explored(teacher, sets), change).kernel()
-
-
+@pytest.mark.parametrize("value", [nan, 3.0, F(7, 2), -LITTLE, inf, None, "4"], ids=str)
 @pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda n: n._replace(values=n.values[:-1]),
-        lambda n: n._replace(values=[*n.values, 0]),
-        lambda n: n._replace(values=[F(int(v), int(n.scale)) for v in n.values], scale=1),
-        lambda n: n._replace(values=[nan for _ in n.values]),
-        lambda n: n._replace(values=[inf for _ in n.values]),
-        lambda n: n._replace(scale=float(n.scale)),
-        lambda n: n._replace(ranks=[nan for _ in n.values]),
-        lambda n: n._replace(ranks=[]),
-        lambda n: n._replace(ranks=[*n.ranks, 0]),
-    ],
+    ("quantity", "from_below"),
+    [(ENDLESS, False), (FAIL, True), (Peak(COST), False), (Most("cost"), True)],
 )
-@pytest.mark.parametrize(
-    ("quantity", "from_below"), [(ENDLESS, False), (FAIL, True), (Most("cost"), True)]
-)
-def test_numbers_are_integers_and_one_for_each_position(spoil, quantity, from_below):
-    with pytest.raises(ProofRejected, match="it needs"):
-        with_numbers(Retries(), "- 0 1", spoil, from_below).worst(quantity, from_below=from_below)
+def test_a_value_is_a_rational_from_0_up(value, quantity, from_below):
+    with pytest.raises(ProofRejected, match="no rational"):
+        with_value(Retries(), "- 0 1", value, from_below).worst(quantity, from_below=from_below)
 
 
-@pytest.mark.parametrize(
-    ("value", "scale"), [(nan, 1), (2.5, 1), (F(5, 2), 1), (inf, 2**1024)], ids=lambda n: str(n)[:5]
-)
-def test_a_potential_is_an_integer_or_plainly_infinite(value, scale):
-    kernel = with_numbers(SendsAll(), "- 0", lambda n: Numbers([0, value, 0], scale))
-    with pytest.raises(ProofRejected, match="integers"):
-        kernel.worst(Most("examples"))
+def test_only_a_total_may_be_infinite_and_only_plainly():
+    assert with_value(SendsAll(), "- 0", inf).worst(Most("rounds")).high == inf
+    for value in nan, 2.5, -inf:
+        with pytest.raises(ProofRejected, match="no rational"):
+            with_value(SendsAll(), "- 0", value).worst(Most("rounds"))
 
 
-def test_a_witness_may_have_any_scale():
-    def doubled(numbers):
-        return Numbers([2 * value for value in numbers.values], 2, numbers.ranks)
+def test_a_loop_earns_nothing_by_itself():
+    """Any value satisfies the inequality of an answer that leads back to its position."""
+    for quantity in FAIL, Most("cost"), Peak(COST), ENDLESS:
+        with pytest.raises(ProofRejected, match="no answer earns"):
+            with_value(Waits(), "- 0", 1, True).worst(quantity, from_below=True)
+    with pytest.raises(ProofRejected, match="lowers no rank"):
+        with_value(Waits(), "- 0", 1 - LITTLE).worst(ENDLESS)
 
-    kernel = with_numbers(SendsAll(), "- 0 12", doubled, from_below=True)
-    assert kernel.worst(Most("examples"), from_below=True).low == 3
+
+def test_a_total_is_earned_on_the_branch_that_gets_nearer():
+    """Its loop is worth any value, and its other branches lower the rank."""
+    changes = on_one_side(True, value=lambda honest, *where: honest(*where) + 1)
+    with pytest.raises(ProofRejected, match="no answer earns"):
+        Forged(explored(Retries(), "- 0"), **changes).kernel().worst(Most("cost"), from_below=True)
+
+
+@pytest.mark.parametrize("step", [-1, 1])
+def test_a_rank_cannot_change_between_two_looks(step):
+    ranks = count(0, step)
+    kernel = with_value(Waits(), "- 0", 0, rank=lambda *_: next(ranks))
+    with pytest.raises(ProofRejected, match="lowers no rank"):
+        kernel.worst(ENDLESS)
 
 
 def test_a_lottery_counts_for_each_opening_that_it_can_give():
@@ -286,19 +273,8 @@ def test_a_lottery_counts_for_each_opening_that_it_can_give():
 
 
 def test_a_negative_amount_has_no_potential():
-    kernel = with_numbers(SendsAll(), "- 0", lambda n: Numbers([0] * len(n.values), 1))
     with pytest.raises(ProofRejected, match="negative"):
-        kernel.worst(Most(LOSS))
-
-
-@pytest.mark.parametrize("quantity", [ENDLESS, Peak(COST)])
-def test_some_worst_cases_have_no_witness(quantity):
-    honest = explored(Retries(), "- 0 1")
-    zeros = Numbers([0] * honest.size, 1, range(honest.size))
-    proof = Forged(honest)
-    proof.numbers = lambda fact: zeros if fact.from_below else honest.numbers(fact)
-    with pytest.raises(ProofRejected, match="no witness"):
-        proof.kernel().worst(quantity, from_below=True)
+        with_value(SendsAll(), "- 0", 0).worst(Most(LOSS))
 
 
 def test_an_irrational_coin_counts_against_each_side():
@@ -306,40 +282,27 @@ def test_an_irrational_coin_counts_against_each_side():
     assert (worst.low, worst.high) == (F(1, 4), F(1, 3))
 
 
-@pytest.mark.parametrize(("value", "from_below"), [(3, False), (4, True)])
+@pytest.mark.parametrize(("value", "from_below"), [(mpq(1, 4), False), (mpq(1, 3), True)])
 def test_an_irrational_coin_is_not_taken_at_its_better_end(value, from_below):
-    kernel = with_numbers(
-        Irrational(), "- 0", lambda n: Numbers([0, value], 12, [0, 1]), from_below
-    )
     with pytest.raises(ProofRejected):
-        kernel.worst(FAIL, from_below=True)
-
-
-@pytest.mark.parametrize(
-    ("parts", "flaw"),
-    [
-        ({"order": [], "size": 2}, "the first position is not listed"),
-        ({"order": [0, 1, 2, 3, 4]}, "nothing leads to position 0"),
-        ({"order": [-1, 1, 2, 3, 4]}, "nothing leads to position -1"),
-        ({"order": [2, 1, 3, 4]}, "nothing leads to position 2"),
-        ({"order": [1, 1, 2, 3, 4]}, "listed twice"),
-        ({"size": 4}, "more positions"),
-        ({"size": 6}, "the game has 4 positions, not 5"),
-    ],
-)
-def test_the_positions_are_the_games_own(parts, flaw):
-    with pytest.raises(ProofRejected, match=flaw):
-        Forged(explored(Retries(), "- 0 1"), **parts).kernel()
+        with_value(Irrational(), "- 0", value, from_below).worst(FAIL, from_below=True)
 
 
 def test_a_position_that_is_left_out_counts_towards_epsilon():
-    honest = explored(Retries(), "- 0 1")
-    proof = Forged(honest, order=[1, 2, 3])
-    proof.numbers = lambda fact: Numbers([0, 4, 6, 6, 9], 9)
-    assert proof.kernel().epsilon == F(45, 100)  # 4/9
-    proof.numbers = lambda fact: Numbers([0, 0, 0, 0, 0], 9)
-    with pytest.raises(ProofRejected, match="position 4 is worth 1"):
-        _ = proof.kernel().epsilon
+    """That is the last one, which each of two examples brings nearer with probability 2/3."""
+
+    def without_the_last(values):
+        def position(honest, number):
+            return None if len(honest(number).sent) == 2 else honest(number)
+
+        def value(_, fact, point):
+            return values[len(proof.position(point.number).sent)]
+
+        return (proof := Forged(explored(Retries(), "- 0 1"), position=position, value=value))
+
+    assert without_the_last([mpq(4, 9), mpq(2, 3)]).kernel().epsilon == F(45, 100)
+    with pytest.raises(ProofRejected, match="an answer is worth more"):
+        _ = without_the_last([0, 0]).kernel().epsilon
 
 
 def test_runs_that_are_cut_off_count_at_their_worst():
@@ -376,7 +339,9 @@ def test_the_kernel_knows_the_figures_that_are_reported():
         (F(101, 10**4), F(11, 10**3)),
         (F(999, 10**20), F(1, 10**17)),
         (F(1, 2**1000), F(94, 10**303)),
+        (F(3, 7 * 10**3000), F(43, 10**3002)),
     ],
+    ids=range(9),
 )
 def test_epsilon_is_rounded_up_to_two_digits(value, rounded):
     assert rounded_up(value) == rounded
@@ -385,15 +350,20 @@ def test_epsilon_is_rounded_up_to_two_digits(value, rounded):
 @pytest.mark.parametrize("from_below", [False, True])
 def test_it_stops_when_time_runs_out(from_below):
     budget = Budget()
-    kernel = Forged(explored(Retries(), "- 0 1")).kernel(budget)
+    kernel = Forged(explored(Retries(), "- 0 1")).kernel(budget=budget)
     if from_below:
         kernel.worst(FAIL)
-    budget._deadline = 0
+    budget.spend(inf)
     with pytest.raises(LimitReached):
         kernel.worst(FAIL, from_below=from_below)
 
 
 def test_it_stops_when_a_total_has_too_many_values():
-    kernel = Forged(explored(Retries(), "- 0 1")).kernel(Budget(Limits(states=5)))
+    def value(honest, fact, point):
+        if point.total > 100:
+            budget.spend(inf)
+        return 1 if isinstance(fact.quantity, Tail) else honest(fact, point)
+
+    kernel = Forged(explored(Retries(), "- 0"), value=value).kernel(budget=(budget := Budget()))
     with pytest.raises(LimitReached):
-        kernel.worst(Tail("rounds", 100))
+        kernel.worst(Tail("rounds", 10**9))

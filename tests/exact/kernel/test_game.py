@@ -1,0 +1,260 @@
+"""The kernel's own game, beside a plain enumeration of runs. The explorer only hands in values."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction as F
+from math import inf
+
+import enumeration
+import pytest
+from exact.kernel.forging import Forged, explored
+from support import task_of
+
+from teachcert.checks.learner_models import model_named
+from teachcert.exact.budget import Budget, LimitReached
+from teachcert.exact.explorer import ExpectedExamples, Most, Peak, Probability, explore
+from teachcert.exact.kernel.chance import law_of
+from teachcert.exact.kernel.rules import Rules
+from teachcert.exact.terms.quantities import Measure
+from teachcert.reference import (
+    Accept,
+    Again,
+    Fail,
+    InputError,
+    Noisy,
+    Offer,
+    Send,
+    Setting,
+    Smooth,
+    Weights,
+)
+from teachcert.reference.arithmetic.intervals import Interval
+from teachcert.reference.teachers.base import base
+from teachcert.reference.teachers.close import close
+from teachcert.reference.teachers.rand import rand
+from teachcert.usercode.evidence.source import Source
+from teachcert.usercode.evidence.subject import Subject
+from teachcert.usercode.states import States
+
+QUANTITIES = {
+    "fail": Probability("fail"),
+    "wrong": Probability("wrong"),
+    "mean": ExpectedExamples(),
+}
+
+
+@dataclass(frozen=True)
+class Counts:
+    """It thinks before it sends, counts each example's turns, and gives up after three rounds."""
+
+    turns: Weights = Weights(0).updated({1: 2})  # noqa: RUF009 (it is immutable)
+    rounds: int = 0
+    thought: bool = False
+
+    def respond(self, wrong, chance):
+        if not wrong or self.rounds == 3:
+            return Accept()
+        turns = self.turns.of(sorted(wrong))
+        if not self.thought:
+            later = self.turns.updated({e: n + 1 for e, n in turns.items()})
+            return Again(replace(self, turns=later, thought=True))
+        sent = chance.draws({e: F(1, 2 + n) for e, n in turns.items()}, 1)
+        figures = {"turns": sum(turns.values())}
+        then = replace(self, rounds=self.rounds + 1, thought=False)
+        return Send(sent, then, figures) if sent else Fail(figures)
+
+
+@dataclass(frozen=True)
+class Peeks:
+    """It sends an example that is no mistake, so nothing may be forgotten."""
+
+    rounds: int = 0
+
+    def respond(self, wrong, chance):
+        if not wrong or self.rounds == 2:
+            return Accept()
+        sent = frozenset({min(wrong), chance.pick({0: F(1, 3), 1: F(2, 3)})})
+        return Send(sent, Peeks(self.rounds + 1))
+
+
+@dataclass(frozen=True)
+class Batches:
+    batch_size: int = 3
+
+    def respond_to_batch(self, batch, chance):
+        if self.batch_size == 1 or not any(batch):
+            return Accept()
+        if not chance.coin(F(len(set(batch)), 4)):
+            return Fail({"first": len(batch[0])})
+        return Send(batch[-1], Batches(self.batch_size - 1))
+
+
+GAMES = [
+    *((Counts(), "- 01 12 2", model) for model in enumeration.LEARNERS),
+    *((Counts(), "0 01 12", model) for model in ("worst-case", "consistent")),
+    (Peeks(), "- 0 1 2", "worst-case"),
+    (Batches(), "12 - 0", "uniform"),
+    (Batches(), "12 - 0", "worst-case"),
+    (rand(Setting(2, 2)), "- 0 1", "uniform"),
+    (base(Setting(3, 2)), "- 0 1 2 01 02 12 012", "consistent"),
+    (base(Setting(3, 2)), "0 1 02 12", "worst-case"),
+    (close(Setting(3, 2)), "- 0 1 02 12", "smooth:0"),
+]
+
+
+@pytest.mark.parametrize(("teacher", "sets", "model"), GAMES, ids=lambda one: str(one)[:12])
+def test_it_confirms_the_values_of_a_plain_enumeration(teacher, sets, model):
+    task, learner = task_of(sets), enumeration.LEARNERS[model]
+    if (key := (teacher, sets, model)) not in _TRUTHS:
+        _TRUTHS[key] = enumeration.figures(teacher, enumeration.rows_of(sets, task.m), learner)
+    kernel = Forged(explore(teacher, task, model_named(model))).kernel()
+    for name, truth in _TRUTHS[key].items():
+        worst = kernel.worst(QUANTITIES.get(name, Most(name)), from_below=True)
+        assert worst.low == worst.high == truth, name
+
+
+_TRUTHS = {}
+
+
+def events_of(teacher, sets, model):
+    return Forged(explored(teacher, sets, model)).kernel().events
+
+
+def test_a_step_has_the_numbers_that_claims_speak_of():
+    asked = {event for event in events_of(Peeks(), "0 12", model_named("worst-case"))}
+    seen = {(e.answer.errors, e.answer.errors_sent, e.new, e.corrects) for e in asked}
+    assert (1, 0, 2, True) in seen
+    assert (2, 1, 0, False) in seen
+    assert {e.corrects for e in asked if e.reply == "send"} == {True}
+    assert max(e.answer.errors_sent for e in asked) == 1
+    moves = events_of(Counts(), "- 01 12", Smooth(0))
+    assert {e.answer[3:] for e in moves if not e.asked} == {(None, None)}
+    assert {e.answer[3:] for e in moves if e.asked} == {(None, None), (2, 0), (2, 2)} - {(2, 2)}
+
+
+def test_a_batch_counts_the_most_errors_that_were_sent():
+    measure = Measure("sent", lambda event: event.answer.errors_sent)
+    kernel = Forged(explored(Batches(2), "01 12", model_named("worst-case"))).kernel()
+    assert kernel.worst(Peak(measure), from_below=True).low == 1
+
+
+def rules_of(teacher, sets, model):
+    game = replace(explored(Peeks(), sets).game, teacher=subject_of(teacher))
+    game = game.of(game.teacher, game.task, model, "off")
+    return Rules(game, game.minds(), Budget().poll)
+
+
+def subject_of(teacher):
+    return Subject(Source("teacher", lambda: teacher), lambda maker: maker())
+
+
+@pytest.mark.parametrize("model", [Smooth(0), Noisy(F(1, 4))], ids=str)
+def test_a_batch_needs_a_learner_that_can_give_one(model):
+    rules = rules_of(Batches(), "- 0", model)
+    with pytest.raises(InputError, match="cannot give a batch"):
+        list(rules.answers(rules.start))
+
+
+@dataclass(frozen=True)
+class Moody:
+    """A model with two minds after one offer."""
+
+    task: object
+    mood: int = 0
+
+    def told(self, examples):
+        return self
+
+    def answers(self):
+        return [Offer(h, replace(self, mood=mood)) for h, mood in [(1, 2), (0, 1), (1, 1), (1, 2)]]
+
+
+def test_the_minds_after_one_offer_are_numbered_as_they_first_come():
+    from teachcert.reference.models import as_model
+
+    rules = rules_of(Peeks(), "- 0 1", as_model(Moody))
+    labels = [rules.branches(rules.start, one)[0].label for one in rules.answers(rules.start)]
+    assert [label[:2] for label in labels] == [((1,), 0), ((0,), 0), ((1,), 1), ((1,), 0)]
+
+
+@dataclass(frozen=True)
+class Asks:
+    """It sends what one call of `chance` gives."""
+
+    method: str
+    arguments: tuple
+
+    def respond(self, wrong, chance):
+        first, *rest = self.arguments
+        law = dict(enumerate(first)) if isinstance(first, tuple) else first
+        answer = getattr(chance, self.method)(law, *rest)
+        return Send(answer if self.method == "draws" else frozenset({int(answer)}), self)
+
+
+@dataclass(frozen=True)
+class Tosses:
+    times: int
+
+    def respond(self, wrong, chance):
+        heads = sum(chance.coin(Interval(F(1, 4), F(1, 3))) for _ in range(self.times))
+        return Send(frozenset({heads}), self)
+
+
+def law(teacher, most=inf, poll=lambda: None):
+    states = States.of(subject_of(teacher), 5, whole=True)
+    return law_of(states, states.start, ((0,),), {}, poll, most)
+
+
+@pytest.mark.parametrize(
+    "teacher",
+    [
+        Asks("coin", (F(1, 3),)),
+        Asks("coin", (1,)),
+        Asks("pick", ((F(1, 6), 0, F(1, 2), F(1, 3)),)),
+        Asks("pick", ((1,),)),
+        Asks("draws", ((), 2)),
+        *(Asks("draws", ((F(1, 6), 0, F(1, 2), F(1, 4)), times)) for times in (0, 1, 2, 5)),
+        Asks("draws", ((F(1, 3), F(2, 3)), 3)),
+    ],
+    ids=str,
+)
+def test_each_call_of_chance_has_the_law_of_one_draw_after_another(teacher):
+    expected = enumeration.outcomes(lambda chance: teacher.respond(frozenset({0}), chance))
+    found = [(low, high, outcome.examples) for low, high, outcome in law(teacher)]
+    assert Counter(found) == Counter((p, p, reply.examples) for p, reply in expected)
+
+
+def test_irrational_coins_multiply_at_both_ends():
+    found = {outcome.answers: (low, high) for low, high, outcome in law(Tosses(2))}
+    assert found == {
+        (True, True): (F(1, 16), F(1, 9)),
+        (True, False): (F(1, 6), F(1, 4)),
+        (False, True): (F(1, 6), F(1, 4)),
+        (False, False): (F(4, 9), F(9, 16)),
+    }
+
+
+@pytest.mark.parametrize("teacher", [Tosses(3), Asks("draws", ((F(1, 4),) * 3, 9))], ids=str)
+def test_a_reply_may_have_just_so_many_branches(teacher):
+    states = States.of(subject_of(teacher), 5, whole=True)
+    for most in 7, 8, 7:  # the last time, the law is known already
+        try:
+            assert len(law_of(states, states.start, ((0,),), {}, lambda: None, most)) == most == 8
+        except LimitReached:
+            assert most == 7
+
+
+@pytest.mark.parametrize(
+    "teacher",
+    [Asks("draws", ((F(1, 64),) * 60, 60)), Asks("draws", ((F(1, 3),), 10**12))],
+    ids=["many sets", "long numbers"],
+)
+def test_a_law_that_is_out_of_reach_is_refused_at_once(teacher):
+    with pytest.raises(LimitReached):
+        law(teacher)
+
+
+def test_a_law_stops_when_time_runs_out():
+    (budget := Budget()).spend(inf)
+    with pytest.raises(LimitReached, match="time limit"):
+        law(Tosses(2), poll=budget.poll)
