@@ -43,3 +43,11 @@ class Lopsided:
 class Stalls(Sound):
     def respond(self, wrong, chance):
         return Send(frozenset(), self) if wrong else Accept()
+
+
+class Overlooks(Sound):
+    """It sends every example, unless it is offered one hypothesis in particular."""
+
+    def respond(self, wrong, chance):
+        everything = frozenset(range(self.setting.m))
+        return Send(everything, self) if wrong - {88} else Accept()

@@ -1,105 +1,87 @@
 """A fault in the explorer that hides a violation ends in an internal error, never in "proved"."""
 
 from dataclasses import replace
+from math import inf
 
 import pytest
-from support import ROOT, class_of, cli
+from support import ROOT, class_of, cli, cli_json
 
 from teachcert.checks import ProofRejected, check
 from teachcert.checks.sweeps import sweep
 from teachcert.checks.testing import assert_proved
-from teachcert.exact.explorer import exploration
-from teachcert.exact.kernel import Numbers
-from teachcert.exact.rules.graph import END
-from teachcert.exact.terms.game import Game
+from teachcert.exact.budget import Limits
+from teachcert.exact.explorer import (
+    Exploration,
+    actions,
+    blocks,
+    branching,
+    exploration,
+    laws,
+    maxima,
+    plans,
+    positions,
+    sides,
+)
+from teachcert.exact.kernel import Kernel
+from teachcert.reference import TeacherError
 
 TEACHERS = ROOT / "tests" / "checks" / "hidden_violations.py"
 CLASS = class_of("- 0 1")
-MAKE_ARENA, MAXIMUM = Game.arena, exploration.maximum
 
 
-def in_arena(patch, asker, make):
-    def arena(game, who, budget):
-        return make(game, budget) if who == asker else MAKE_ARENA(game, who, budget)
-
-    patch.setattr(Game, "arena", arena)
-
-
-def in_moves(patch, change):
-    def make(game, budget):
-        arena = MAKE_ARENA(game, "explorer", budget)
-        moves = arena.moves
-        arena.moves = lambda node: change(arena, node, moves(node))
-        return arena
-
-    in_arena(patch, "explorer", make)
+def around(patch, owner, name, change):
+    """`change` is given the true function, and then its arguments."""
+    true = getattr(owner, name)
+    patch.setattr(owner, name, lambda *given, **named: change(true, *given, **named))
 
 
-def in_values(patch, change):
-    def maximum(goal, *rest):
-        numbers, witness = MAXIMUM(goal, *rest)
-        return change(goal, numbers), witness
-
-    patch.setattr(exploration, "maximum", maximum)
-
-
-def is_wrong(arena, event):
-    return arena.events[event].reply == "accept" and arena.events[event].answer.errors > 0
+def without_the_kernel(patch):
+    patch.setattr("teachcert.checks.checker.kernel_of", lambda _: None)
+    patch.setattr("teachcert.checks.checker._confirm", lambda *_: "none")
 
 
 def dropped_answer(patch):
-    def change(arena, node, moves):
-        return [move for move in moves if not any(is_wrong(arena, e) for e in move.events)]
+    def answers(true, self, side):
+        masks = self._positions.cells.masks
+        return [one for one in true(self, side) if not (side.key.sent and masks[one[0][1]])]
 
-    in_moves(patch, change)
+    around(patch, actions.Actions, "_answers", answers)
 
 
 def dropped_branch(patch):
-    def without(arena, move):
-        edges = zip(move.weights, move.events, move.targets, strict=True)
-        weights, events, targets = zip(
-            *(e for e in edges if not is_wrong(arena, e[1])), strict=True
-        )
-        return move._replace(weights=weights, most=weights, events=events, targets=targets)
+    def of(true, self, prompt, poll):
+        law = true(self, prompt, poll)
+        return [one for one in law if one.leaf.outcome.reply != "accept"] or law
 
-    in_moves(patch, lambda arena, node, moves: [without(arena, move) for move in moves])
+    around(patch, laws.Laws, "of", of)
 
 
 def merged_states(patch):
-    def make(game, budget):
-        oracle = (arena := MAKE_ARENA(game, "explorer", budget)).oracle
-        oracle.state = lambda teacher: (oracle.start, oracle.opening)
-        return arena
-
-    in_arena(patch, "explorer", make)
-
-
-def false_renaming(patch):
-    def make(game, budget):
-        return MAKE_ARENA(replace(game, symmetry="on"), "explorer", budget)
-
-    in_arena(patch, "explorer", make)
+    around(
+        patch,
+        positions.Positions,
+        "door",
+        lambda true, self, _, key: true(self, self.states.start, key),
+    )
 
 
 def rounded_down(patch):
-    def change(goal, n):
-        return Numbers([v // n.scale for v in n.values], 1) if goal.kind == "mean" else n
-
-    in_values(patch, change)
+    around(patch, maxima.Mean, "value", lambda true, *given: int(true(*given)))
 
 
 def loop_for_an_end(patch):
-    def change(arena, node, moves):
-        return [m._replace(targets=[END if t == node else t for t in m.targets]) for m in moves]
+    def add_fan(true, self, offer, leaf, names):
+        if not leaf.outcome.examples:
+            leaf = leaf._replace(outcome=leaf.outcome._replace(then=None))
+        true(self, offer, leaf, names)
 
-    in_moves(patch, change)
+    around(patch, plans.Plans, "_add_fan", add_fan)
 
 
 FAULTS = {
     dropped_answer: "Careless",
     dropped_branch: "Careless",
     merged_states: "Tires",
-    false_renaming: "Lopsided",
     rounded_down: "Careless",
     loop_for_an_end: "Stalls",
 }
@@ -114,7 +96,7 @@ def teacher_for(plant):
 def test_without_the_kernel_the_fault_would_hide_a_violation(plant, monkeypatch):
     assert check(teacher_for(plant), CLASS).verdict == "violated"
     plant(monkeypatch)
-    monkeypatch.setattr("teachcert.checks.checker._confirm", lambda *_: None)
+    without_the_kernel(monkeypatch)
     assert check(teacher_for(plant), CLASS).verdict == "proved"
 
 
@@ -146,12 +128,106 @@ def test_an_assertion_does_not_pass(plant, monkeypatch):
         assert_proved(teacher_for(plant), CLASS)
 
 
+def a_draw_too_few(patch):
+    def options(true, call, groups):
+        return true(("draws", call[1] - 1, *call[2:]) if call[0] == "draws" else call, groups)
+
+    around(patch, branching, "_options", options)
+
+
+def blocks_that_rule_out_too_much(patch):
+    def unions_of(true, rivals, *rest):
+        return true(dict.fromkeys(rivals, max(rivals.values()) | min(rivals.values())), *rest)
+
+    around(patch, plans, "unions_of", unions_of)
+
+
+def blocks_without_inversion(patch):
+    def weights(true, *given):
+        return sorted(true(*given), reverse=True)
+
+    around(patch, blocks.Unions, "weights", weights)
+
+
+def forgetting_an_example_in_play(patch):
+    def route(true, self, key):
+        return true(self, key._replace(sent=key.sent and key.sent | 1))
+
+    around(patch, sides.Sides, "route", route)
+
+
+def false_twins(patch):
+    around(patch, sides, "twins_of", lambda true, _, marks, examples: true((), marks, examples))
+
+
+def the_renaming_of_a_side_is_lost(patch):
+    def side(true, self, key):
+        return true(self, key)._replace(names=self.same)
+
+    around(patch, sides.Sides, "_side", side)
+
+
+@pytest.mark.parametrize(
+    ("plant", "options"),
+    [
+        (a_draw_too_few, {"model": "worst-case", "without_target": True}),
+        (blocks_that_rule_out_too_much, {}),
+        (blocks_without_inversion, {}),
+        (forgetting_an_example_in_play, {"symmetry": "off"}),
+        (false_twins, {}),
+        (the_renaming_of_a_side_is_lost, {}),
+    ],
+    ids=lambda one: getattr(one, "__name__", ""),
+)
+def test_a_fault_in_a_reduction_proves_no_wrong_value(plant, options, monkeypatch):
+    def checked(*claims):
+        cls = class_of("- 012 13 23 03 1")
+        (result,) = check("base", cls, claims=claims, parameters={"N": 6}, **options).results
+        return result
+
+    truth = checked().expected_examples.low
+    plant(monkeypatch)
+    with monkeypatch.context() as patch:
+        without_the_kernel(patch)
+        wrong = checked().expected_examples.low
+        claim = f"expected_examples == {wrong}"
+        assert wrong != truth
+        assert checked(claim).claim(claim).verdict == "proved"
+    with pytest.raises(ProofRejected):
+        checked(claim)
+
+
+def test_a_false_declaration_of_symmetry_does_not_get_past_the_kernel(monkeypatch):
+    monkeypatch.setattr(exploration, "_doubt", lambda *_: None)
+    with monkeypatch.context() as patch:
+        without_the_kernel(patch)
+        assert check(f"{TEACHERS}:Lopsided", CLASS, symmetry="on").verdict == "proved"
+    with pytest.raises(TeacherError, match="a symmetry that it does not have"):
+        check(f"{TEACHERS}:Lopsided", CLASS, symmetry="on")
+
+
+def test_the_explorer_cannot_edit_the_answers_that_the_kernel_reads(monkeypatch):
+    def answers(true, *given):
+        listed = true(*given)
+        del listed[1:]
+        return listed
+
+    assert check(f"{TEACHERS}:Tires", CLASS, model="window:2").verdict == "violated"
+    around(monkeypatch, actions.Actions, "_answers", answers)
+    with pytest.raises((ProofRejected, TypeError)):
+        check(f"{TEACHERS}:Tires", CLASS, model="window:2")
+
+
+def test_a_figure_that_is_lost_does_not_leave_its_claims_out(monkeypatch):
+    monkeypatch.setattr(Exploration, "figures", [])
+    with pytest.raises(ProofRejected, match="figure"):
+        check("base", CLASS)
+
+
 def test_a_likeness_is_confirmed_too(monkeypatch):
     mine, other = f"{TEACHERS}:Sound", f"{TEACHERS}:Careless"
     assert check(mine, CLASS, like=other).verdict == "violated"
-    in_values(
-        monkeypatch, lambda goal, n: n if goal.kind != "total" else Numbers([0] * len(n.values), 1)
-    )
+    monkeypatch.setattr(maxima.Total, "value", lambda *_: 0)
     with pytest.raises(ProofRejected):
         check(mine, CLASS, like=other)
 
@@ -168,26 +244,56 @@ def test_a_claim_from_below_needs_a_witness(true, false, monkeypatch):
     assert check(teacher, CLASS, claims=[true]).verdict == "proved"
     assert check(teacher, CLASS, claims=[false]).verdict == "violated"
     # Values that are too high are a sound bound from above.
-    monkeypatch.setattr(
-        "teachcert.exact.explorer.exploration.with_cut_runs", lambda uncut, *_: uncut
-    )
-    in_values(monkeypatch, lambda goal, n: n._replace(values=[2 * v for v in n.values]))
+    monkeypatch.setattr(exploration, "with_cut_runs", lambda uncut, *_: uncut)
+    for kind in maxima.Mean, maxima.Total:
+        around(monkeypatch, kind, "value", lambda true, *given: 2 * true(*given))
     with pytest.raises(ProofRejected, match="no answer earns"):
         check(teacher, CLASS, claims=[false])
 
 
 def test_running_out_of_time_in_the_kernel_gives_unknown(monkeypatch, tmp_path):
-    def late(game, budget):
-        budget._deadline = 0
-        return MAKE_ARENA(game, "kernel", budget)
+    def late(true, self, game, proof, budget, *rest):
+        budget.spend(inf)
+        true(self, game, proof, budget, *rest)
 
-    in_arena(monkeypatch, "kernel", late)
+    around(monkeypatch, Kernel, "__init__", late)
     (result,) = check("base", CLASS, certificate=tmp_path / "proof.json").results
     assert {result.verdict, *(claim.verdict for claim in result.claims)} == {"unknown"}
     assert "before the kernel had confirmed" in result.limit
+    assert result.confirmed == "none"
     assert not list(tmp_path.iterdir())
     assert cli("check", "-", "--teacher", "base", stdin="p hs 1 1\n1\n").exit_code == 3
     for method in "enumeration", "bounding":
         assert sweep("base", 2, method=method).verdict == "unknown"
     with pytest.raises(AssertionError, match="unknown, not proved"):
         assert_proved("base", CLASS)
+
+
+MEDIUM = class_of("- 012 13 234 04 0134 2")
+
+
+@pytest.mark.parametrize(("branches", "confirmed"), [(inf, "whole"), (60, "part"), (0, "none")])
+def test_a_result_says_how_much_the_kernel_confirmed(branches, confirmed, tmp_path):
+    limits = Limits(branches=branches)
+    (result,) = check("base", MEDIUM, limits=limits).results
+    assert (result.verdict, result.confirmed) == ("proved", confirmed)
+    for asked in {"confirm": "whole"}, {"certificate": tmp_path / "proof.json"}:
+        assert check("base", MEDIUM, limits=limits, **asked).results[0].confirmed == "whole"
+
+
+def test_confirm_whole_finds_what_a_part_misses(monkeypatch):
+    """One answer among 100 hides the violation, and the budget is for 40 branches."""
+    hgr = "p hs 100 100\n" + "".join(f"{e + 1}\n" for e in range(100))
+    command = "check", "-", "--teacher", f"{TEACHERS}:Overlooks"
+    assert cli(*command, stdin=hgr).exit_code == 1
+    around(
+        monkeypatch,
+        Limits,
+        "confirming",
+        lambda true, self, how: true(replace(self, branches=40), how),
+    )
+    around(monkeypatch, actions.Actions, "_answers", lambda true, *given: true(*given)[:75])
+    (result,) = cli_json(*command, stdin=hgr)["results"]
+    assert (result["verdict"], result["confirmed"]) == ("proved", "part")
+    whole = cli(*command, "--confirm", "whole", stdin=hgr, may_crash=True)
+    assert (whole.exit_code, "proved" in whole.stdout) == (4, False)

@@ -1,9 +1,11 @@
 """`check --certificate` and `verify`: what is proved comes back, and nothing else does."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -63,6 +65,10 @@ def proof_in(document):
     return next(iter(document["targets"].values()))
 
 
+def first_value(document):
+    return proof_in(document)["game"]["facts"]["fail_probability"]["values"]["0"]
+
+
 @pytest.mark.parametrize("teacher", TEACHERS)
 def test_each_reference_teacher(teacher, path):
     round_trip(path, teacher, class_of("- 0 01"))
@@ -79,17 +85,17 @@ def test_each_reference_teacher(teacher, path):
         ("base", {"model": OWN + "Sticky"}, {"model": "local"}),
         (OWN + "OneMistake", {"model": OWN + "Forgetful"}, {"model": "history"}),
         (OWN + "OneMistake", {"learner": OWN + "most_wrong"}, None),
-        (OWN + "OneMistake", {"learner": "first"}, {"model": "local"}),
+        (OWN + "OneMistake", {"learner": "first"}, {}),
         (
             OWN + "OneMistake",
             {"claims_of": OWN + "CLAIMS", "parameters": {"slip": Fraction(1, 9)}},
             {},
         ),
-        (OWN + "OneMistake", {"like": OWN + "Logs"}, {"like": "reloaded"}),
+        (OWN + "OneMistake", {"like": OWN + "Logs", "fresh": True}, {"like": "reloaded"}),
         (OWN + "Dithers", {}, {}),
         (OWN + "Peeks", {}, {"teacher": "value"}),
         (OWN + "Mutable", {}, {"teacher": "history"}),
-        (OWN + "Logs", {}, {"teacher": "reloaded"}),
+        (OWN + "Logs", {"fresh": True}, {"teacher": "reloaded"}),
         (f"{EXAMPLES / 'doubler_mended.py'}:Doubler", {"claims_of": "base", "like": "base"}, None),
         (f"{EXAMPLES / 'base_loop.py'}:teach", {"claims_of": "base"}, None),
     ],
@@ -120,12 +126,11 @@ def test_workers_change_no_byte(path, tmp_path):
 
 
 def test_values_are_rounded_up_only_where_the_claim_has_slack(path):
-    def scale(document):
-        return int(str(proof_in(document)["game"]["facts"]["fail_probability"]["scale"]), 0)
-
     for teacher in "base", OWN + "Dithers":
         exact = check(teacher, SMALL).results[0].fail_probability.high
-        assert scale(round_trip(path, teacher, SMALL)) < 2**34 / exact < exact.denominator
+        stored = Fraction(first_value(round_trip(path, teacher, SMALL)))
+        assert exact <= stored
+        assert stored.numerator < 2**53 < exact.numerator or teacher != "base"
         tight = Claim("tight", "", "", lambda c, p=exact: [Bound(Probability("fail"), p)])
         check(teacher, SMALL, claims=[tight], certificate=path)
         assert (
@@ -135,9 +140,9 @@ def test_values_are_rounded_up_only_where_the_claim_has_slack(path):
 
 
 def test_numbers_of_more_than_4300_digits(path):
-    options = {"parameters": {"N": 2**1500}, "claims": ["fail_probability > 0"]}
+    options = {"parameters": {"N": 2**2000}, "claims": ["fail_probability > 0"]}
     document = round_trip(path, "base", class_of("- 0", 3), **options)
-    assert len(proof_in(document)["game"]["facts"]["fail_probability"]["scale"]) > 3600
+    assert len(first_value(document).partition("/")[2]) > 4300
 
 
 def test_epsilon_is_printed_and_may_not_be_large(path):
@@ -147,13 +152,29 @@ def test_epsilon_is_printed_and_may_not_be_large(path):
     assert "except with probability" in cli("verify", *arguments, path, stdin=hgr).stdout
 
     def cut_early(document):  # a true proof about the one round that it keeps
-        facts = {"cut_probability": {"scale": 1, "values": [0, 1, 1]}}
-        proof_in(document)["game"] = {"positions": 2, "order": [1], "facts": facts}
+        proof_in(document)["game"] = {"facts": {"cut_probability": {"values": {"0": 1}}}}
 
     check(OWN + "OneMistake", ONE_RIVAL, certificate=path)
     edit(path, cut_early)
     with pytest.raises(ProofRejected, match="leaves out runs of probability 1"):
         verify(ONE_RIVAL, path, OWN + "OneMistake")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda document: document["asked"].update(parameters={"N": 2**4095, "omega": 2**4095 + 1}),
+        lambda document: proof_in(document)["game"]["facts"].update(
+            cut_probability={"values": dict.fromkeys("012", "1/" + "7" * 100_000)}
+        ),
+    ],
+    ids=["many long draws", "a tiny epsilon"],
+)
+def test_long_numbers_do_not_keep_the_verifier_from_an_answer(change, path):
+    check("base", cls := class_of("- 01 12"), certificate=path)
+    edit(path, change)
+    with suppress(LimitReached):
+        assert verify(cls, path).verdict == "proved"
 
 
 def test_a_condition_is_for_the_verifier_to_accept(path, monkeypatch):
@@ -180,7 +201,7 @@ def test_a_larger_optimum_would_loosen_the_bounds(path):
 
 @pytest.mark.parametrize("teacher", ["Peeks", "Mutable", "Logs"])
 def test_the_kernel_gathers_the_evidence_for_a_shortcut_itself(teacher, path):
-    check(OWN + teacher, cls := class_of("- 1"), certificate=path)
+    check(OWN + teacher, cls := class_of("- 1"), certificate=path, fresh=teacher == "Logs")
     edit(path, lambda document: proof_in(document)["ways"].update(teacher="local"))
     with pytest.raises(ProofRejected, match="a shortcut that this teacher does not allow"):
         verify(cls, path, OWN + teacher)
@@ -256,7 +277,7 @@ def test_it_prints_what_was_proved_in_numbers(stored):
         ([POWERSET, "--without-target"], 1, "with its target"),
         ([POWERSET, "--like", "base"], 1, "does not prove like"),
         ([POWERSET, "--claim", "max_examples <= 2"], 1, "bounds max_examples by 3"),
-        ([POWERSET, "--claim", "max_rounds <= 9"], 1, "no numbers for max_rounds"),
+        ([POWERSET, "--claim", "max_rounds <= 9"], 1, "an answer is worth more"),
         ([POWERSET, "--claim", "max_examples <= VCD"], 1, "no certificate proves VCD"),
         ([POWERSET, "--claim", "max_examples <= 3"], 0, "Verified"),
         ([POWERSET, "--time-limit", "1e-9"], 3, "time limit"),
@@ -287,12 +308,15 @@ def test_another_class_with_the_same_names_or_another_target(path):
         (lambda text: text[:-3], "cut short"),
         (lambda text: "", "cut short"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"version":1', '"version":2'), "a later teachcert"),
+        (lambda text: text.replace('"version":2', '"version":3'), "a later teachcert"),
         (lambda text: text.replace("teachcert-check-", "teachcert-"), "no teacher"),
-        (lambda text: text.replace('"order":[1,', '"order":[1.0,'), "damaged"),
-        (lambda text: text.replace('"values":[0,', '"values":[-1,'), "damaged"),
-        (lambda text: text.replace('"values":[0,', f'"values":[{"9" * 5000},'), "damaged"),
-        (lambda text: text.replace('"scale":1,', f'"scale":"0x{"f" * 2**18}",'), "damaged"),
+        (lambda text: text.replace('"after":0', '"after":0.0'), "damaged"),
+        (lambda text: text.replace('"after":0', '"after":-1'), "damaged"),
+        (lambda text: text.replace('"after":0', '"later":0,"after":0'), "damaged"),
+        *(
+            (lambda text, bad=bad: text.replace('"values":{', f'"values":{{"99":{bad},'), "damaged")
+            for bad in (-1, 0.5, '"1/0"', '"-1/2"', '"1"', "9" * 5000, f'"1/{"7" * 2**19}"')
+        ),
         (lambda text: text + "[]" * 2**22, "too large"),
     ],
 )
@@ -328,11 +352,12 @@ def places(node):
 
 
 def mutated(value, number):
-    if isinstance(value, str) and value.startswith("0x"):
-        return hex(int(value, 16) * number // 8)
+    if isinstance(value, str) and re.fullmatch("[0-9]+/[0-9]+", value):
+        top, bottom = value.split("/")
+        return f"{int(top) * number // 8}/{bottom}"
     if type(value) is int:
         return [value - 1, value + 1, value * number // 8, 0][number % 4]
-    others = [None, True, 0, [], {}, "value", "history", "on", "ordered", "base", [0], "0x1"]
+    others = [None, True, 0, [], {}, "value", "history", "on", "ordered", "base", [0], "1/2"]
     return others[number % len(others)]
 
 

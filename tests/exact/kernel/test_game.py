@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction as F
+from functools import cache
 from math import inf
 
 import enumeration
@@ -15,6 +16,7 @@ from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.explorer import ExpectedExamples, Most, Peak, Probability, explore
 from teachcert.exact.kernel.chance import law_of
 from teachcert.exact.kernel.rules import Rules
+from teachcert.exact.terms.game import Game
 from teachcert.exact.terms.quantities import Measure
 from teachcert.reference import (
     Accept,
@@ -27,8 +29,10 @@ from teachcert.reference import (
     Setting,
     Smooth,
     Weights,
+    WorstCase,
 )
 from teachcert.reference.arithmetic.intervals import Interval
+from teachcert.reference.models import as_model
 from teachcert.reference.teachers.base import base
 from teachcert.reference.teachers.close import close
 from teachcert.reference.teachers.rand import rand
@@ -47,7 +51,7 @@ QUANTITIES = {
 class Counts:
     """It thinks before it sends, counts each example's turns, and gives up after three rounds."""
 
-    turns: Weights = Weights(0).updated({1: 2})  # noqa: RUF009 (it is immutable)
+    turns: Weights = Weights(0).updated({1: 2})
     rounds: int = 0
     thought: bool = False
 
@@ -102,45 +106,52 @@ GAMES = [
 ]
 
 
+@cache
+def enumerated(teacher, sets, model):
+    rows = enumeration.rows_of(sets, task_of(sets).m)
+    return enumeration.figures(teacher, rows, enumeration.LEARNERS[model])
+
+
 @pytest.mark.parametrize(("teacher", "sets", "model"), GAMES, ids=lambda one: str(one)[:12])
 def test_it_confirms_the_values_of_a_plain_enumeration(teacher, sets, model):
-    task, learner = task_of(sets), enumeration.LEARNERS[model]
-    if (key := (teacher, sets, model)) not in _TRUTHS:
-        _TRUTHS[key] = enumeration.figures(teacher, enumeration.rows_of(sets, task.m), learner)
-    kernel = Forged(explore(teacher, task, model_named(model))).kernel()
-    for name, truth in _TRUTHS[key].items():
+    kernel = Forged(explore(teacher, task_of(sets), model_named(model, WorstCase()))).kernel()
+    for name, truth in enumerated(teacher, sets, model).items():
         worst = kernel.worst(QUANTITIES.get(name, Most(name)), from_below=True)
         assert worst.low == worst.high == truth, name
 
 
-_TRUTHS = {}
+@dataclass(frozen=True)
+class SendsFirst:
+    def respond(self, wrong, chance):
+        return Send(frozenset({0}), self)
 
 
-def events_of(teacher, sets, model):
-    return Forged(explored(teacher, sets, model)).kernel().events
+@pytest.mark.parametrize(
+    ("sets", "steps"),
+    [
+        ("0 12", {(1, 0, 1, True), (2, 0, 1, False), (2, 0, 0, False)}),
+        ("01 02", {(2, 0, 1, True), (2, 1, 0, True)}),
+    ],
+)
+def test_a_step_has_its_errors_those_sent_before_its_new_examples_and_if_it_corrects(sets, steps):
+    events = Forged(explored(SendsFirst(), sets, WorstCase())).kernel().events
+    assert {(*event.answer[:2], event.new, event.corrects) for event in events} == steps
 
 
-def test_a_step_has_the_numbers_that_claims_speak_of():
-    asked = {event for event in events_of(Peeks(), "0 12", model_named("worst-case"))}
-    seen = {(e.answer.errors, e.answer.errors_sent, e.new, e.corrects) for e in asked}
-    assert (1, 0, 2, True) in seen
-    assert (2, 1, 0, False) in seen
-    assert {e.corrects for e in asked if e.reply == "send"} == {True}
-    assert max(e.answer.errors_sent for e in asked) == 1
-    moves = events_of(Counts(), "- 01 12", Smooth(0))
-    assert {e.answer[3:] for e in moves if not e.asked} == {(None, None)}
-    assert {e.answer[3:] for e in moves if e.asked} == {(None, None), (2, 0), (2, 2)} - {(2, 2)}
+def test_a_smooth_learners_step_has_the_errors_of_its_last_answer_and_those_shared():
+    events = Forged(explored(Counts(), "- 012 12", Smooth(0))).kernel().events
+    assert {e.answer[3:] for e in events if not e.asked} == {(None, None)}
+    assert {e.answer[3:] for e in events if e.asked} == {(None, None), (3, 2), (3, 0), (2, 0)}
 
 
 def test_a_batch_counts_the_most_errors_that_were_sent():
     measure = Measure("sent", lambda event: event.answer.errors_sent)
-    kernel = Forged(explored(Batches(2), "01 12", model_named("worst-case"))).kernel()
+    kernel = Forged(explored(Batches(2), "01 12", WorstCase())).kernel()
     assert kernel.worst(Peak(measure), from_below=True).low == 1
 
 
 def rules_of(teacher, sets, model):
-    game = replace(explored(Peeks(), sets).game, teacher=subject_of(teacher))
-    game = game.of(game.teacher, game.task, model, "off")
+    game = Game.of(subject_of(teacher), task_of(sets), model, "off")
     return Rules(game, game.minds(), Budget().poll)
 
 
@@ -170,9 +181,7 @@ class Moody:
 
 
 def test_the_minds_after_one_offer_are_numbered_as_they_first_come():
-    from teachcert.reference.models import as_model
-
-    rules = rules_of(Peeks(), "- 0 1", as_model(Moody))
+    rules = rules_of(Batches(1), "- 0 1", as_model(Moody))
     labels = [rules.branches(rules.start, one)[0].label for one in rules.answers(rules.start)]
     assert [label[:2] for label in labels] == [((1,), 0), ((0,), 0), ((1,), 1), ((1,), 0)]
 

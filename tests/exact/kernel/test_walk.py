@@ -1,4 +1,4 @@
-"""A proof cannot mislead the kernel about where a branch leads, nor about how much was confirmed."""
+"""A proof cannot mislead the kernel on where a branch leads, or on how much was confirmed."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction as F
@@ -98,7 +98,8 @@ def test_a_renaming_is_checked(names, flaw):
         target, true = honest(*step)
         return target, true and names
 
-    assert Forged(exploration := explored(BASE, "- 01 12")).kernel().positions == 3
+    exploration = explored(BASE, "- 01 12")
+    assert Forged(exploration).kernel().positions == 3
     with pytest.raises(ProofRejected, match=flaw):
         Forged(exploration, find=find).kernel()
 
@@ -107,7 +108,7 @@ def test_a_renaming_is_checked(names, flaw):
 class Declared:
     """It keeps a mood and a mark, thinks before it sends, and says that it is symmetric."""
 
-    marks: Weights = Weights(0)  # noqa: RUF009 (it is immutable)
+    marks: Weights = Weights(0)
     thought: bool = False
 
     def respond(self, wrong, chance):
@@ -165,7 +166,7 @@ def test_a_position_stands_only_for_its_images(teacher, sets, model, symmetry):
 
 @cache
 def medium():
-    return explore(base(Setting(5, 2)), task_of("- 012 13 234 04 0134 2"))
+    return explore(base(Setting(6, 2)), task_of("- 012 13 234 04 0135 25 145 35 024 5"))
 
 
 def cost(kernel):
