@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf
 
 import pytest
-from support import ROOT, class_of, cli, cli_json
+from support import ROOT, class_of, cli, cli_json, task_of
 
 from teachcert.checks import ProofRejected, check
 from teachcert.checks.sweeps import sweep
@@ -23,7 +23,10 @@ from teachcert.exact.explorer import (
     sides,
 )
 from teachcert.exact.kernel import Kernel
-from teachcert.reference import TeacherError
+from teachcert.reference import Setting, TeacherError, WorstCase
+from teachcert.reference.teachers.base import base
+from teachcert.checks.confirming import kernel_of
+from teachcert.exact.explorer import ExpectedExamples, explore
 
 TEACHERS = ROOT / "tests" / "checks" / "hidden_violations.py"
 CLASS = class_of("- 0 1")
@@ -168,33 +171,27 @@ def the_renaming_of_a_side_is_lost(patch):
 
 
 @pytest.mark.parametrize(
-    ("plant", "options"),
+    ("plant", "sets"),
     [
-        (a_draw_too_few, {"model": "worst-case", "without_target": True}),
-        (blocks_that_rule_out_too_much, {}),
-        (blocks_without_inversion, {}),
-        (forgetting_an_example_in_play, {"symmetry": "off"}),
-        (false_twins, {}),
-        (the_renaming_of_a_side_is_lost, {}),
+        (a_draw_too_few, "012 13 23 03 1"),
+        (blocks_that_rule_out_too_much, "- 012 13 23 03 1"),
+        (blocks_without_inversion, "- 012 13 23 03 1"),
+        (forgetting_an_example_in_play, "- 012 13 23 03 1"),
+        (false_twins, "- 012 13 23 03 1"),
+        (the_renaming_of_a_side_is_lost, "- 012 01 12 23 03 1"),
     ],
     ids=lambda one: getattr(one, "__name__", ""),
 )
-def test_a_fault_in_a_reduction_proves_no_wrong_value(plant, options, monkeypatch):
-    def checked(*claims):
-        cls = class_of("- 012 13 23 03 1")
-        (result,) = check("base", cls, claims=claims, parameters={"N": 6}, **options).results
-        return result
+def test_the_kernel_confirms_no_wrong_value_from_a_faulty_reduction(plant, sets, monkeypatch):
+    def explored():
+        return explore(base(Setting(4, 2)), task_of(sets), WorstCase())
 
-    truth = checked().expected_examples.low
+    truth = kernel_of(explored()).worst(ExpectedExamples(), from_below=True)
     plant(monkeypatch)
-    with monkeypatch.context() as patch:
-        without_the_kernel(patch)
-        wrong = checked().expected_examples.low
-        claim = f"expected_examples == {wrong}"
-        assert wrong != truth
-        assert checked(claim).claim(claim).verdict == "proved"
+    faulty = explored()
+    assert faulty.worst(ExpectedExamples()) != truth
     with pytest.raises(ProofRejected):
-        checked(claim)
+        kernel_of(faulty).worst(ExpectedExamples(), from_below=True)
 
 
 def test_a_false_declaration_of_symmetry_does_not_get_past_the_kernel(monkeypatch):

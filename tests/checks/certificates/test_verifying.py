@@ -129,8 +129,8 @@ def test_values_are_rounded_up_only_where_the_claim_has_slack(path):
     for teacher in "base", OWN + "Dithers":
         exact = check(teacher, SMALL).results[0].fail_probability.high
         stored = Fraction(first_value(round_trip(path, teacher, SMALL)))
-        assert exact <= stored
-        assert stored.numerator < 2**53 < exact.numerator or teacher != "base"
+        has_loops = teacher != "base"  # which are solved exactly
+        assert exact == stored if has_loops else exact < stored and stored.numerator < 2**53
         tight = Claim("tight", "", "", lambda c, p=exact: [Bound(Probability("fail"), p)])
         check(teacher, SMALL, claims=[tight], certificate=path)
         assert (
@@ -258,8 +258,7 @@ def stored(tmp_path_factory):
 def test_it_prints_what_was_proved_in_numbers(stored):
     printed = cli("verify", POWERSET, stored, "--teacher", "base").stdout
     assert printed.endswith("proved for 8 of 8 targets. Claims: 6 proved, 1 vacuous (examples).\n")
-    rows = {line.split()[0]: line.split()[-3:-1] for line in printed.splitlines()[6:14]}
-    assert rows["doublings"] == ["9", "9"]
+    assert re.search(r"^doublings +most doublings +9 +9\b", printed, re.MULTILINE)
     found = cli_json("verify", POWERSET, stored)
     assert (found["verdict"], found["teacher"], len(found["results"])) == ("verified", "base", 8)
     assert (
