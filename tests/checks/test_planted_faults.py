@@ -7,15 +7,18 @@ import pytest
 from support import ROOT, class_of, cli, cli_json, task_of
 
 from teachcert.checks import ProofRejected, check
+from teachcert.checks.confirming import kernel_of
 from teachcert.checks.sweeps import sweep
 from teachcert.checks.testing import assert_proved
 from teachcert.exact.budget import Limits
 from teachcert.exact.explorer import (
     Exploration,
+    Probability,
     actions,
     blocks,
     branching,
     exploration,
+    explore,
     laws,
     maxima,
     plans,
@@ -25,8 +28,6 @@ from teachcert.exact.explorer import (
 from teachcert.exact.kernel import Kernel
 from teachcert.reference import Setting, TeacherError, WorstCase
 from teachcert.reference.teachers.base import base
-from teachcert.checks.confirming import kernel_of
-from teachcert.exact.explorer import ExpectedExamples, explore
 
 TEACHERS = ROOT / "tests" / "checks" / "hidden_violations.py"
 CLASS = class_of("- 0 1")
@@ -186,12 +187,12 @@ def test_the_kernel_confirms_no_wrong_value_from_a_faulty_reduction(plant, sets,
     def explored():
         return explore(base(Setting(4, 2)), task_of(sets), WorstCase())
 
-    truth = kernel_of(explored()).worst(ExpectedExamples(), from_below=True)
+    truth = kernel_of(explored()).worst(Probability("fail"), from_below=True)
     plant(monkeypatch)
     faulty = explored()
-    assert faulty.worst(ExpectedExamples()) != truth
+    assert faulty.worst(Probability("fail")) != truth
     with pytest.raises(ProofRejected):
-        kernel_of(faulty).worst(ExpectedExamples(), from_below=True)
+        kernel_of(faulty).worst(Probability("fail"), from_below=True)
 
 
 def test_a_false_declaration_of_symmetry_does_not_get_past_the_kernel(monkeypatch):

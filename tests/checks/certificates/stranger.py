@@ -95,7 +95,10 @@ class Game:
         require(hashlib.sha256(text.encode()).hexdigest()[:16] == proof["digest"], "another class")
         self.m, self.errors, self.k = m, list(map(frozenset, errors)), min(map(len, errors))
         self.most_sent = self.k if model == "worst-case" else 0
-        self.forgets, self.facts = proof["ways"]["teacher"] == "local", proof["game"].get("facts", {})
+        self.forgets, self.facts = (
+            proof["ways"]["teacher"] == "local",
+            proof["game"].get("facts", {}),
+        )
         self.positions, self.named = [Position(teacher)], {}
         self.equal, self.known = {self.described(self.positions[0]): (0, None)}, {}
         for kind in "positions", "links":
@@ -144,7 +147,12 @@ class Game:
         live = frozenset(renamed(one) for one in self.errors if len(one & sent) <= self.most_sent)
         kept = frozenset().union(*live) if self.forgets else frozenset(range(self.m))
         state = data_of(teacher.renamed(names) if names else teacher, kept)
-        return state, live, renamed(sent) & kept, in_hand is not None and renamed(self.errors[in_hand])
+        return (
+            state,
+            live,
+            renamed(sent) & kept,
+            in_hand is not None and renamed(self.errors[in_hand]),
+        )
 
     def leads_to(self, name, result):
         if result is None:
