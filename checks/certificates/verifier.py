@@ -148,7 +148,7 @@ class _Stated(Context):
 
 
 def _kernel(game: Game, proof: Proof, budget: Budget) -> Kernel:
-    kernel = Kernel(game, proof, budget)
+    kernel = Kernel.of(game, proof, budget)
     if kernel.epsilon > MAX_EPSILON:
         raise ProofRejected(f"it leaves out runs of probability {value_text(kernel.epsilon)}")
     return kernel

@@ -5,12 +5,12 @@ what any learner earns. The conditions are those of Chatterjee, Quatmann, Schäf
 Winkler and Zilken (TACAS 2025), and docs/verdict-certificates.md states them in words.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property, partial
 from math import inf
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal
 
 from gmpy2 import mpq
 
@@ -18,7 +18,7 @@ from teachcert.exact.budget import Budget
 from teachcert.exact.kernel.walk import CUT, END, Transition, Walk, require
 from teachcert.exact.terms.events import Event
 from teachcert.exact.terms.game import Game
-from teachcert.exact.terms.proof import Fact, Guide, Point, Proof
+from teachcert.exact.terms.proof import Fact, Point, Proof
 from teachcert.exact.terms.quantities import (
     Cut,
     ExpectedExamples,
@@ -33,42 +33,38 @@ from teachcert.exact.terms.worst import Value, Worst, rounded_up, with_cut_runs
 from teachcert.reference.arithmetic.numbers import fraction
 
 Confirmed = Literal["whole", "part", "none"]
-START = Point(0)
+Step = tuple[Any, Any, Point | None]
+"""A branch's probability, its gain, and where it leads unless nothing more is earned."""
+START, ENDLESS = Point(0), Probability("endless")
 
 
 class Kernel:
-    """The worst cases that a proof establishes. Any flaw in it raises `ProofRejected`.
-
-    A game with more than so many `branches` is confirmed in part, for which the proof is a `Guide`.
-    """
+    """The worst cases that a proof establishes. Any flaw in it raises `ProofRejected`."""
 
     limit = None
 
-    def __init__(self, game: Game, proof: Proof, budget: Budget, branches: float = inf) -> None:
-        self.task, self._game, self._proof, self._budget = game.task, game, proof, budget
-        self._guide, self._branches = cast(Guide, proof), branches
-        self._checked: dict[Fact, _Check] = {}
+    def __init__(self, walk: Walk) -> None:
+        self.task, self._walk = walk.game.task, walk
+        self.events = {one.event for one in walk.transitions()}
+        self._checked: dict[Fact, Check] = {}
+
+    @staticmethod
+    def of(game: Game, proof: Proof, budget: Budget) -> "Kernel":
         with game.watched(budget):
-            self._walk = walk = Walk(game, proof, budget)
-            may_fit = branches == inf or 8 * self._guide.size <= branches
-            self._whole = may_fit and walk.list_all(branches)
-            if not self._whole:
-                walk.list_some(branches / 4)
-        listed = (one for answers in walk.listed.values() for one in answers.values())
-        self.events = {one.event for transitions in listed for one in transitions}
-        if not self._whole:
-            self.events.update(self._guide.events)
-        self.figures = {name for event in self.events for name, _ in event.figures}
+            (walk := Walk(game, proof, budget)).list_all()
+        return Kernel(walk)
+
+    @property
+    def confirmed(self) -> Confirmed:
+        return "whole"
 
     @property
     def positions(self) -> int:
         return len(self._walk.listed)
 
-    @property
-    def confirmed(self) -> Confirmed:
-        listed = (one for answers in self._walk.listed.values() for one in answers.values())
-        goes_on = any(one.target != END for transitions in listed for one in transitions)
-        return "whole" if self._whole else "part" if goes_on else "none"
+    @cached_property
+    def figures(self) -> set[str]:
+        return {name for event in self.events for name, _ in event.figures}
 
     @cached_property
     def epsilon(self) -> Fraction:
@@ -84,93 +80,66 @@ class Kernel:
         return Worst(low, with_cut_runs(uncut, quantity, self.task.m, self.epsilon), uncut)
 
     def _bound(self, fact: Fact) -> Value:
-        """The most that a first answer is worth."""
-        quantity, cap, from_below = fact
-        if isinstance(quantity, Tail):
-            if quantity.exceeded_by(0):
+        if isinstance(tail := fact.quantity, Tail):
+            if tail.exceeded_by(0):
                 return Fraction(1)
-            most = self._bound(Fact(Most(quantity.amount, opening=quantity.opening), cap))
-            if most != inf and not quantity.exceeded_by(Fraction(most)):
+            most = self._bound(Fact(Most(tail.amount, opening=tail.opening), fact.cap))
+            if most != inf and not tail.exceeded_by(Fraction(most)):
                 return Fraction(0)
-        stated = None if self._whole else self._guide.bound(fact)
-        check = self._check(fact._replace(quantity=replace(quantity, opening=None)))
-        worths = [
-            check.worth(steps)
-            for transitions, steps in check.answers(START)
-            if quantity.opening in (None, *(_errors(one.event) for one in transitions))
-        ]
-        bound = max(worths, default=0)
-        if stated is not None:
-            found, bound = bound, stated
-            require(from_below or found <= bound, "a first answer is worth more than the bound")
-            start = check.value(START)
-            agrees = (
-                bound <= start if from_below or quantity.opening is not None else bound == start
-            )
-            require(agrees, "the bound is not the value of the first position")
+        bound = self._best_first_answer(fact)
         return inf if bound == inf else fraction(bound)
 
-    def _check(self, fact: Fact) -> "_Check":
+    def _best_first_answer(self, fact: Fact) -> Any:
+        check = self._check(fact)
+        worths = (
+            check.worth(check.steps(START, transitions))
+            for transitions in check.answers(START)
+            if fact.quantity.opening in (None, *(_errors(one.event) for one in transitions))
+        )
+        return max(worths, default=0)
+
+    def _check(self, fact: Fact) -> "Check":
+        fact = fact._replace(quantity=replace(fact.quantity, opening=None))
         if fact not in self._checked:
-            check = _Check(fact, self._walk, self._proof)
-            followed = {} if self._whole else self._follow_the_worst_learner(check)
-            reached, seen = [START], {START}
-            for point in reached:  # which grows meanwhile
-                self._budget.poll()
-                answers = [steps for _, steps in check.answers(point)]
-                if not fact.from_below:
-                    check.no_answer_is_worth_more(point, answers)
-                elif self._whole or point in followed:
-                    check.some_answer_earns_it(point, answers)
-                for then in (step.then for steps in answers for step in steps):
-                    if then is not None and then not in seen:
-                        seen.add(then)
-                        reached.append(then)
+            self._run(check := Check(fact, self._walk))
             self._checked[fact] = check
         return self._checked[fact]
 
-    def _follow_the_worst_learner(self, check: "_Check") -> set[Point]:
-        """List its answers along the branches that add the most to its value."""
-        walk, followed = self._walk, set[Point]()
-        walk.left, point = self._branches / 16, cast(Point | None, START)
-        with self._game.watched(self._budget):
-            while point and point not in followed and walk.left > 0:
-                walk.left -= 1
-                offered = self._guide.worst_offer(check.fact, point)
-                answers = enumerate(walk.answers(point.number))
-                places = [i for i, one in answers if any(o.offered == offered for o in one)]
-                listed = [walk.list_answer(point.number, place, walk.left) for place in places]
-                if not listed or None in listed:
-                    break
-                followed.add(point)
-                steps = [s for one in listed for s in check.steps(point, one or []) if s.then]
-                point = max(steps, key=check.share).then if steps else None
-        return followed
+    def _run(self, check: "Check") -> None:
+        check.run(must_earn=lambda point: True)
 
 
-class _Step(NamedTuple):
-    probability: Any
-    gain: Any
-    then: Point | None
-    """None if nothing more is earned."""
-
-
-class _Check:
+class Check:
     """The conditions of one fact."""
 
-    def __init__(self, fact: Fact, walk: Walk, proof: Proof) -> None:
-        self.fact, self._walk, self._proof = fact, walk, proof
+    def __init__(self, fact: Fact, walk: Walk) -> None:
+        self.fact, self._walk = fact, walk
+        self._is_mean = not isinstance(fact.quantity, Most | Peak)
         self.value, self._gain = cache(self._value), cache(self._gain_of)
-        self._rank = cache(partial(proof.rank, fact))
+        self._rank = cache(partial(walk.proof.rank, fact))
 
-    def answers(self, point: Point) -> Iterator[tuple[list[Transition], list[_Step]]]:
+    def run(self, must_earn: Callable[[Point], bool]) -> None:
+        """At every point that the listed answers reach."""
+        reached, seen = [START], {START, None}
+        for point in reached:  # which grows meanwhile
+            self._walk.budget.poll()
+            answers = [self.steps(point, transitions) for transitions in self.answers(point)]
+            if not self.fact.from_below:
+                self.no_answer_is_worth_more(point, answers)
+            elif must_earn(point):
+                self.some_answer_earns_it(point, answers)
+            new = dict.fromkeys(then for one in answers for _, _, then in one if then not in seen)
+            seen.update(new)
+            reached.extend(filter(None, new))
+
+    def answers(self, point: Point) -> Iterator[list[Transition]]:
         """Those that were listed, and that the cap on wrong answers allows."""
+        may_be_wrong = self.fact.cap is None or point.wrong_answers < self.fact.cap
         for transitions in self._walk.listed.get(point.number, {}).values():
-            is_wrong = all(_is_wrong(one.event) for one in transitions)
-            if self.fact.cap is None or point.wrong_answers < self.fact.cap or not is_wrong:
-                yield transitions, self.steps(point, transitions)
+            if may_be_wrong or not all(_is_wrong(one.event) for one in transitions):
+                yield transitions
 
-    def steps(self, point: Point, transitions: list[Transition]) -> list[_Step]:
+    def steps(self, point: Point, transitions: list[Transition]) -> list[Step]:
         """An irrational probability counts at the end that is safe."""
         quantity, cap, from_below = self.fact
         steps = []
@@ -184,50 +153,49 @@ class _Check:
                 gain = int(target == CUT)
             count = 0 if cap is None else min(cap, point.wrong_answers + _is_wrong(event))
             then = None if ends else Point(target, count, total)
-            steps.append(_Step(low if from_below else high, gain, then))
+            steps.append((low if from_below else high, gain, then))
         return steps
 
-    def worth(self, steps: list[_Step]) -> Any:
+    def worth(self, steps: list[Step]) -> Any:
         """What an answer earns, with the values of where it leads."""
-        if isinstance(self.fact.quantity, Most | Peak):
-            return max(map(self.share, steps))
-        return sum(map(self.share, steps))
+        shares = map(self.share, steps)
+        return sum(shares) if self._is_mean else max(shares)
 
-    def share(self, step: _Step) -> Any:
+    def share(self, step: Step) -> Any:
         """A branch's part in that."""
-        value = self.value(step.then) if step.then else 0
-        match self.fact.quantity:
-            case Peak():
-                return max(step.gain, value)
-            case Most():
-                return inf if value == inf else step.gain + value
-        return step.probability * (step.gain + value)
+        probability, gain, then = step
+        value = self.value(then) if then else 0
+        if self._is_mean:
+            return probability * (gain + value)
+        if isinstance(self.fact.quantity, Peak):
+            return max(gain, value)
+        return inf if value == inf else gain + value
 
-    def no_answer_is_worth_more(self, point: Point, answers: list[list[_Step]]) -> None:
+    def no_answer_is_worth_more(self, point: Point, answers: list[list[Step]]) -> None:
         value, name = self.value(point), f"position {point.number}"
-        for steps in answers:
-            require(self.worth(steps) <= value, f"an answer is worth more than {name}")
-            # Unless it is given up as endless, the run can always get nearer to an end.
-            if self.fact.quantity == Probability("endless") and value < 1:
-                nearer = any(self._is_nearer(step, point) for step in steps)
-                require(nearer, f"an answer at {name} lowers no rank")
+        worths = map(self.worth, answers)
+        require(all(worth <= value for worth in worths), f"an answer is worth more than {name}")
+        # Unless it is given up as endless, the run can always get nearer to an end.
+        if self.fact.quantity == ENDLESS and value < 1:
+            nearer = (self._descending(point, steps) for steps in answers)
+            require(all(nearer), f"an answer at {name} lowers no rank")
 
-    def some_answer_earns_it(self, point: Point, answers: list[list[_Step]]) -> None:
+    def some_answer_earns_it(self, point: Point, answers: list[list[Step]]) -> None:
         """And does not put that off for ever."""
         value = self.value(point)
 
-        def earns(steps: list[_Step]) -> bool:
-            nearer = [step for step in steps if self._is_nearer(step, point)]
-            counted = nearer if isinstance(self.fact.quantity, Most | Peak) else steps
-            return bool(nearer) and self.worth(counted) >= value
+        def earns(steps: list[Step]) -> bool:
+            nearer = self._descending(point, steps)
+            return bool(nearer) and self.worth(steps if self._is_mean else nearer) >= value
 
         require(value == 0 or any(map(earns, answers)), f"no answer earns position {point.number}")
 
-    def _is_nearer(self, step: _Step, point: Point) -> bool:
-        return step.then is None or self._rank(step.then) < self._rank(point)
+    def _descending(self, point: Point, steps: list[Step]) -> list[Step]:
+        """Those that end the run, or lower the rank."""
+        return [one for one in steps if not one[2] or self._rank(one[2]) < self._rank(point)]
 
     def _value(self, point: Point) -> Any:
-        value = self._proof.value(self.fact, point)
+        value = self._walk.proof.value(self.fact, point)
         if value == inf and isinstance(self.fact.quantity, Most) and not self.fact.from_below:
             return inf
         require(type(value) in (int, mpq) and value >= 0, "a value is no rational from 0 up")
@@ -236,7 +204,7 @@ class _Check:
     def _gain_of(self, event: Event) -> Any:
         match self.fact.quantity:
             case Probability() as ending:
-                return int(ending.happens(event, self._walk.rules.task.k))
+                return int(ending.happens(event, self._walk.game.task.k))
             case ExpectedExamples():
                 return event.new
             case Peak(measure):

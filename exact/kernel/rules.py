@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from teachcert.exact.kernel.chance import MAX_BRANCHES, law_of
+from teachcert.exact.kernel.chance import law_of
 from teachcert.exact.terms.events import EXHAUSTED, Event, numbers_of
 from teachcert.exact.terms.game import Game
 from teachcert.exact.terms.proof import Branch, Label, Names, Position
@@ -77,7 +77,7 @@ class Rules:
             if is_lottery:
                 yield lottery
 
-    def branches(self, at: Position, answer: Answer, most: float = MAX_BRANCHES) -> list[Branch]:
+    def branches(self, at: Position, answer: Answer, most: float) -> list[Branch]:
         """All that can come of an answer. `most` limits the branches of each reply."""
         if not answer:
             return [Branch(1, 1, Label((), 0, ()), frozenset(), EXHAUSTED, None)]
@@ -118,11 +118,6 @@ class Rules:
             None if last is None else renamed(self.task.errors[last]),
             tuple(renamed(self.task.errors[h]) for h in position.pending),
         )
-
-    def size(self, position: Position) -> int:
-        """How many hypotheses and entries it holds."""
-        live = self.minds.values[position.mind].mistakes if self.model.narrows else self.task.errors
-        return len(live) + len(position.table)
 
     def _after(
         self, at: Position, offered: tuple[int, ...], mind: int, outcome: Outcome

@@ -12,8 +12,8 @@ from teachcert.checks.sweeps import sweep
 from teachcert.checks.testing import assert_proved
 from teachcert.exact.budget import Limits
 from teachcert.exact.explorer import (
+    ExpectedExamples,
     Exploration,
-    Probability,
     actions,
     blocks,
     branching,
@@ -25,7 +25,7 @@ from teachcert.exact.explorer import (
     positions,
     sides,
 )
-from teachcert.exact.kernel import Kernel
+from teachcert.exact.kernel.walk import Walk
 from teachcert.reference import Setting, TeacherError, WorstCase
 from teachcert.reference.teachers.base import base
 
@@ -164,9 +164,10 @@ def false_twins(patch):
     around(patch, sides, "twins_of", lambda true, _, marks, examples: true((), marks, examples))
 
 
-def the_renaming_of_a_side_is_lost(patch):
+def sides_of_one_size_are_alike(patch):
     def side(true, self, key):
-        return true(self, key)._replace(names=self.same)
+        route, seen = true(self, key), vars(self).setdefault("seen", {})
+        return seen.setdefault(route.side.live.bit_count(), route)
 
     around(patch, sides.Sides, "_side", side)
 
@@ -179,7 +180,7 @@ def the_renaming_of_a_side_is_lost(patch):
         (blocks_without_inversion, "- 012 13 23 03 1"),
         (forgetting_an_example_in_play, "- 012 13 23 03 1"),
         (false_twins, "- 012 13 23 03 1"),
-        (the_renaming_of_a_side_is_lost, "- 012 01 12 23 03 1"),
+        (sides_of_one_size_are_alike, "- 012 13 23 03 1"),
     ],
     ids=lambda one: getattr(one, "__name__", ""),
 )
@@ -187,12 +188,12 @@ def test_the_kernel_confirms_no_wrong_value_from_a_faulty_reduction(plant, sets,
     def explored():
         return explore(base(Setting(4, 2)), task_of(sets), WorstCase())
 
-    truth = kernel_of(explored()).worst(Probability("fail"), from_below=True)
+    truth = kernel_of(explored()).worst(ExpectedExamples(), from_below=True)
     plant(monkeypatch)
     faulty = explored()
-    assert faulty.worst(Probability("fail")) != truth
+    assert faulty.worst(ExpectedExamples()) != truth
     with pytest.raises(ProofRejected):
-        kernel_of(faulty).worst(Probability("fail"), from_below=True)
+        kernel_of(faulty).worst(ExpectedExamples(), from_below=True)
 
 
 def test_a_false_declaration_of_symmetry_does_not_get_past_the_kernel(monkeypatch):
@@ -250,11 +251,11 @@ def test_a_claim_from_below_needs_a_witness(true, false, monkeypatch):
 
 
 def test_running_out_of_time_in_the_kernel_gives_unknown(monkeypatch, tmp_path):
-    def late(true, self, game, proof, budget, *rest):
+    def late(true, self, game, proof, budget):
         budget.spend(inf)
-        true(self, game, proof, budget, *rest)
+        true(self, game, proof, budget)
 
-    around(monkeypatch, Kernel, "__init__", late)
+    around(monkeypatch, Walk, "__init__", late)
     (result,) = check("base", CLASS, certificate=tmp_path / "proof.json").results
     assert {result.verdict, *(claim.verdict for claim in result.claims)} == {"unknown"}
     assert "before the kernel had confirmed" in result.limit

@@ -5,7 +5,6 @@ On random games and random proofs, the two must accept the same proofs and give 
 
 import json
 import random
-from contextlib import nullcontext
 from fractions import Fraction
 from itertools import product
 from math import inf
@@ -113,7 +112,7 @@ def transition(eighths, doubt, amount, wrong, target):
     return Transition(mpq(eighths - doubt, 8), mpq(eighths + doubt, 8), event, TARGETS[target])
 
 
-def bound(fact, values, ranks):
+def bound(listed, fact, values, ranks):
     """What the kernel makes of a proof, or None if it rejects it."""
 
     def place(point):
@@ -124,38 +123,34 @@ def bound(fact, values, ranks):
         value=lambda asked, point: mpq(values[place(point)], 4) if asked == fact else inf,
         rank=lambda asked, point: ranks[place(point)],
     )
-    game = SimpleNamespace(task=None, watched=nullcontext)
+    game = SimpleNamespace(task=SimpleNamespace(k=0))
+    walk = SimpleNamespace(game=game, proof=proof, budget=Budget(), listed=listed, transitions=list)
     try:
-        return Kernel(game, proof, Budget())._bound(fact)
+        return Kernel(walk)._bound(fact)
     except ProofRejected:
         return None
 
 
-def in_python(monkeypatch):
+def in_python():
     found = []
     for game in GAMES:
-        walk = SimpleNamespace(
-            list_all=lambda branches: True,
-            rules=SimpleNamespace(task=SimpleNamespace(k=0)),
-            listed={
-                number: {i: [transition(*b) for b in one] for i, one in enumerate(answers)}
-                for number, answers in enumerate(game)
-            },
-        )
-        monkeypatch.setattr(conditions, "Walk", lambda *_, walk=walk: walk)
-        found += [bound(fact, *proof) for fact in FACTS for proof in PROOFS]
+        listed = {
+            number: {i: [transition(*b) for b in one] for i, one in enumerate(answers)}
+            for number, answers in enumerate(game)
+        }
+        found += [bound(listed, fact, *proof) for fact in FACTS for proof in PROOFS]
     return found
 
 
-def test_the_same_proofs_are_accepted_with_the_same_bounds(in_lean, monkeypatch):
+def test_the_same_proofs_are_accepted_with_the_same_bounds(in_lean):
     cases = list(product(range(len(GAMES)), FACTS, PROOFS))
-    found = zip(cases, in_python(monkeypatch), in_lean, strict=True)
+    found = zip(cases, in_python(), in_lean, strict=True)
     assert [row for row in found if row[1] != row[2]][:3] == []
     outcomes = {(fact, x is None) for (_, fact, _), x in zip(cases, in_lean, strict=True)}
     assert outcomes == set(product(FACTS, (False, True)))
 
 
-STEPS = conditions._Check.steps
+STEPS = conditions.Check.steps
 
 
 def rounding_the_other_way(check, point, transitions):
@@ -172,12 +167,12 @@ def blind_to_cuts(check, point, transitions):
     [
         ("steps", rounding_the_other_way),
         ("steps", blind_to_cuts),
-        ("_is_nearer", lambda *_: True),
+        ("_descending", lambda check, point, steps: steps),
         ("no_answer_is_worth_more", lambda *_: None),
         ("some_answer_earns_it", lambda *_: None),
         ("worth", lambda check, steps: sum(map(check.share, steps))),
     ],
 )
 def test_the_tie_breaks_for_a_faulty_kernel(in_lean, monkeypatch, name, fault):
-    monkeypatch.setattr(conditions._Check, name, fault)
-    assert in_python(monkeypatch) != in_lean
+    monkeypatch.setattr(conditions.Check, name, fault)
+    assert in_python() != in_lean

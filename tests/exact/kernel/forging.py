@@ -8,7 +8,7 @@ from support import task_of
 
 from teachcert.exact.budget import Budget, Limits
 from teachcert.exact.explorer import explore
-from teachcert.exact.kernel import Kernel
+from teachcert.exact.kernel.sampling import kernel_within
 
 
 class Forged:
@@ -23,7 +23,7 @@ class Forged:
         return getattr(self.honest, name)
 
     def kernel(self, branches=inf, budget=None):
-        return Kernel(self.game, self, budget or Budget(), branches)
+        return kernel_within(self.game, self, budget or Budget(), branches)
 
 
 def explored(teacher, sets, model=None, **options):

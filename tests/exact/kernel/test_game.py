@@ -182,7 +182,7 @@ class Moody:
 
 def test_the_minds_after_one_offer_are_numbered_as_they_first_come():
     rules = rules_of(Batches(1), "- 0 1", as_model(Moody))
-    labels = [rules.branches(rules.start, one)[0].label for one in rules.answers(rules.start)]
+    labels = [rules.branches(rules.start, one, inf)[0].label for one in rules.answers(rules.start)]
     assert [label[:2] for label in labels] == [((1,), 0), ((0,), 0), ((1,), 1), ((1,), 0)]
 
 
