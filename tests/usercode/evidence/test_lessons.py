@@ -205,6 +205,13 @@ def test_a_numeric_setting_outlives_a_lesson(name, write):
     assert (decimal.getcontext().prec, gmpy2.get_context().precision, np.geterr()) == before
 
 
+@both_forms
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_numeric_setting_that_a_reply_changes_does_too(name, form, write):
+    rule = f"import decimal, gmpy2\ndef gives_up():\n    {SETTINGS[name].replace('setting.N', '1')}"
+    assert name in result(write(rule + form)).limit
+
+
 @pytest.mark.parametrize(("N", "verdict"), [(3, "proved"), (6, "violated")])
 def test_a_fresh_lesson_runs_under_the_precision_that_it_has_set(N, verdict, write):
     write(f"""
