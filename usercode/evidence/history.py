@@ -5,6 +5,7 @@ The last live object is kept, so that going straight on costs no replay.
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn
 
 from teachcert.reference import Again, Chance, Send, TeacherError
@@ -93,6 +94,7 @@ class _Teacher:
 
     def _reply(self, offer: Sequence[frozenset[int]], chance: Chance) -> Reply:
         tape, m = Tape(chance), self.m
+        tape.loop_for = loop_for = partial(checked_loop, start=self.history._subject.start)
         reply = checked_reply(self.history.live(), offer, tape, m)
         if not isinstance(reply, Send | Again):
             return reply
@@ -101,6 +103,7 @@ class _Teacher:
 
         def again(teacher: Any) -> Any:
             script = Script(calls, errors)
+            script.loop_for = loop_for
             second = checked_reply(teacher, list(map(frozenset, errors)), script, m)
             if (now := Step.of((), second, ())) != step or script.used != len(calls):
                 raise not_repeatable("teacher", step_text(errors), *map(reply_text, (step, now)))
@@ -125,7 +128,7 @@ class _Batched(_Teacher):
 class Tape:
     """Notes each call, and its answer as places in the law: a replay has items of its own."""
 
-    loop_for = staticmethod(checked_loop)
+    loop_for: Any
 
     def __init__(self, chance: Chance) -> None:
         self._chance, self.branch = chance, getattr(chance, "branch", 0)
@@ -158,7 +161,7 @@ class Tape:
 class Script:
     """Answers the calls on a tape again."""
 
-    loop_for = staticmethod(checked_loop)
+    loop_for: Any
 
     def __init__(self, calls: Sequence[tuple[Hashable, Any]], errors: Sequence[Any]) -> None:
         self._calls, self._errors, self.used = calls, errors, 0
