@@ -183,3 +183,19 @@ def test_a_keyword_does_not_hide_that_a_sample_is_only_sent():
 def test_only_the_set_is_drawn_if_every_use_of_a_variable_is_blind_to_order(body, count):
     function = defined(f"def function(rng):\n    {body}", {})["function"]
     assert len(list(branches(function, random.Random))) == count
+
+
+def test_replays_leave_the_memory_of_a_fresh_lesson_alone(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from teachcert.reference import GiveUp, procedure
+SEEN = []
+@procedure
+def teach(setting, learner, rng):
+    while wrong := learner.errors():
+        SEEN.append(rng.random() < 0.5)
+        if SEEN == [True, True]:
+            raise GiveUp
+        learner.send(wrong)
+""")
+    found = check(f"{tmp_path / 'mine.py'}:teach", class_of("0 1"), target="target", fresh=True)
+    assert found.results[0].fail_probability.high == Fraction(1, 4)
