@@ -54,8 +54,8 @@ class ClassProof(Part, frozen=True):
     optima: Mapping[str, StoredOptimum] = msgspec.field(default_factory=dict)
 
     def submission(self) -> Submission:
-        game, like = partial(_stored, self.game), self.like and partial(_stored, self.like)
-        return Submission(self.digest, self.ways, game, like, self.optima)
+        like = partial(_stored, self.like) if self.like else None
+        return Submission(self.digest, self.ways, partial(_stored, self.game), like, self.optima)
 
 
 def _stored(proof: GameProof, game: Game) -> tuple[Game, Proof]:
@@ -126,10 +126,9 @@ class _Earlier(_Certificate, frozen=True):
         head = self.format, 1, msgspec.structs.replace(self.asked, fresh=fresh), self.proves
         if not is_of_a_check:
             return SweepCertificate(*head, [SizeProof(size.method, []) for size in self.sizes])
-        targets = self.targets.items()
-        return CheckCertificate(
-            *head, {n: p and ClassProof(p.digest, {}, GameProof()) for n, p in targets}
-        )
+        empty, targets = GameProof(), self.targets.items()
+        digests = {n: ClassProof(one.digest, {}, empty) if one else None for n, one in targets}
+        return CheckCertificate(*head, digests)
 
 
 class _Head(msgspec.Struct):

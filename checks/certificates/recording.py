@@ -66,9 +66,10 @@ def recorded(
 
 
 def _likeness(found: Grounds) -> "Exploration | None":
-    game, budget = found.exploration.game, found.exploration.budget
-    exploration = found.liked and explored_comparison(game, found.liked, budget)
-    if exploration and exploration.limit:
+    if found.liked is None:
+        return None
+    exploration = explored_comparison(found.exploration.game, found.liked, found.exploration.budget)
+    if exploration.limit:
         raise LimitReached(exploration.limit)
     return exploration
 
@@ -79,7 +80,7 @@ def _draft(
     """A submission that records, and then the proof that it has recorded."""
     played = found.exploration.game
     game = Recording(found.exploration.proof(short=short))
-    like = likeness and (likeness.game, Recording(likeness.proof(short=short)))
+    like = (likeness.game, Recording(likeness.proof(short=short))) if likeness else None
     subjects = {"teacher": played.teacher, "model": played.learner, "like": found.liked}
     ways: dict[str, Any] = {role: one.way.name.lower() for role, one in subjects.items() if one}
     optima = {
@@ -89,7 +90,7 @@ def _draft(
     }
     digest = digest_of(played.task)
     submission = Submission(
-        digest, ways, lambda _: (played, game), like and (lambda _: like), optima
+        digest, ways, lambda _: (played, game), (lambda _: like) if like else None, optima
     )
     return submission, lambda: ClassProof(
         digest, ways, game.stored(), like[1].stored() if like else None, optima

@@ -8,7 +8,6 @@ from typing import Any
 
 from teachcert.checks.certificates.asking import question_of, require_accepted, require_all_proved
 from teachcert.checks.certificates.files import ClassProof, SizeProof, SweepCertificate, read
-from teachcert.checks.certificates.verifying import any_size, told_where
 from teachcert.checks.claims.claim import Claim
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
@@ -21,6 +20,7 @@ from teachcert.checks.sweeps.journal import Journal
 from teachcert.checks.sweeps.methods import summed_up, sweep
 from teachcert.checks.sweeps.plan import MethodChoice, settle
 from teachcert.checks.sweeps.results import Size, Sweep
+from teachcert.checks.verifying import any_size, told_where
 from teachcert.exact.budget import LimitReached, Limits
 from teachcert.exact.kernel import ProofRejected
 from teachcert.reference.learners import Learner

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from teachcert.checks.certificates.files import ClassProof, SweptClass
 from teachcert.checks.certificates.verifier import Verifier
-from teachcert.checks.certificates.verifying import told_where
 from teachcert.checks.claims.claim import SUCCEEDS
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula, Undecided, UndefinedClaim
@@ -17,6 +16,7 @@ from teachcert.checks.sweeps.assignment import Assignment
 from teachcert.checks.sweeps.families import Family, error_sets_text, task_of
 from teachcert.checks.sweeps.findings import Best, Extremes, Found, Violation, tallies_for
 from teachcert.checks.sweeps.maxima import value_of
+from teachcert.checks.verifying import told_where
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.kernel import ProofRejected
 from teachcert.exact.terms.game import SymmetryUse

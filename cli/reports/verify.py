@@ -3,11 +3,11 @@
 from fractions import Fraction
 from typing import Any
 
-from teachcert.checks.certificates.verifying import Verification
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps import Tally
 from teachcert.checks.sweeps.certificates import VerifiedSweep
+from teachcert.checks.verifying import Verification
 from teachcert.cli.reports import verdicts
 from teachcert.cli.terminal import counted, say, show_table
 from teachcert.reference.arithmetic.numbers import exact_text
