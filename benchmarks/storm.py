@@ -24,11 +24,12 @@ from teachcert.reference.teachers.base import base
 def ours(task):
     import psutil  # noqa: F401 (start-up)
 
+    from teachcert.checks.confirming import kernel_of
     from teachcert.exact.explorer import ExpectedExamples, Limits, Probability, explore
 
     start = time.process_time()
     game = explore(base(Setting(task.m, task.n)), task, limits=Limits(10**7, 3600, 20_000))
-    kernel = game.kernel()
+    kernel = kernel_of(game)
     values = [kernel.worst(quantity).high for quantity in (Probability("fail"), ExpectedExamples())]
     return time.process_time() - start, game.states, values
 
@@ -91,7 +92,7 @@ def main():
         compare(f"all subsets of {m}", families.powerset(m).task("empty"), arguments)
     for size in arguments.random:
         m, n = map(int, size.split("x"))
-        cls = families.random_class(n, m, seed=1)
+        cls = families.random_class(n, m, seed=7)
         compare(f"random, m = {m}, n = {n}", cls.task(cls.targets[0]), arguments)
 
 
