@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import islice
 from time import monotonic
 
 import numpy as np
@@ -90,7 +90,9 @@ def solve_large(rows: Rows, demands: Sequence[int], effort: Effort) -> Solution:
     working = _batch(rows, by_size)
     best: Solution | None = None
     reserve = 0.0  # the time that it takes to make a candidate cover every row
-    for round_ in count(1):
+    round_ = 0
+    while True:
+        round_ += 1
         sparse = SparseCover([rows[i] for i in working], [demands[i] for i in working])
         inner = replace(effort, deadline=effort.deadline - reserve)
         candidate = sparse.greedy(inner)

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teachcert.checks.pruning import check_pruning
-from teachcert.experiments.appendix_f import prune_class, teach
-from teachcert.experiments.bit_class import BitClass
+from teachcert.experiments.appendix_f import BitClass, prune_class, teach
 from teachcert.reference.families import appendix_f
 
 M = 9
