@@ -108,6 +108,7 @@ class _Comparison(Subject):
     """A pair as a teacher. Its states are ours, and hold only what the two teachers have given."""
 
     is_ours = is_users = is_made_by_us = True
+    by_frames = False
 
     def __init__(self, game: Game, theirs: Subject, budget: Budget) -> None:
         self.role, self.way, self.found = "teacher", Way.VALUE, {}

@@ -106,7 +106,7 @@ class Actions:
             bit_rows(errors if positions.width else [0] * len(offers), positions.width)
         )
         may_go = positions.symmetric and all(opens)
-        return numbers, np.array(errors if may_go else [0] * len(offers), np.int64)
+        return numbers, np.array(errors if may_go else [0] * len(offers), np.uint64)
 
     def _opening(self, offer: Offer) -> int:
         (mind, sent, pending), offered = offer.side.key, offer.offered

@@ -37,7 +37,7 @@ from teachcert.usercode.evidence.subject import Subject, until_settled
 DEFAULT_WIDTH = Fraction(1, 10**13)
 CLOSING_STATES = 5_000
 CLOSING_REPLIES, CLOSING_LEVELS = 16, 1_000
-CLOSING_BITS = 1 << 13
+CLOSING_BITS, CLOSING_BRANCHES = 1 << 13, 64
 """How far a user's runs are followed past the cut, in case they end."""
 
 
@@ -217,7 +217,8 @@ def _closes(search: Search) -> bool:
     budget = search.positions.budget
     limits = budget.limits
     states = min(limits.states, 4 * search.positions.size + CLOSING_STATES)
-    budget.limits, search.longest_total = replace(limits, states=states), CLOSING_BITS
+    budget.limits = replace(limits, states=states)
+    search.plans.most_bits, search.plans.most_branches = CLOSING_BITS, CLOSING_BRANCHES
     search.allow_only(CLOSING_REPLIES, CLOSING_LEVELS)
     try:
         _explore(search, inf)

@@ -7,7 +7,7 @@ out into slots: one if it sends a given set, and one for each outcome if it has 
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import lcm
+from math import inf, lcm
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,14 +72,15 @@ class Plans:
         self.asking = -1
         """Which of the present plans the teacher is being asked about."""
         self.is_exact, self.used_blocks, self.hides_counts, self.said_again = True, *[False] * 3
-        self.longest_total = 0
-        """The bits of the longest denominator."""
+        self.most_bits = self.most_branches = inf
+        """Give up on a longer probability, or on a law with more branches."""
         width = positions.width
         self._laws: list[list[Reply]] = []
         self._leaves: list[Leaf] = []
         self._heads: list[Any] = []
         self._branches = Column(np.intp, 2)  # of each law
-        self._numbers, self._floats = Column(np.int64, 6), Column(float, 2)  # of each branch
+        self._numbers, self._floats = Column(np.int64, 5), Column(float, 2)  # of each branch
+        self._sent = Column(np.uint64)
         self._written = Column(np.uint16, width)
         self._fans, self._fan = Column(np.intp, 3), Column(np.intp, 2)
         self._plans, self._orders = Column(np.int32, 2), Column(np.uint8, width * self._renames)
@@ -104,12 +105,12 @@ class Plans:
             self._add_law(state, offer, rows[at].tolist(), None if order is None else order[at])
         self.asking = -1
         branches, plans = ranges(*self._branches[laws].T)
-        head, onward, kept, sent, personal, spread = self._numbers[branches].T
-        written = self._written[branches]
+        head, onward, kept, personal, spread = self._numbers[branches].T
+        sent, written = self._sent[branches], self._written[branches]
         if order is not None:
             sent, written = _renamed(sent, written, order, plans)
         who = np.where(personal, ~offers[plans], facts[plans, 2])
-        fans, new = self._fan_keys.of(keys_of(np.column_stack([who, onward, sent])))
+        fans, new = self._fan_keys.of(keys_of(who, onward, sent))
         for at in new.tolist():
             names = self.positions.sides.same if order is None else order[plans[at]].tolist()
             self._add_fan(self.actions.offers[offers[plans[at]]], self._leaves[branches[at]], names)
@@ -203,6 +204,9 @@ class Plans:
         rows = tuple([(c, positions.rows[codes[c]]) for c in cells])
         prompt = Prompt(state, errors, rows, tuple(twins), self._by_blocks or bool(twins))
         law = positions.laws.of(prompt, positions.budget.poll) if errors else _NO_ANSWER
+        bits = max(reply.leaf.total.bit_length() for reply in law)
+        if bits > self.most_bits or len(law) > self.most_branches:
+            raise LimitReached("the laws grew too large")
         numbers, floats, written, rows_before, row = [], [], [], None, [KEEP] * positions.width
         for leaf, after in law:
             if after is not rows_before:
@@ -216,7 +220,6 @@ class Plans:
                 (p, p * (int(leaf.spread.mean) / int(leaf.spread.total)) if leaf.spread else 0)
             )
             self.is_exact &= leaf.low == leaf.high
-            self.longest_total = max(self.longest_total, leaf.total.bit_length())
         self._branches.append((len(self._leaves), len(law)))
         self._leaves += [reply.leaf for reply in law]
         self._laws.append(law)
@@ -242,7 +245,8 @@ class Plans:
         self.said_again |= reply == "again"
         personal = reply == "again" or game.model.hears_steps
         number = self._blocks.add_spread(spread) if spread else -1
-        return head, name("onward", onward), kept, mask if self._renames else sent, personal, number
+        self._sent.append(mask if self._renames else sent)
+        return head, name("onward", onward), kept, personal, number
 
     def _name(self, kind: str, value: Any) -> int:
         return (known := self._names[kind]).setdefault(value, len(known))
@@ -291,7 +295,7 @@ def _renamed(sent: Array, written: Array, order: Array, plans: Array) -> tuple[A
     """The branches' sets and rows, if each plan's example c is order[c]."""
     back = np.empty_like(order)
     np.put_along_axis(back, order, np.arange(order.shape[1]), axis=1)
-    renamed, bits = np.zeros(len(sent), np.int64), np.ascontiguousarray(order.T)
+    renamed, bits = np.zeros(len(sent), np.uint64), np.ascontiguousarray(order.T, np.uint64)
     for c in range(int(sent.max()).bit_length()):
         renamed |= (sent >> c & 1) << bits[c].take(plans)
     starts = np.arange(0, written.size, order.shape[1])

@@ -41,11 +41,9 @@ class Search:
         self.plans, game = Plans(positions, self.actions, by_blocks), positions.game
         self.asking: tuple[int, tuple[int, ...]] = START, ()
         """The node and the offer of the last question that the teacher did not answer."""
-        self.longest_total: float = inf
-        """Give up on a probability with more bits than this."""
         self._by_history = not game.teacher.by_value or positions.minds.by_history
         self._by_history |= game.model.hears_steps
-        self._cuts_long_runs = self._by_history or getattr(game.teacher, "by_frames", False)
+        self._cuts_long_runs = self._by_history or game.teacher.by_frames
         most = max(MIN_LEVELS, positions.budget.limits.states // 100)
         self._longest_run = MAX_HISTORY if self._by_history else most
         self._waiting = np.array([START])
@@ -128,8 +126,6 @@ class Search:
         finally:
             at = new[self.plans.asking]
             self.asking = int(nodes[owners[at]]), actions.offers[offers[at]].offered
-        if self.plans.longest_total > self.longest_total:
-            raise LimitReached("the probabilities grew too long")
         sizes = np.bincount(planned.slots.plan - planned.slots.plan[0])
         slots, pairs = ranges(offsets(sizes)[plans], sizes[plans])
         sources, targets = owners[pairs], np.full(len(slots), END, np.int32)

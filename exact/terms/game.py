@@ -16,7 +16,7 @@ from teachcert.usercode.states import States, declares_symmetry
 
 SymmetryUse = Literal["auto", "on", "off"]
 
-MAX_RENAMED = 62
+MAX_RENAMED = 64
 """On more examples, no symmetry is used."""
 
 
