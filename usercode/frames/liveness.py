@@ -36,7 +36,7 @@ def live_after(function: Function) -> dict[ast.AST, Names]:
         for node in reversed(list(nodes)):
             after[node] = live = live | jumps.left
             live = before(node, live, jumps)
-        return live
+        return live | jumps.left
 
     def before(node: ast.AST, live: Names, jumps: _Jumps) -> Names:
         match node:

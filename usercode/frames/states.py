@@ -136,7 +136,7 @@ class _PausingLoop(CheckedLoop):
 
     def draw_set(self, law: dict[int, Any], times: int, use: Use) -> frozenset[int] | None:
         *_, frame, method = users_frames()
-        if is_ours(method) and is_only_sent(use.node, frame):
+        if use.node and is_ours(method) and is_only_sent(use.node, frame):
             return frozenset(self.toss("draws_to_send", law, times))
         return None
 
@@ -144,7 +144,7 @@ class _PausingLoop(CheckedLoop):
         if self.replaying and not self._stack.has_failed:
             return True  # it was read when this step was first taken
         try:
-            self.key = self._stack.key(drawing=drawing)
+            self.key = self._stack.key(drawing=drawing), drawing and self.wrong
         except NotPlain as found:
             self.doubt, self._stack.has_failed = str(found), True
         return self.key is not None

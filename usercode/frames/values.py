@@ -31,7 +31,7 @@ Parts = Callable[[Any], tuple[Any, Any]]
 
 def _array(array: Any) -> tuple[Any, Any]:
     """A view is a place in its base."""
-    array, base = np.ndarray.view(array, np.ndarray), np.ndarray.base.__get__(array)  # type: ignore[attr-defined]
+    array, base = np.ndarray.view(array, np.ndarray), np.ndarray.base.__get__(array)
     if array.dtype.kind not in "biufcUSO" or array.dtype.metadata:
         raise NotPlain(f"an array of {array.dtype}")
     form = array.dtype.str, array.shape, array.strides, array.flags.writeable
@@ -90,7 +90,7 @@ class Values:
     def __init__(self, reader: Reader) -> None:
         self._watched, self._by_identity = reader.watched, reader.by_identity
         self._met: dict[int, tuple[int, Any]] = {}  # it keeps each alive, so no id is used again
-        self._parts = cache(self._parts_of)
+        self._parts: Callable[[Any], Parts] = cache(self._parts_of)
 
     def __enter__(self) -> None:
         pass
@@ -126,6 +126,7 @@ class Values:
             b for b in kind.__mro__ if id(b) in self._watched and not origins.is_library_class(b)
         ]
         bases = [base for base in kind.__mro__ if base not in (*users, *EMPTY_BASES)]
+        inner: Parts
         if kind.__module__.startswith("teachcert.usercode.draws."):
             inner = _array if np.ndarray in bases else _nothing
         elif kind in _PARTS:

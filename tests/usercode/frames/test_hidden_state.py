@@ -63,6 +63,7 @@ READ = {
     "break": "bad = COIN\nwhile True:\n WAIT; break\nelse:\n bad = 0",
     "next turn": "a, b = 0, COIN\nfor _ in range(2):\n bad = a; WAIT; a = b",
     "handler": "bad = COIN\ntry:\n WAIT; bad = 1 // 0\nexcept ZeroDivisionError:\n pass",
+    "left by break": "a = COIN; WAIT\nwhile True:\n try:\n  break\n finally:\n  bad = a",
     "swallowed": "bad = COIN; WAIT\nwith contextlib.suppress(ZeroDivisionError):\n bad = 1 // 0",
     "unbound": "if COIN:\n a = 0\nWAIT\ntry:\n bad = a\nexcept NameError:\n bad = 1",
     "kept draw": "a = rng.random(); a < 0.5; WAIT; bad = a < 0.5",

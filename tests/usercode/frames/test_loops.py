@@ -164,3 +164,8 @@ def test_a_base_in_a_loop_is_checked_on_a_wide_class(teacher):
     mine, theirs = (check(one, chain(32), target="target").results[0] for one in (teacher, "base"))
     assert "blocks" in mine.reductions
     assert values(mine) == values(theirs)
+
+
+def test_a_pause_within_a_round_remembers_the_errors(tmp_path):
+    body = "while rng.random() < 0.5:\n pass\nlearner.send(learner.errors())\nlearner.send([0, 1])"
+    assert checked(written(tmp_path, body), "0 1").verdict == "proved"
