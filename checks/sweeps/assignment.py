@@ -47,10 +47,11 @@ class Assignment:
     """The expression to maximize."""
     identity: str = field(default_factory=lambda: uuid4().hex)
 
-    def budget(self, share: int = 1) -> Budget:
-        """For a class, or for each of several that `share` the kernel's branches."""
+    def budget(self, branches: float = inf) -> Budget:
+        """For a class. The kernel gets at most so many `branches`, unless it is to take all."""
         seconds = max(0, min(self.limits.seconds, self.deadline - time.time()))
-        return Budget(replace(self.limits, seconds=seconds, branches=self.limits.branches / share))
+        branches = inf if self.limits.branches == inf else min(branches, self.limits.branches)
+        return Budget(replace(self.limits, seconds=seconds, branches=branches))
 
     def checker(self, m: int, N: int, symmetry: SymmetryUse) -> Checker:
         """The last job's, if this one will ask the teacher much the same and so need no replies."""

@@ -46,8 +46,8 @@ if TYPE_CHECKING:
     from teachcert.exact.explorer import Exploration
 
 MAX_SUSPECTS = 8
-SHARE = 10
-"""A sweep plays dozens of these games for each m, so each gets that part of the kernel's time."""
+MAX_BRANCHES = 2_000
+"""For the kernel, on each game. There are dozens for each m, and it is slow."""
 MAX_CONFIRMED = 32
 """Of a job with more classes, the kernel confirms about so many, unless it is to take all."""
 
@@ -75,7 +75,9 @@ class Bounding:
                 return self._all_open(assignment, "it has no proof for a bounding class")
             return self._verify(assignment, [one.submission() for one in self.proofs if one])
         checker = assignment.checker(self.m, self.setting.N, self.symmetry)
-        budget = assignment.budget(SHARE)
+        # A large game gets enough for a few answers, each of which has up to 2^m replies.
+        few = 4 << self.m if self.m > MAX_ENUMERATED else inf
+        budget = assignment.budget(min(few, MAX_BRANCHES))
         try:
             return checker.settled(partial(self._explore, assignment, checker, budget), budget)
         except LimitReached as reached:

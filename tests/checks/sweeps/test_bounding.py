@@ -340,7 +340,7 @@ def test_a_bound_that_tells_the_stand_in_from_a_class_is_not_proved(is_real):
 
 
 def test_a_sweep_says_how_much_the_kernel_confirmed(tmp_path):
-    options = {"limits": Limits(branches=1000), "resume": tmp_path / "state.json"}
+    options = {"limits": Limits(branches=100), "resume": tmp_path / "state.json"}
     assert bounded("base", examples=1, **options).confirmed == "whole"
     assert bounded("base", examples=4, **options).confirmed == "part"
     assert bounded("base", examples=4, confirm="whole", **options).confirmed == "whole"
