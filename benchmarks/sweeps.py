@@ -1,6 +1,6 @@
 """How long sweeps take, how far bounding reaches, and what a second core gains.
 
-python benchmarks/sweeps.py enumeration     every teacher on every class with up to 4 examples
+python benchmarks/sweeps.py small           every teacher on every class with up to 4 examples
 python benchmarks/sweeps.py reach [M]       A_base on all classes at once, for each m up to M
 python benchmarks/sweeps.py cores           whole commands with --jobs 1 and 2, by the wall clock
 """
@@ -14,14 +14,15 @@ from teachcert.checks.sweeps import sweep
 from teachcert.exact.explorer import Limits
 
 MENDED = f"{Path(__file__).parent.parent / 'examples' / 'doubler_mended.py'}:Doubler"
-TEACHERS = ["base", "threshold", "close", "nonrealizable", "residual", MENDED]
+IN_TUPLE = f"{Path(__file__).parent / 'users_teachers.py'}:in_tuple"
+TEACHERS = ["base", "threshold", "close", "nonrealizable", "residual", MENDED, IN_TUPLE]
 COMMAND = [sys.executable, "-c", "from teachcert.cli.main import main; main()", "sweep", "--json"]
 
 
-def enumeration(*teachers: str) -> None:
+def small(*teachers: str) -> None:
     for teacher in teachers or TEACHERS:
         start = time.process_time()
-        swept = sweep(teacher, 4, claims_of="base" if teacher == MENDED else None)
+        swept = sweep(teacher, 4, claims_of="base" if teacher in (MENDED, IN_TUPLE) else None)
         seconds = time.process_time() - start
         name = Path(teacher).name
         print(f"{name:26} {swept.verdict} {swept.classes:6,} classes {seconds:6.1f} s", flush=True)
@@ -60,7 +61,7 @@ def cores() -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {"enumeration": enumeration, "reach": reach, "cores": cores}
+    benchmarks = {"small": small, "reach": reach, "cores": cores}
     if sys.argv[1:2] and sys.argv[1] in benchmarks:
         benchmarks[sys.argv[1]](*sys.argv[2:])
     else:

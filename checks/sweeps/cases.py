@@ -22,7 +22,7 @@ from teachcert.checks.claims.formulas import UndefinedClaim
 from teachcert.checks.sweeps.argument import bounding_family
 from teachcert.checks.sweeps.assignment import Span
 from teachcert.checks.sweeps.families import Family, small_TS, task_of
-from teachcert.reference import Setting
+from teachcert.reference import Setting, Task
 from teachcert.reference.errors import noted
 from teachcert.reference.task import mask_of
 
@@ -169,9 +169,10 @@ def _any_context(case: Case, context: Context) -> Context:
             raise noted(_Differs(name))
         return int(low)
 
-    task = _StandIn(m=lambda: case.m, n=partial(number, "n"), k=lambda: 0)
-    rivals = _StandIn(_length=lambda: number("n") - 1)
+    task = _StandIn(Task, m=lambda: case.m, n=partial(number, "n"), k=lambda: 0)
+    rivals = _StandIn(list, _length=lambda: number("n") - 1)
     anything = _StandIn(
+        Context,
         **{name: partial(getattr, context, name) for name in ("model", "reference", "parameters")},
         **dict.fromkeys(["TS", "TS_k", "CS", "OPT"], partial(number, "TS")),
         m=lambda: case.m,
@@ -184,10 +185,10 @@ def _any_context(case: Case, context: Context) -> Context:
 
 
 class _StandIn:
-    """It has the attributes that it is given and no others, not even `__class__`."""
+    """To `isinstance` it is of that `kind`. It has no attributes but the `known` ones."""
 
-    def __init__(self, **known: Callable[[], Any]) -> None:
-        object.__setattr__(self, "known", known)
+    def __init__(self, kind: type, **known: Callable[[], Any]) -> None:
+        object.__setattr__(self, "known", known | {"__class__": lambda: kind})
 
     def __getattribute__(self, name: str) -> Any:
         return object.__getattribute__(self, "known").get(name, _refuse)()
