@@ -6,7 +6,7 @@ Other calls are rehearsed on Python's own methods first, which raise its own err
 
 import operator
 import random
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -79,6 +79,8 @@ class PythonRandom(random.Random):
         if hasattr(weights, "__iter__"):
             weights = list(weights)
         _REAL.choices(population, weights, cum_weights=cum_weights, k=k)
+        if any(isinstance(w, np.generic) and type(w) is not np.float64 for w in weights or ()):
+            cum_weights = accumulate(weights)  # in their own type, where True + True is True
         if cum_weights is not None:
             ends = (exact(self._loop, end, "a weight") for end in [0, *cum_weights])
             weights = [b - a for a, b in pairwise(ends)]
