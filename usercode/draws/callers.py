@@ -14,6 +14,7 @@ from inspect import getattr_static
 from types import FrameType
 from typing import Any, NamedTuple
 
+from teachcert.reference.protocol import Setting
 from teachcert.usercode.syntax import parent, running, scope_of
 
 _RELATIONS: dict[type, Any] = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.NotEq: operator.ne}
@@ -41,7 +42,7 @@ def uses_of_result() -> list[Use]:
         name = frame.f_code.co_name  # the wrapper of NumPy's methods knows which one it is
         frame, method = frame.f_back, frame.f_locals["name"] if name == "call" else name
     uses = []
-    for node, test in _occurrences(running(frame), method):
+    for node, test in _occurrences(drawing := running(frame), method):
         whole: ast.AST | None
         whole = call = _call_on(node)
         tests = [(_RELATIONS[type(test.ops[0])], test.comparators[0])] if test else []
@@ -50,6 +51,8 @@ def uses_of_result() -> list[Use]:
                 whole = parent(left)
                 tests += [(operator.ne, item) for item in dropped]
         filters = [(relation, value_of(frame, bound)) for relation, bound in tests]
+        if node is not drawing and not all(_stays(frame, bound) for _, bound in tests):
+            return []
         if call is None or any(type(bound) is not int for _, bound in filters):
             return []
         outer = (around := _call_on(call)) and value_of(frame, around.func)
@@ -127,6 +130,13 @@ def _call_on(node: ast.AST) -> ast.Call | None:
         case ast.Call(args=[argument], keywords=[]) as call if argument is node:
             return call
     return None
+
+
+def _stays(frame: FrameType, node: ast.AST) -> bool:
+    """Between a draw and its use, other code may change a field or an outer function's variable."""
+    if isinstance(node, ast.Attribute):
+        return type(value_of(frame, node.value)) is Setting
+    return getattr(node, "id", None) not in frame.f_code.co_freevars
 
 
 def value_of(frame: FrameType, node: ast.AST) -> Any:
