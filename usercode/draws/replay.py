@@ -4,13 +4,14 @@ The run keeps a log of all that the procedure does: its draws with their laws, w
 reports, how it ends, and the lines that it runs in between. A replay must give the same log.
 """
 
+import gc
 import linecache
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from traceback import walk_stack
-from types import FrameType, NoneType
+from types import CodeType, FrameType, NoneType
 from typing import Any
 
 from teachcert.reference.errors import TeacherError
@@ -44,6 +45,9 @@ class StandIn:
 class LoggedLoop(Loop):
     """What the generators need of a run, be it with stand-ins or on real values."""
 
+    elementwise = False
+    """Whether comparisons of draws are now parts of one call, on an array."""
+
     def __init__(self, body: Body, owner: object) -> None:
         super().__init__(partial(_logged, body), owner)
         self._log: list[Entry] = []
@@ -59,6 +63,10 @@ class LoggedLoop(Loop):
         self.event("draws")
         self.outcomes = 1
         self.at_draw()
+
+    def begin_comparison(self) -> None:
+        if not self.elementwise:
+            self.outcomes = 1
 
     def at_draw(self) -> None:
         """Called before each draw, where no state hides in a generator. It may `suspend`."""
@@ -85,8 +93,8 @@ class LoggedLoop(Loop):
         def on_call(frame: FrameType, *_: object) -> Any:
             # A cached function runs the first time only, and so does a module.
             if frame.f_back and frame.f_back.f_trace is on_line:
-                cached = hasattr(type(frame.f_globals.get(frame.f_code.co_name)), "cache_info")
-                return None if cached or is_library_namespace(frame.f_globals) else on_line
+                skipped = is_library_namespace(frame.f_globals) or _is_cached(frame.f_code)
+                return None if skipped else on_line
 
         for frame, _ in reversed([*walk_stack(sys._getframe())]):
             if not is_library_namespace(frame.f_globals):
@@ -100,8 +108,6 @@ class CheckedLoop(LoggedLoop):
 
     replaying = False
     """Whether the steps that it now takes were confirmed before."""
-    elementwise = False
-    """Whether comparisons of draws are now parts of one call, on an array."""
 
     def __init__(self, bodies: Callable[[], Body], owner: object) -> None:
         super().__init__(bodies(), owner)
@@ -114,10 +120,6 @@ class CheckedLoop(LoggedLoop):
             self._places = max(self._places, given.places)
             self._watch()
         return given
-
-    def begin_comparison(self) -> None:
-        if not self.elementwise:
-            self.outcomes = 1
 
     def draw_set(self, law: dict[int, Any], times: int, use: Use) -> frozenset[int] | None:
         """For a subclass that may know a shortcut for a sample which is only made into a set."""
@@ -145,11 +147,14 @@ class CheckedLoop(LoggedLoop):
         self.confirm()
         return reply
 
+    def at_end_of_replay(self) -> None:
+        """Called inside each replay, at the place where this run stands."""
+
     def confirm(self) -> None:
         """Play all so far on real values. Raises a `TeacherError` if anything comes out apart."""
         never_asked: Any = self  # the log has all the answers of chance
         for place in range(0 if self.replaying else self._places):
-            replay = _Replay(self.bodies(), self._log, self._real_answers(place))
+            replay = _Replay(self, self._real_answers(place))
             with suppress(_Confirmed):
                 replay.resume(self.wrong, never_asked)
 
@@ -167,9 +172,9 @@ class _Confirmed(BaseException):
 
 
 class _Replay(LoggedLoop):
-    def __init__(self, body: Body, expected: list[Entry], answers: list[Any]) -> None:
-        super().__init__(body, owner=self)
-        self._expected, self._answers, self._agreed = expected, iter(answers), 0
+    def __init__(self, run: CheckedLoop, answers: list[Any]) -> None:
+        super().__init__(run.bodies(), owner=self)
+        self._run, self._expected, self._answers, self._agreed = run, run._log, iter(answers), 0
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
         self.require_running()
@@ -179,6 +184,7 @@ class _Replay(LoggedLoop):
                 self.stop(self._difference())
             self._agreed += 1
         if self._agreed == len(self._expected):
+            self._run.at_end_of_replay()
             self.stop(_Confirmed())
         if self._expected[self._agreed][0] == "runs" and not self._tracers_before:
             self._trace()
@@ -201,6 +207,14 @@ class _Replay(LoggedLoop):
             f"With real values it then {real}\n"
             f"With stand-ins it {'does not' if ideal == real else ideal}"
         )
+
+
+@lru_cache(maxsize=4096)
+def _is_cached(code: CodeType) -> bool:
+    """Whether a `functools.cache` wraps it. Nothing leads from a frame to the cache that calls."""
+    kind = type(_is_cached)
+    wrapped = (one.__wrapped__ for one in gc.get_referrers(kind) if type(one) is kind)
+    return any(getattr(function, "__code__", None) == code for function in wrapped)
 
 
 def _line(path: str, number: int) -> str:

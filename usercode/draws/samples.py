@@ -208,17 +208,14 @@ def made(value: Any) -> Any:
     return value._array() if type(value) in (Selection, _Mask) else value
 
 
-def _passed_along(name: str) -> Callable[..., Any]:
-    def method(self: Deferred, *arguments: Any, **options: Any) -> Any:
-        return getattr(self._array(), name)(*arguments, **options)
-
-    return method
+def _passed_along(self: Deferred, name: str, /, *arguments: Any, **options: Any) -> Any:
+    return getattr(self._array(), name)(*arguments, **options)
 
 
 _OWN = {*vars(Deferred), "__new__", "__getattribute__", "__delattr__", "__class_getitem__"}
 for _name, _method in vars(np.ndarray).items():
     if _name.startswith("__") and _name not in _OWN and (callable(_method) or _method is None):
-        setattr(Deferred, _name, _method and _passed_along(_name))
+        setattr(Deferred, _name, _method and partialmethod(_passed_along, _name))
 
 
 class Selection(Deferred):

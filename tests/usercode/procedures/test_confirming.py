@@ -5,6 +5,7 @@ import random
 import sys
 from fractions import Fraction
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -119,8 +120,16 @@ def test_other_lines_are_a_difference_though_the_replies_agree():
     assert sys.gettrace() is tracer
 
 
-def test_a_cached_helper_may_run_only_the_first_time():
-    source = "@cache\ndef half():\n    return 0.5\nf = lambda rng: rng.random() < half()"
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "@cache\ndef half():\n    return 0.5",
+        "def slow():\n    return 0.5\nhalf = cache(slow)",
+        "class Table:\n    @cache\n    def look(self):\n        return 0.5\nhalf = Table().look",
+    ],
+)
+def test_a_cached_helper_may_run_only_the_first_time(helper):
+    source = f"{helper}\nf = lambda rng: rng.random() < half()"
     assert law(defined(source, {"cache": cache})["f"])[True] == Fraction(1, 2)
 
 
@@ -131,6 +140,48 @@ def test_a_range_that_holds_no_float_is_followed_and_hides_nothing_else():
     assert law(between)[True] == Fraction(0.1 + 0.2) - Fraction(0.3)
     with pytest.raises(TeacherError, match="do not confirm"):
         law(lambda rng: between(rng) and type(rng.random()) is float)
+
+
+@pytest.mark.parametrize("p", [1e-20, 1 - 2**-53])
+def test_an_array_of_draws_may_meet_a_range_that_holds_no_float(p):
+    assert law(lambda rng: bool((rng.random(2) < p).all()))[True] == Fraction(p) ** 2
+
+
+def test_weights_add_up_in_their_own_type_as_they_do_for_real():
+    def chosen(rng):
+        return rng.choices(range(3), np.array([False, True, True]))[0]
+
+    assert {chosen(random.Random(seed)) for seed in range(20)} == {1}
+    assert law(chosen, random.Random) == {1: 1}
+
+
+FILTERS = """
+def by_field(rng):
+    box = SimpleNamespace(end=1)
+    draws = rng.integers(3, size=2)
+    box.end += 2
+    return 2 in np.unique(draws[draws < box.end])
+
+def by_closure(rng):
+    end = 1
+
+    def widen():
+        nonlocal end
+        end += 2
+
+    def draw():
+        draws = rng.integers(3, size=2)
+        widen()
+        return 2 in np.unique(draws[draws < end])
+
+    return draw()
+"""
+
+
+@pytest.mark.parametrize("name", ["by_field", "by_closure"])
+def test_the_bound_of_a_filter_may_change_after_the_draw(name):
+    function = defined(FILTERS, {"np": np, "SimpleNamespace": SimpleNamespace})[name]
+    assert law(function)[True] == 1 - Fraction(2, 3) ** 2
 
 
 @pytest.mark.parametrize(
