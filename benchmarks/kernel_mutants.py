@@ -34,7 +34,10 @@ def profiled(test):
     """Its time, and the lines that it runs. The first call imports."""
     lines, start = lines_run(test, MODULES), time.process_time()
     test()
-    return time.process_time() - start, lines, test
+    seconds = time.process_time() - start
+    if "forgery" in test.func.__name__:  # these are slow, and are about the conditions alone
+        lines = {line for line in lines if line[0] == conditions.__file__}
+    return seconds, lines, test
 
 
 def first_to_fail(tests):
@@ -50,7 +53,8 @@ if __name__ == "__main__":
     with (HERE / "kernel_mutants.tsv").open(encoding="utf-8") as file:
         harmless = {line.rpartition("\t")[0] for line in file}
     path = HERE.parent / "tests" / "exact" / "kernel"
-    pytest.main([str(path), "-qqq", "--assert=plain", "--collect-only"], [found := Collector()])
+    options = "-qqq", "--assert=plain", "--collect-only", "-k", "not sampling"
+    pytest.main([str(path), *options], [found := Collector()])
     TESTS = sorted(map(profiled, found), key=lambda one: one[0])
     gc.freeze()  # or each fork would copy all that the collector visits
     every = [one for module in MODULES for one in mutants(module)]

@@ -137,7 +137,9 @@ class Mutant(NamedTuple):
             function = inspect.getattr_static(function, part)
         getattr(function, "cache_clear", list)()
         function = inspect.unwrap(getattr(function, "func", getattr(function, "fget", function)))
-        indented = self.source().replace("\n", "\n ")  # in a class, as `super()` needs
+        # A function that calls `super()` has the cell `__class__`, which its new code must keep.
+        source = self.source() + "\n    __class__" * bool(function.__closure__)
+        indented = source.replace("\n", "\n ")
         code = compile(f"class C:\n {indented}", self.module.__file__, "exec")
         for _ in range(2):
             code = [one for one in code.co_consts if isinstance(one, CodeType)][-1]

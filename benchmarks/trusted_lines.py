@@ -5,7 +5,8 @@
 Each command runs in a process of its own, on a small input. A line counts if it is code, in a
 function that was entered or outside all functions of a file that has one. `whole files` counts all
 the code of those files, which allows for other inputs. Blank lines, comments, docstrings and
-imports never count. What only searches, and is checked afterwards, is listed apart.
+imports never count. What only searches, and is checked afterwards, is not trusted. The explorer is
+among that, unless the kernel confirms a game only in part.
 """
 
 import ast
@@ -15,34 +16,36 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
+from random import Random
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 CLASS = EXAMPLES / "powerset_3.csv"
 OWN = "--teacher", f"{EXAMPLES / 'doubler_mended.py'}:Doubler"
 BASE = "--teacher", "base"
+LARGE = "large.hgr"
 COMMANDS = [
     ("", ["solve", CLASS, "--certificate", "optima.json"]),
-    ("verify, optima", ["verify", CLASS, "optima.json"]),
-    ("check, base", ["check", CLASS, *BASE]),
+    ("`verify`, optima", ["verify", CLASS, "optima.json"]),
+    ("`check`, `base`, whole", ["check", CLASS, *BASE]),
+    ("`check`, `base`, in part", ["check", LARGE, *BASE]),
     ("", ["check", CLASS, *BASE, "--certificate", "base.json"]),
-    ("verify, base", ["verify", CLASS, "base.json"]),
-    ("check, your teacher", ["check", CLASS, *OWN, "--claims-of", "base"]),
+    ("`verify`, `base`", ["verify", CLASS, "base.json"]),
+    ("`check`, your teacher, whole", ["check", CLASS, *OWN, "--claims-of", "base"]),
+    ("`check`, your teacher, in part", ["check", LARGE, *OWN, "--claims-of", "base"]),
     ("", ["check", CLASS, *OWN, "--claims-of", "base", "--certificate", "own.json"]),
-    ("verify, your teacher", ["verify", CLASS, "own.json", *OWN]),
-    ("sweep, base", ["sweep", *BASE, "--examples", "5"]),
-    ("", ["sweep", *BASE, "--examples", "5", "--certificate", "sweep.json"]),
-    ("verify, sweep", ["verify", "sweep.json"]),
+    ("`verify`, your teacher", ["verify", CLASS, "own.json", *OWN]),
+    ("`sweep`, by bounding, whole", ["sweep", *BASE, "--examples", "4", "--confirm", "whole"]),
 ]
 """Those with no name only write a file for the next."""
 
 # A module belongs to the first part that has a prefix of its name.
 PARTS = {
-    "searches": ("exact.explorer", "exact.cover", "checks.counterexamples"),
-    "kernels": ("exact.kernel", "exact.verify"),
-    "rules": ("exact.rules",),
-    "evidence": ("exact.evidence",),
+    "searches": ("exact.cover", "checks.counterexamples"),
+    "kernels": ("exact.kernel", "exact.terms", "exact.verify"),
+    "explorer": ("exact.explorer", "usercode.flow"),
+    "evidence": ("usercode",),
     "sweeps": ("checks.sweeps",),
-    "claims, judge, files": ("checks", "exact"),
+    "claims and files": ("checks", "exact"),
     "class, teacher, model": ("reference",),
     "printing": ("cli",),
 }
@@ -60,7 +63,8 @@ def report():
     ours = {getattr(m, "__file__", 0): n for n, m in sys.modules.items() if n[:10] == "teachcert."}
     codes = [code for code in entered if code.co_filename in ours]
     with open("entered.json", "w") as file:
-        json.dump([(ours[c.co_filename], c.co_filename, c.co_firstlineno) for c in codes], file)
+        places = [(c.co_filename, c.co_firstlineno, c.co_qualname) for c in codes]
+        json.dump([(ours[path], path, *rest) for path, *rest in places], file)
 
 atexit.register(report)
 sys.setprofile(note)
@@ -85,27 +89,30 @@ def counted(path, entered):
 
 
 def row(name, folder):
-    entered = defaultdict(set)
-    for module, path, line in json.loads(Path(folder, "entered.json").read_text()):
+    entered, in_part = defaultdict(set), False
+    for module, path, line, function in json.loads(Path(folder, "entered.json").read_text()):
         entered[module.removeprefix("teachcert."), path].add(line)
+        in_part |= function.startswith("_PartialKernel")
+    assert in_part == name.endswith("in part"), name
     run, whole = Counter(), Counter()
     for (module, path), lines in entered.items():
         part = next(part for part, prefixes in PARTS.items() if module.startswith(prefixes))
-        ran, everything = counted(path, lines)
-        run[part] += ran
-        whole[part] += everything
-    searches, *trusted = PARTS
+        if part != "explorer" or in_part:
+            ran, everything = counted(path, lines)
+            run[part] += ran
+            whole[part] += everything
+    _, *trusted = PARTS
     totals = (sum(lines[part] for part in trusted) for lines in (run, whole))
-    return [
-        name,
-        *(f"{count:,}" for count in (*map(run.__getitem__, trusted), *totals, run[searches])),
-    ]
+    return [name, *(f"{n:,}" if n else "" for n in (*map(run.__getitem__, trusted), *totals))]
 
 
 if __name__ == "__main__":
-    header = ["command", *list(PARTS)[1:], "trusted", "whole files", "searches"]
+    header = ["command", *list(PARTS)[1:], "total", "whole files"]
     print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     with tempfile.TemporaryDirectory() as folder:
+        masks = Random(0).sample(range(1, 1 << 8), 20)
+        rows = [" ".join(str(e + 1) for e in range(8) if mask >> e & 1) for mask in masks]
+        Path(folder, LARGE).write_text("\n".join(["p hs 8 20", *rows, ""]))
         for name, arguments in COMMANDS:
             start = ["-c", TRACED if name else "from teachcert.cli.main import main; main()"]
             subprocess.run(

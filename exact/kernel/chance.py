@@ -73,13 +73,16 @@ def _branches(
 
 def _answers(call: Call, most: float) -> list[tuple[Any, Any, Any]]:
     """Each possible answer, with the least and the most of its probability."""
-    method, first, *rest = call if len(call) > 1 else (*call, 0)
-    if method == "draws":
-        return _sets_seen(*draws_law(dict(enumerate(rest)), first), int(first), most)
-    law = coin_law(first) if method == "coin" else pick_law(dict(enumerate(call[1:])))
-    if isinstance(first, Interval):
-        low, high = mpq(first.low), mpq(first.high)
-        return [(True, low, high), (False, 1 - high, 1 - low)]
+    match call:
+        case "draws", times, *chances:
+            return _sets_seen(*draws_law(dict(enumerate(chances)), times), int(times), most)
+        case "coin", heads:
+            law = coin_law(heads)
+            if isinstance(heads, Interval):
+                low, high = mpq(heads.low), mpq(heads.high)
+                return [(True, low, high), (False, 1 - high, 1 - low)]
+        case _:
+            law = pick_law(dict(enumerate(call[1:])))
     return [(x, p := mpq(w, law.total), p) for x, w in zip(law.items, law.weights, strict=True)]
 
 

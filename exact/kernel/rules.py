@@ -144,7 +144,9 @@ class Rules:
             table = {e: row for e, row in table.items() if e in in_play}
             learner = live, self._last(mind), sent & in_play
         table = {e: row for e, row in table.items() if row}
-        key = state, frozenset(table.items()), learner, pending
+        by_errors = self.model.narrows and not self.model.sees_labels
+        in_hand = tuple(self.task.errors[h] for h in pending) if by_errors else pending
+        key = state, frozenset(table.items()), learner, in_hand
         return self._positions.setdefault(key, Position(state, table, mind, sent, pending))
 
     def _live(self, mind: int) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """Proofs for the kernel to doubt. benchmarks/kernel_mutants.py runs this folder's tests."""
 
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from math import inf
 
 from support import task_of
@@ -26,7 +26,8 @@ class Forged:
         return kernel_within(self.game, self, budget or Budget(), branches)
 
 
+@cache
 def explored(teacher, sets, model=None, **options):
     """Chains of `Again` are cut off early."""
-    limits = Limits(states=60)
+    limits = Limits(states=1000, seconds=inf)
     return explore(teacher, task_of(sets), model, width=Fraction(1, 2), limits=limits, **options)

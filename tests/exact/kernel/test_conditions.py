@@ -131,6 +131,7 @@ CASES = [
     (Waits(), "- 0 1", Tail("rounds", 3), None, 1),
     (SendsAll(), "- 0 12", Most("examples"), None, 3),
     (SendsAll(), "- 0 01", Most("examples", opening=0), None, 0),
+    (SendsAll(), "- 0 01", Most("examples", opening=3), None, 0),
     (SendsAll(), "- 0 01", Most("examples", opening=1), None, 1),
     (SendsAll(), "- 0 01", Most("examples", opening=2), None, 2),
     (SendsAll(), "- 0 01", Tail("examples", 1, opening=1), None, 0),
@@ -265,6 +266,15 @@ def test_a_rank_cannot_change_between_two_looks(step):
     kernel = with_value(Waits(), "- 0", 0, rank=lambda *_: next(ranks))
     with pytest.raises(ProofRejected, match="lowers no rank"):
         kernel.worst(ENDLESS)
+
+
+@pytest.mark.parametrize(("above", "truth"), [(-1, 1), (F(-1, 2), 1), (2, 0)])
+def test_a_tail_that_all_runs_pass_or_none_needs_no_values(above, truth):
+    def value(honest, fact, point):
+        return None if isinstance(fact.quantity, Tail) else honest(fact, point)
+
+    kernel = Forged(explored(Retries(), "- 0 1"), value=value).kernel()
+    assert kernel.worst(Tail("examples", above), from_below=True) == Worst(truth, truth)
 
 
 def test_a_lottery_counts_for_each_opening_that_it_can_give():

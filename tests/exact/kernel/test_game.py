@@ -11,17 +11,19 @@ import pytest
 from exact.kernel.forging import Forged, explored
 from support import task_of
 
-from teachcert.checks.learner_models import model_named
+from teachcert.checks.learner_models import model_named, one_learner
 from teachcert.exact.budget import Budget, LimitReached
-from teachcert.exact.explorer import ExpectedExamples, Most, Peak, Probability, explore
+from teachcert.exact.explorer import ExpectedExamples, Most, Probability, exploration, explore
 from teachcert.exact.kernel.chance import law_of
 from teachcert.exact.kernel.rules import Rules
 from teachcert.exact.terms.game import Game
-from teachcert.exact.terms.quantities import Measure
+from teachcert.exact.terms.worst import Worst
 from teachcert.reference import (
     Accept,
     Again,
+    Consistent,
     Fail,
+    HypothesisClass,
     InputError,
     Noisy,
     Offer,
@@ -114,7 +116,7 @@ def enumerated(teacher, sets, model):
 
 @pytest.mark.parametrize(("teacher", "sets", "model"), GAMES, ids=lambda one: str(one)[:12])
 def test_it_confirms_the_values_of_a_plain_enumeration(teacher, sets, model):
-    kernel = Forged(explore(teacher, task_of(sets), model_named(model, WorstCase()))).kernel()
+    kernel = Forged(explored(teacher, sets, model_named(model, WorstCase()))).kernel()
     for name, truth in enumerated(teacher, sets, model).items():
         worst = kernel.worst(QUANTITIES.get(name, Most(name)), from_below=True)
         assert worst.low == worst.high == truth, name
@@ -144,12 +146,6 @@ def test_a_smooth_learners_step_has_the_errors_of_its_last_answer_and_those_shar
     assert {e.answer[3:] for e in events if e.asked} == {(None, None), (3, 2), (3, 0), (2, 0)}
 
 
-def test_a_batch_counts_the_most_errors_that_were_sent():
-    measure = Measure("sent", lambda event: event.answer.errors_sent)
-    kernel = Forged(explored(Batches(2), "01 12", WorstCase())).kernel()
-    assert kernel.worst(Peak(measure), from_below=True).low == 1
-
-
 def rules_of(teacher, sets, model):
     game = Game.of(subject_of(teacher), task_of(sets), model, "off")
     return Rules(game, game.minds(), Budget().poll)
@@ -157,13 +153,6 @@ def rules_of(teacher, sets, model):
 
 def subject_of(teacher):
     return Subject(Source("teacher", lambda: teacher), lambda maker: maker())
-
-
-@pytest.mark.parametrize("model", [Smooth(0), Noisy(F(1, 4))], ids=str)
-def test_a_batch_needs_a_learner_that_can_give_one(model):
-    rules = rules_of(Batches(), "- 0", model)
-    with pytest.raises(InputError, match="cannot give a batch"):
-        list(rules.answers(rules.start))
 
 
 @dataclass(frozen=True)
@@ -178,6 +167,48 @@ class Moody:
 
     def answers(self):
         return [Offer(h, replace(self, mood=mood)) for h, mood in [(1, 2), (0, 1), (1, 1), (1, 2)]]
+
+
+@pytest.mark.parametrize(
+    "model", [Smooth(0), Noisy(F(1, 4)), as_model(lambda task: Moody(task, 1))], ids=str
+)
+def test_a_batch_needs_a_learner_that_can_give_one(model):
+    rules = rules_of(Batches(), "- 0", model)
+    with pytest.raises(InputError, match="cannot give a batch"):
+        list(rules.answers(rules.start))
+
+
+def test_a_batch_has_the_most_errors_sent_of_any_in_it():
+    rules = rules_of(Batches(2), "- 0", WorstCase())
+    later = replace(rules.start, sent=frozenset({0}))
+    events = [rules.branches(later, one, inf)[0].event for one in rules.answers(later)]
+    assert [event.answer.errors_sent for event in events] == [0, 1, 1]
+
+
+@pytest.mark.parametrize("model", ["worst-case", "ordered", "uniform", "smooth:1", "window:1"])
+def test_two_offers_in_hand_may_have_the_same_errors(model):
+    rows = [(0, 0), (1, 0), (2, 0), (2, 1)]
+    task = HypothesisClass.from_array(rows, names=list("tuvw")).task("t")
+    kernel = Forged(explore(Counts(), task, model_named(model, WorstCase()))).kernel()
+    truth = enumeration.figures(Counts(), rows, enumeration.LEARNERS[model])["mean"]
+    assert kernel.worst(ExpectedExamples(), from_below=True) == Worst(truth, truth)
+
+
+def test_a_learner_with_no_answer_ends_the_run():
+    events = Forged(explored(SendsFirst(), "0", Consistent())).kernel().events
+    assert {event.reply for event in events} == {"send", "exhausted"}
+
+
+def by_the_last_reply(view, chance):
+    """It offers the first hypothesis that is allowed, but the last after a round with a figure."""
+    return view.allowed[-1 if view.steps and view.steps[-1].figures else 0]
+
+
+def test_a_learner_of_a_users_hears_each_step():
+    model = one_learner(by_the_last_reply, "by_the_last_reply", WorstCase())
+    game = Game.of(subject_of(base(Setting(3, 2))), task_of("0 1 2 -"), model, "off")
+    kernel = Forged(exploration.explored(game, Budget())).kernel()
+    assert kernel.worst(Most("examples"), from_below=True) == Worst(1, 1)
 
 
 def test_the_minds_after_one_offer_are_numbered_as_they_first_come():
@@ -255,12 +286,25 @@ def test_a_reply_may_have_just_so_many_branches(teacher):
 
 @pytest.mark.parametrize(
     "teacher",
-    [Asks("draws", ((F(1, 64),) * 60, 60)), Asks("draws", ((F(1, 3),), 10**12))],
+    [Asks("draws", ((F(1, 64),) * 60, 60)), Asks("draws", ((F(1, 3**5000),), 10**4))],
     ids=["many sets", "long numbers"],
 )
 def test_a_law_that_is_out_of_reach_is_refused_at_once(teacher):
     with pytest.raises(LimitReached):
         law(teacher)
+
+
+@dataclass(frozen=True)
+class TossesForEver:
+    def respond(self, wrong, chance):
+        while chance.coin(F(1, 2)):
+            pass
+        return Accept()
+
+
+def test_a_reply_without_end_is_given_up():
+    with pytest.raises(LimitReached, match="more branches"):
+        law(TossesForEver(), most=20)
 
 
 def test_a_law_stops_when_time_runs_out():
