@@ -15,10 +15,10 @@ import numpy as np
 
 from teachcert.checks.learner_models import is_model_name
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import name_of
+from teachcert.checks.question import Question, name_of
 from teachcert.reference import InputError
 from teachcert.reference.arithmetic.numbers import exact_text, fraction
-from teachcert.reference.formats.files import read_bytes
+from teachcert.reference.formats.files import naming, read_bytes
 from teachcert.reference.formats.limits import Limit
 from teachcert.reference.learners import LEARNERS
 from teachcert.reference.models import Custom, LearnerModel
@@ -62,6 +62,17 @@ def stored_name(code: object) -> str:
         return str(code)
     ours = {name: entry.maker for name, entry in TEACHERS.items()} | dict(LEARNERS)
     return next((name for name in ours if ours[name] is code), f"<{name_of(code)}>")
+
+
+def stored_question(question: Question) -> dict[str, Any]:
+    """Its code by name, its parameters, and those of its claims that are text."""
+    roles = "teacher", "claims_of", "like", "model", "learner"
+    code = {role: getattr(question, role) for role in roles}
+    return {
+        **{role: None if one is None else stored_name(one) for role, one in code.items()},
+        "parameters": {name: stored_parameter(name, x) for name, x in question.parameters.items()},
+        "claims": [claim for claim in question.claims if isinstance(claim, str)],
+    }
 
 
 def named_again(stored: Any, path: AnyPath, **given: Any) -> dict[str, Any]:
@@ -108,12 +119,8 @@ def rational(text: object) -> Fraction:
 
 def read_document(path: AnyPath, format_name: str, version: int) -> dict[str, Any]:
     """A JSON object that names this format, in a version up to this one."""
-    try:
+    with naming(path):
         content = read_bytes(os.fspath(path), BYTES)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

@@ -33,7 +33,7 @@ def failures_reported() -> Iterator[None]:
     except BaseException as error:
         if isinstance(error, SystemExit) and _module_of(error).startswith("teachcert.cli."):
             raise  # a command's own status, and not a `sys.exit` in a user's code
-        from teachcert.cli.terminal import printable
+        from teachcert.reference.formats.names import printable
 
         status, message = _explained(error)
         with suppress(OSError):

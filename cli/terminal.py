@@ -16,6 +16,7 @@ from rich.text import Text
 from teachcert.cli.failures import is_closed_pipe
 from teachcert.cli.status import status_of
 from teachcert.reference import HypothesisClass, InputError
+from teachcert.reference.formats.names import printable
 from teachcert.reference.formats.records import plain
 
 VERDICT_STYLES = {
@@ -24,11 +25,6 @@ VERDICT_STYLES = {
     "violated": "bold red",
     "unknown": "yellow",
 }
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that a name cannot steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 @contextmanager

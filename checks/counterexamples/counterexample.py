@@ -4,17 +4,13 @@ from dataclasses import dataclass
 
 from teachcert.checks.claims.judging import digits_apart, value_text
 from teachcert.checks.claims.verdicts import Verdict
-from teachcert.checks.counterexamples.words import (
-    abridged,
-    class_lines,
-    mean_lines,
-    one_line,
-)
+from teachcert.checks.counterexamples.words import abridged, class_lines, mean_lines
 from teachcert.checks.question import Question
 from teachcert.exact.explorer import Most, Probability
 from teachcert.exact.terms.events import events_of
 from teachcert.exact.terms.quantities import amount_of
 from teachcert.reference import Task
+from teachcert.reference.formats.names import printable
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ class Counterexample:
         run = mean_lines(self.verdict) or (
             abridged(self.verdict.run.story()) if self.verdict.run else []
         )
-        return list(map(one_line, [*class_lines(self.task), *run, *self._what_broke()]))
+        return list(map(printable, [*class_lines(self.task), *run, *self._what_broke()]))
 
     def _what_broke(self) -> list[str]:
         verdict, run = self.verdict, self.verdict.run

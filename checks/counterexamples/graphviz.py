@@ -7,12 +7,12 @@ from teachcert.checks.counterexamples.words import (
     answer_text,
     names_of,
     offer_text,
-    one_line,
     probability_text,
     reply_text,
 )
 from teachcert.exact.explorer import Strategy
 from teachcert.reference import Task
+from teachcert.reference.formats.names import printable
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
 
@@ -66,5 +66,5 @@ def _graph(title: str, statements: Sequence[str]) -> str:
 def _label(*lines: str) -> str:
     """Graphviz reads escapes such as \\N and entities such as &lt; even between quotes."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
-    cut = (line[:MAX_LABEL] + "..." * (len(line) > MAX_LABEL) for line in map(one_line, lines))
+    cut = (line[:MAX_LABEL] + "..." * (len(line) > MAX_LABEL) for line in map(printable, lines))
     return '"' + "\\n".join(line.translate(escapes) for line in cut) + '"'

@@ -9,6 +9,7 @@ from teachcert.exact.explorer.strategy import Situation, Strategy
 from teachcert.exact.terms.quantities import ExpectedExamples
 from teachcert.reference import InputError, Task
 from teachcert.reference.arithmetic.numbers import short_text
+from teachcert.reference.formats.names import first_few
 from teachcert.reference.runs import Step
 from teachcert.reference.task import members
 
@@ -87,9 +88,7 @@ def class_lines(task: Task) -> list[str]:
 
 
 def names_of(task: Task, examples: Iterable[int]) -> str:
-    names = [task.examples[e] for e in examples]
-    more = f" and {len(names) - MAX_TOLD:,} more" if len(names) > MAX_TOLD else ""
-    return (", ".join(names[:MAX_TOLD]) or "nothing") + more
+    return first_few([task.examples[e] for e in examples], MAX_TOLD) or "nothing"
 
 
 def abridged(lines: Sequence[str]) -> Sequence[str]:
@@ -98,8 +97,3 @@ def abridged(lines: Sequence[str]) -> Sequence[str]:
         return lines
     half = MAX_STORY_LINES // 2
     return [*lines[:half], f"... {len(lines) - 2 * half:,} lines ...", *lines[-half:]]
-
-
-def one_line(text: str) -> str:
-    """With line breaks and control characters spelled out."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -8,6 +8,7 @@ from teachcert.checks.pruning import PruningReport
 from teachcert.cli.reports.key import say_key
 from teachcert.cli.terminal import VERDICT_STYLES, counted, say, show_table
 from teachcert.exact.optima import Optimum
+from teachcert.reference.formats.names import first_few
 from teachcert.reference.formats.records import fields_of
 
 MOST_ROWS, MOST_NAMES = 40, 12
@@ -76,7 +77,7 @@ def _row(report: PruningReport, optimum: Optimum | None) -> list[object]:
         len(report.kept[0]) if report.kept else "?",
         ts,
         "endless" if report.max_queries is None else queries,
-        _some(report.kept[0]) if report.kept else "",
+        first_few(report.kept[0], MOST_NAMES) if report.kept else "",
     ]
 
 
@@ -90,10 +91,5 @@ def _say_faults(reports: Sequence[PruningReport]) -> None:
                 say()
                 say(f"{claim.name} is violated with target {report.target}:", "bold red")
                 if claim.answers:
-                    say(f"  The learner answers {_some(claim.answers)}.")
+                    say(f"  The learner answers {first_few(claim.answers, MOST_NAMES)}.")
                 say(f"  Then {claim.fault}.")
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
-    return ", ".join(names[:MOST_NAMES]) + more

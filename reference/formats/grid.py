@@ -10,7 +10,7 @@ from teachcert.reference.errors import InputError
 from teachcert.reference.formats import layout
 from teachcert.reference.formats.cells import Row, Sheet, split
 from teachcert.reference.formats.labels import Codes, is_number, label_of, used
-from teachcert.reference.formats.names import heads_names, tidy
+from teachcert.reference.formats.names import first_few, heads_names, tidy
 
 MOST_TITLE_ROWS = 20
 
@@ -178,5 +178,4 @@ def _take_header(grid: Grid, sheet: Sheet, data_set: bool) -> None:
 def _skipped(numbers: Sequence[int], reason: str, what: str = "Line") -> list[str]:
     if len(numbers) < 2:
         return [f"{what} {number} was skipped as {reason}." for number in numbers]
-    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return [f"{what}s {', '.join(map(str, numbers[:5]))}{more} were skipped, each as {reason}."]
+    return [f"{what}s {first_few(list(map(str, numbers)), 5)} were skipped, each as {reason}."]

@@ -5,19 +5,20 @@ docs/sampling.md defines the format. This module knows its syntax, and nothing o
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple
 
 import gmpy2
+import msgspec
 
 from teachcert.reference.arithmetic.numbers import exact_text, fraction
 from teachcert.reference.errors import InputError
 from teachcert.reference.formats.files import decoded, naming, read_bytes
 from teachcert.reference.formats.limits import Limit
-from teachcert.reference.formats.names import quoted, tidy
+from teachcert.reference.formats.names import printable, quoted, tidy
 from teachcert.reference.runs import Ending, FigureItems, ReplyKind, Run
 
 FORMAT, VERSION = "teachcert-log", 1
@@ -27,12 +28,6 @@ LINES = Limit(2**22, "lines in a log")
 RUNS = Limit(1_000_000, "runs")
 DIGITS = Limit(10_000, "digits in a number")
 
-_FIRST_LINE = f'{{"format": "{FORMAT}", "version": {VERSION}}}'
-_HEADER_KEYS = ("format", "version", "target", "without_target", "runs")
-_HEADER_KEYS_OF_CLAIMS = ("teacher", "parameters", "model")
-_STEP_KEYS = ("offered", "sent", "reply", "figures")
-_REPLIES: Mapping[str, ReplyKind] = {reply: reply for reply in get_args(ReplyKind)}
-_ENDS: Mapping[str, Ending] = {"exhausted": "exhausted", "unfinished": "unfinished"}
 _NUMBER = re.compile(r"[0-9]+(/0*[1-9][0-9]*)?|[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 
 
@@ -70,6 +65,41 @@ class Log:
     """How many runs it announces and does not hold."""
 
 
+Name = str | int
+"""A number stands for the name that it spells, and never for a position."""
+Count = Annotated[float, msgspec.Meta(ge=1, le=RUNS.most, multiple_of=1)]
+"""Languages with one type of number write 1.0 for 1."""
+
+
+class _Versioned(msgspec.Struct):
+    version: Count
+
+
+class _HeaderLine(_Versioned, forbid_unknown_fields=True):
+    format: str
+    target: Name | None = None
+    without_target: bool | None = None
+    runs: Count | None = None
+    teacher: str | None = None
+    parameters: dict[str, Any] | None = None
+    model: str | None = None
+
+
+class _TargetLine(msgspec.Struct):
+    target: Name
+
+
+class _EndLine(msgspec.Struct, forbid_unknown_fields=True):
+    end: Literal["exhausted", "unfinished"]
+
+
+class _StepLine(msgspec.Struct, forbid_unknown_fields=True):
+    offered: Name | Annotated[list[Name], msgspec.Meta(min_length=1)]
+    sent: list[Name] | None = None
+    reply: ReplyKind | None = None
+    figures: dict[str, Any] | None = None
+
+
 def log_lines(header: Header, runs: Sequence[Run], planned: int | None = None) -> Iterator[str]:
     """The lines of a log. Its first line counts the runs, so that a cut cannot go unnoticed."""
     parameters = {name: _number_json(value) for name, value in header.parameters.items()}
@@ -91,7 +121,7 @@ def log_lines(header: Header, runs: Sequence[Run], planned: int | None = None) -
                 record["figures"] = {name: _number_json(value) for name, value in step.figures}
             yield _line(record)
         if run.ending not in ("accept", "fail"):
-            yield _line({"end": _ENDS.get(run.ending, "unfinished")})
+            yield _line({"end": "exhausted" if run.ending == "exhausted" else "unfinished"})
 
 
 def read_log(path: str) -> Log:
@@ -106,11 +136,11 @@ def parse_log(text: str, source: str = "the log") -> Log:
     """The runs in a log's text. One that the text breaks off is `unfinished`."""
     reader = _Reader(source)
     for reader.line, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if line.strip():
-            try:
+        try:
+            if line.strip():
                 reader.take(_record(line))
-            except InputError as error:
-                raise InputError(f"line {reader.line}: {error}") from None
+        except (InputError, msgspec.ValidationError, UnicodeError) as error:
+            raise InputError(f"line {reader.line}: {printable(str(error)[:200])}") from None
     if reader.log is None:
         raise InputError("the log is empty")
     reader.close_section()
@@ -126,20 +156,20 @@ class _Reader:
         self._to_come: int | None = None
 
     def take(self, record: dict[str, Any]) -> None:
-        record.pop("note", None)
-        if "format" in record:
-            self._header(record)
-        elif self.log is None:
-            raise InputError(f"a log must begin with {_FIRST_LINE}")
+        if record.get("format") == FORMAT:
+            if (version := msgspec.convert(record, _Versioned).version) != VERSION:
+                raise InputError(f"this release reads logs of version {VERSION}, not {version:g}")
+            self._header(msgspec.convert(record, _HeaderLine))
+        elif self.log is None or "format" in record:
+            raise InputError(f'a log must begin with {{"format": "{FORMAT}", "version": 1}}')
         elif "end" in record:
-            _only(record, ["end"])
-            self._end(_choice(record, "end", _ENDS))
+            self._end(msgspec.convert(record, _EndLine).end)
         elif record.keys() == {"target"}:
             if self._steps:
                 raise InputError('the target cannot change before the run has a "reply" or "end"')
-            self._target = _name(record["target"], "target")
+            self._target = _name(msgspec.convert(record, _TargetLine).target)
         elif record:
-            self._step(record)
+            self._step(msgspec.convert(record, _StepLine))
 
     def close_section(self) -> None:
         if self._steps:
@@ -147,46 +177,28 @@ class _Reader:
         if self.log and self._to_come:
             self.log.missing += self._to_come
 
-    def _header(self, record: dict[str, Any]) -> None:
+    def _header(self, line: _HeaderLine) -> None:
         """Logs may be joined end to end, so this need not be the first."""
-        if record["format"] != FORMAT or not (version := _whole(record, "version")):
-            raise InputError(f"a log must begin with {_FIRST_LINE}")
-        if version != VERSION:
-            raise InputError(f"this release reads logs of version {VERSION}, not {version}")
-        _only(record, _HEADER_KEYS + _HEADER_KEYS_OF_CLAIMS)
-        header = Header(
-            _typed(record, "without_target", bool, "true or false") or False,
-            _typed(record, "teacher", str, "a name"),
-            {n: int(x) if x.denominator == 1 else x for n, x in _amounts(record, "parameters")},
-            _typed(record, "model", str, "a name"),
-        )
+        parameters = {n: int(x) if x.denominator == 1 else x for n, x in _amounts(line.parameters)}
+        header = Header(bool(line.without_target), line.teacher, parameters, line.model)
         self.close_section()
         self.log = self.log or Log(self.source, header)
         if header != self.log.header:
             raise InputError("this header disagrees with the first one: audit the two parts apart")
-        self._target = None if record.get("target") is None else _name(record["target"], "target")
-        self._to_come = _whole(record, "runs")
-        if self._to_come is not None and not 1 <= self._to_come <= RUNS.most:
-            raise InputError(f'"runs" must be from 1 to {RUNS.most:,}')
+        self._target = None if line.target is None else _name(line.target)
+        self._to_come = None if line.runs is None else int(line.runs)
 
-    def _step(self, record: dict[str, Any]) -> None:
-        _only(record, _STEP_KEYS)
-        offered = record.get("offered")
-        if offered is None or offered == []:
-            raise InputError('"offered" is missing: it names the hypothesis of this step')
-        sent = _typed(record, "sent", list, "a list of examples")
-        reply: ReplyKind = "send"
-        if record.get("reply") is not None:
-            reply = _choice(record, "reply", _REPLIES)
-        if reply == "send" and sent is None:
+    def _step(self, line: _StepLine) -> None:
+        reply, figures = line.reply or "send", _amounts(line.figures)
+        if reply == "send" and line.sent is None:
             raise InputError('give "sent", a list of examples, or a "reply": accept, fail or again')
-        if reply != "send" and sent:
+        if reply != "send" and line.sent:
             raise InputError(f'a step whose reply is "{reply}" cannot send examples too')
-        figures = _amounts(record, "figures")
         if counted := {"examples", "rounds"}.intersection(dict(figures)):
             raise InputError(f'"{min(counted)}" is counted from the log, and cannot be a figure')
-        names = _names(offered if isinstance(offered, list) else [offered], "offered")
-        self._steps.append(LoggedStep(self.line, names, reply, _names(sent or (), "sent"), figures))
+        batch = line.offered if isinstance(line.offered, list) else [line.offered]
+        offered, sent = tuple(map(_name, batch)), tuple(map(_name, line.sent or ()))
+        self._steps.append(LoggedStep(self.line, offered, reply, sent, figures))
         if reply == "accept" or reply == "fail":
             self._end(reply)
 
@@ -216,6 +228,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=Decimal)
+"""Unlike msgspec's own, it sees a repeated key."""
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -233,55 +246,22 @@ def _record(line: str) -> dict[str, Any]:
         raise InputError("a number is too long, or lists are nested too deeply") from error
     if not isinstance(record, dict):
         raise InputError(advice)
-    return record
+    record.pop("note", None)
+    words = (key for key in ("reply", "end") if isinstance(record.get(key), str))
+    return record | {key: record[key].strip().lower() for key in words}
 
 
-def _only(record: Mapping[str, Any], keys: Sequence[str]) -> None:
-    for key in record:
-        if key not in keys:
-            raise InputError(f"{quoted(key)} is no key of this line, which takes {', '.join(keys)}")
-
-
-def _typed(record: Mapping[str, Any], key: str, kind: type, what: str) -> Any:
-    value = record.get(key)
-    if value is not None and type(value) is not kind:
-        raise InputError(f'"{key}" must be {what}')
-    return value
-
-
-def _whole(record: Mapping[str, Any], key: str) -> int | None:
-    """Languages with one type of number write 1.0 for 1."""
-    value = record.get(key)
-    if isinstance(value, Decimal) and 0 <= value < 2**53 and value == int(value):
-        return int(value)
-    whole: int | None = _typed(record, key, int, "a whole number, without quotes")
-    return whole
-
-
-def _choice(record: Mapping[str, Any], key: str, choices: Mapping[str, Any]) -> Any:
-    if not isinstance(value := record[key], str) or value.strip().lower() not in choices:
-        raise InputError(f'"{key}" must be one of {", ".join(choices)}')
-    return choices[value.strip().lower()]
-
-
-def _name(value: object, key: str) -> str:
-    """A number stands for the name that it spells, and never for a position."""
-    if type(value) not in (str, int):
-        raise InputError(f'"{key}" takes names, as they stand in the class file')
+def _name(value: Name) -> str:
     return tidy(str(value))
 
 
-def _names(values: Iterable[object], key: str) -> tuple[str, ...]:
-    return tuple(_name(value, key) for value in values)
-
-
-def _amounts(record: Mapping[str, Any], key: str) -> FigureItems:
+def _amounts(named: dict[str, Any] | None) -> FigureItems:
     amounts = []
-    for name, value in (_typed(record, key, dict, "an object of named numbers") or {}).items():
+    for name, value in (named or {}).items():
         text = str(value).strip() if type(value) in (int, str, Decimal) else ""
         DIGITS.check(len(text))
         if not name.isidentifier():
-            raise InputError(f'in "{key}", {quoted(name)} must be letters, digits and _ only')
+            raise InputError(f"the name {quoted(name)} must be letters, digits and _ only")
         if not _NUMBER.fullmatch(text):
             raise InputError(f'{quoted(name)} must be a number from 0 up, such as 2 or "7/6"')
         amounts.append(

@@ -50,6 +50,16 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that it is one line and steers nothing."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def first_few(words: Sequence[str], most: int) -> str:
+    """`a, b, c and 7 more`."""
+    return ", ".join(words[:most]) + f" and {len(words) - most:,} more" * (len(words) > most)
+
+
 def heads_names(heading: str) -> bool:
     """Whether a column with this heading holds names rather than labels."""
     return heading.casefold() in _HEADINGS or is_unnamed(heading)
