@@ -1,7 +1,6 @@
 """Telling a counterexample, and handing it over as a file, a test or a picture."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,6 @@ from teachcert.checks.counterexamples import (
     write_counterexample,
 )
 from teachcert.checks.counterexamples.files import counterexample_json
-from teachcert.cli.outputs import require_writable, source_file
 from teachcert.cli.reports.verdicts import say_story
 from teachcert.cli.terminal import counted, joined, say
 from teachcert.reference import InputError
@@ -27,15 +25,9 @@ class Exports:
     graph: str | None
 
     @staticmethod
-    def from_options(
-        options: dict[str, Any], *inputs: str | None, others: Iterable[str | None] = ()
-    ) -> "Exports":
-        """Pops its options. A path is refused before any work, so that none is lost.
-
-        `others` are the further files that the command will write.
-        """
+    def from_options(options: dict[str, Any]) -> "Exports":
+        """Pops its options."""
         exports = Exports(options.pop("save"), options.pop("pytest"), options.pop("graph"))
-        require_writable([*exports.files, *others], [*inputs, source_file(options.get("teacher"))])
         if exports.pytest in exports.files and os.path.isfile(exports.pytest):
             raise InputError(f"{exports.pytest} exists, and --pytest does not overwrite tests")
         return exports

@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
+import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -44,22 +46,92 @@ class Seconds(click.FloatRange):
         return seconds if seconds > 0 else self.fail(f"{value} is not a time.", param, ctx)
 
 
+@dataclass(frozen=True)
+class File(click.types.StringParamType):
+    """A file that the command uses. A bad output is refused before the work, so that a slip costs
+    neither the work nor an input."""
+
+    name: str = "file"
+    written: bool = False
+    file_in: Callable[[str], str] = str
+    """From the option's text. It gives nothing if that names no file."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if ctx is None or (not (path := self.file_in(value)) and value):
+            return value
+        final = os.path.realpath(path)
+        users = ctx.meta.setdefault("files", {}).setdefault(final, {})
+        users[param] = self.written
+        if self.written and path == "-":
+            fault = "it needs a file, as the report is on standard output"
+        elif self.written and (os.path.isdir(final) or not os.path.isdir(os.path.dirname(final))):
+            fault = "name a file in a folder that exists"
+        elif len(users) > 1 and any(users.values()):
+            fault = "this command uses that file for something else"
+        else:
+            return value
+        raise click.ClickException(f"cannot write {path}: {fault}")
+
+
+def _picture(path: str) -> str:
+    from teachcert.checks.drawing import check_format
+
+    check_format(path)
+    return path
+
+
+def _parameters(ctx: click.Context, _: click.Parameter, assignments: tuple[str, ...]) -> Any:
+    if not assignments:
+        return {}  # without the import, which `verify` may not need
+    from teachcert.checks.question import parse_parameters
+
+    return parse_parameters(assignments)
+
+
+def _number(ctx: click.Context, _: click.Parameter, text: str) -> Any:
+    from teachcert.checks.claims.expressions import parse_number
+
+    return parse_number(text)
+
+
 SECONDS = Seconds(min=0, min_open=True)
 COUNT = click.IntRange(min=1)
+INPUT, OUTPUT, PICTURE = File(), File(written=True), File(written=True, file_in=_picture)
+OUTPUT_OR_DASH = File(written=True, file_in=lambda path: "" if path == "-" else path)
+CODE = File("name", file_in=lambda name: name.rpartition(":")[0])
+"""A built-in name, or `FILE.py:NAME`."""
 
 
 def assignments(help: str) -> Decorator:
     """The option `--set`."""
-    return click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help=help)
+    return click.option(
+        "--set", "parameters", multiple=True, callback=_parameters, metavar="NAME=VALUE", help=help
+    )
+
+
+def time_limit(help: str, name: str = "time_limit", default: int | None = None) -> Decorator:
+    """The option `--time-limit`."""
+    return click.option("--time-limit", name, type=SECONDS, default=default, help=help)
+
+
+def limits_for(where: str, states: int, time: str) -> Decorator:
+    """The limits of an exploration. `where` they apply ends two helps, and `time` is the third."""
+    past = f"Give up past this many states{where}.  [default: {states}]"
+    grown = f"Give up after growing by this much{where}.  [default: 3500]"
+    return together(
+        click.option("--max-states", type=COUNT, help=past),
+        time_limit(time),
+        click.option("--max-memory", type=COUNT, metavar="MB", help=grown),
+    )
 
 
 def plot(what: str) -> Decorator:
     """The option `--plot`."""
-    return click.option("--plot", metavar="FILE", help=f"Draw {what} (.png, .svg or .pdf).")
+    return click.option("--plot", type=PICTURE, help=f"Draw {what} (.png, .svg or .pdf).")
 
 
 class_file = together(
-    click.argument("path", metavar="CLASS"),
+    click.argument("path", type=INPUT, metavar="CLASS"),
     click.option("--transpose", is_flag=True, help="The file has a hypothesis in each column."),
 )
 without_target = click.option(
@@ -70,21 +142,27 @@ targets = together(
     without_target,
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-csv = click.option("--csv", metavar="FILE", help="Write the results as a table, with exact values.")
+csv = click.option("--csv", type=OUTPUT, help="Write the results as a table, with exact values.")
 seed = click.option("--seed", type=int, default=0, help="Fixes every coin.")
 teacher = together(
     click.option(
         "--teacher",
         required=True,
-        metavar="NAME",
+        type=CODE,
         help="base, agno, err, nonrealizable, nonrealizable-agno, close, close-agno, rand, "
         "threshold, residual, or your own as FILE.py:NAME.",
     ),
     assignments("A parameter of the teacher, such as N=16 or alpha=1/4."),
 )
+stored_teacher = click.option(
+    "--teacher",
+    type=CODE,
+    help="Your own as FILE.py:NAME, or a reference teacher.  "
+    "[default: the reference teacher that the file names]",
+)
 model = click.option(
     "--model",
-    metavar="NAME",
+    type=CODE,
     help="The learners: worst-case, consistent, uniform, ordered, smooth, smooth:ALPHA, window:J, "
     "noisy:ETA, or your own model as FILE.py:NAME.  [default: the teacher's own]",
 )
@@ -98,6 +176,7 @@ claim = click.option(
 level = click.option(
     "--level",
     default="1e-6",
+    callback=_number,
     metavar="P",
     help="How often a test of a true claim may say violated.",
 )
@@ -105,7 +184,7 @@ claims = together(
     claim,
     click.option(
         "--claims-of",
-        metavar="NAME",
+        type=CODE,
         help="Borrow a reference teacher's claims, or those of FILE.py:NAME.",
     ),
     model,
@@ -113,28 +192,17 @@ claims = together(
 like = together(
     click.option(
         "--like",
-        metavar="NAME",
+        type=CODE,
         help="Require the law of replies of a reference teacher, or of FILE.py:NAME.",
     ),
     click.option(
         "--learner",
         "one_learner",
-        metavar="NAME",
+        type=CODE,
         help="Play only this deterministic learner: first, or your own as FILE.py:NAME.",
     ),
 )
-limits = together(
-    click.option(
-        "--max-states", type=COUNT, help="Give up past this many states.  [default: 3000000]"
-    ),
-    click.option("--time-limit", type=SECONDS, help="Give up after this long.  [default: 300]"),
-    click.option(
-        "--max-memory",
-        type=COUNT,
-        metavar="MB",
-        help="Give up after growing by this much.  [default: 3500]",
-    ),
-)
+limits = limits_for("", 3_000_000, "Give up after this long.  [default: 300]")
 symmetry = click.option(
     "--symmetry",
     type=click.Choice(["auto", "on", "off"]),
@@ -162,19 +230,20 @@ workers = together(
     click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler."),
 )
 certificate = click.option(
-    "--certificate", metavar="FILE", help="If all is proved, store the proof, for `verify`."
+    "--certificate", type=OUTPUT, help="If all is proved, store the proof, for `verify`."
 )
 resume = click.option(
-    "--resume", metavar="FILE", help="Keep finished work in this file, and go on from what it has."
+    "--resume", type=OUTPUT, help="Keep finished work in this file, and go on from what it has."
 )
 exports = together(
-    click.option("--save", metavar="FILE", help="Save a counterexample as JSON, for `replay`."),
+    click.option("--save", type=OUTPUT, help="Save a counterexample as JSON, for `replay`."),
     click.option(
         "--pytest",
         is_flag=False,
         flag_value="-",
+        type=OUTPUT_OR_DASH,
         metavar="[FILE]",
         help="Print a counterexample as a pytest function, or write that to a new file.",
     ),
-    click.option("--graph", metavar="FILE", help="Write the learner's strategy for Graphviz."),
+    click.option("--graph", type=OUTPUT, help="Write the learner's strategy for Graphviz."),
 )

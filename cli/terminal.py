@@ -4,8 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from typing import Any, NoReturn
+from contextlib import contextmanager
 
 import msgspec
 from rich import box
@@ -14,7 +13,6 @@ from rich.table import Table
 from rich.text import Text
 
 from teachcert.cli.failures import is_closed_pipe
-from teachcert.cli.status import status_of
 from teachcert.reference import HypothesisClass, InputError
 from teachcert.reference.formats.names import printable
 from teachcert.reference.formats.records import plain
@@ -80,31 +78,6 @@ def show_json(value: object) -> None:
         print(msgspec.json.format(json.dumps(plain(value))))  # json's own indenting is slow
 
 
-def finish(
-    found: Any,
-    show: Callable[[], object],
-    as_json: bool,
-    *,
-    read: tuple[str, HypothesisClass] | None = None,
-    csv: str | None = None,
-    exit_status: int | None = None,
-    **keys: object,
-) -> NoReturn:
-    """End a command: write its table, `show` it or print its JSON, and exit by its verdict.
-
-    `read` is the path of the class and the class. `keys` are added to the JSON.
-    """
-    if csv is not None:
-        found.to_csv(csv)
-    if as_json:
-        show_json(({"class": read[1]} if read else {}) | plain(found) | keys)
-    else:
-        if read:
-            say_what_was_read(*read)
-        show()
-    sys.exit(status_of(found.verdict) if exit_status is None else exit_status)
-
-
 def counted(count: int, one: str, many: str = "") -> str:
     """`1 example`, `2 examples`."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
@@ -143,11 +116,6 @@ def say_what_was_read(path: str, cls: HypothesisClass) -> None:
     )
     for note in cls.notes:
         say(f"Note: {note}")
-
-
-def prints_aside() -> AbstractContextManager[object]:
-    """Send what a user's code prints to standard error, so that it cannot spoil the JSON."""
-    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

@@ -160,7 +160,7 @@ def counterexample_json(counterexample: Counterexample) -> dict[str, Any]:
         target=task.target,
         examples=list(task.examples),
         hypotheses=list(task.names),
-        stored_run=run and _Run(list(map(_Step.of, run.steps)), run.ending, run.loop_start),
+        stored_run=_Run([*map(_Step.of, run.steps)], run.ending, run.loop_start) if run else None,
         story=counterexample.story(),
     )
     content = {"format": FORMAT, "version": VERSION, **plain(stored)}

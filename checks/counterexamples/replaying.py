@@ -14,6 +14,7 @@ from teachcert.checks.stored import AnyPath, named_again
 from teachcert.exact.budget import Budget, LimitReached, Limits
 from teachcert.reference import InputError, Run
 from teachcert.reference.chance.scripted import replayed
+from teachcert.reference.formats.records import Record
 from teachcert.reference.learners import Learner
 from teachcert.reference.protocol import TeacherMaker
 from teachcert.usercode.evidence.history import first_state
@@ -39,6 +40,10 @@ class Replay:
     def reproduced(self) -> bool:
         """Whether the stored claim still fails."""
         return self.counterexample is not None and self.counterexample.claim == self.stored.claim
+
+    def record(self) -> Record:
+        told = {"verdict": self.verdict, "claim": self.stored.claim, "reproduced": self.reproduced}
+        return told | {"departure": self.departure, "results": [self.result]}
 
 
 def replay(

@@ -26,19 +26,9 @@ from teachcert.cli import options
     "[default: the log's, or the teacher's]",
 )
 @options.level
-@click.option(
-    "--time-limit", "seconds", type=options.SECONDS, help="For the optima.  [default: 300]"
-)
+@options.time_limit("For the optima.  [default: 300]", "seconds")
 @options.as_json
-def command(
-    path: str,
-    transpose: bool,
-    logs: tuple[str, ...],
-    assignments: tuple[str, ...],
-    level: str,
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def command(logs: tuple[str, ...], **rest: Any) -> None:
     """Judge runs that a teacher in any language recorded.
 
     It checks that the learner was legal, holds the counts to the claims with the exact TS, and says
@@ -54,22 +44,14 @@ def command(
       teachcert audit examples/thresholds_8.csv examples/thresholds_8.jsonl --teacher base
     """
     from teachcert.checks.audit import audit
-    from teachcert.checks.claims.expressions import parse_number
-    from teachcert.checks.question import parse_parameters
-    from teachcert.cli import terminal
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.run import show_audits
-    from teachcert.reference import InputError, read_class
+    from teachcert.reference import InputError
 
-    if [path, *logs].count("-") > 1:
+    if [rest["path"], *logs].count("-") > 1:
         raise InputError("only one file can come from standard input")
-    cls = read_class(path, transpose=transpose)
-    with terminal.progress() as progress:
-        report = audit(
-            cls,
-            *logs,
-            parameters=parse_parameters(assignments),
-            level=parse_number(level),
-            progress=progress,
-            **rest,
-        )
-    terminal.finish(report, lambda: show_audits(report), as_json, read=(path, cls))
+    call = Invocation(rest)
+    cls = call.read_class()
+    with call.working() as keywords:
+        report = audit(cls, *logs, **keywords)
+    call.finish(report, lambda: show_audits(report))

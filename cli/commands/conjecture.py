@@ -25,7 +25,7 @@ from teachcert.cli import options
 @click.option("--all", "list_all", is_flag=True, help="List every counterexample.")
 @click.option("--table", is_flag=True, help="Count the classes by the dimensions that are named.")
 @click.option("--by", metavar="NAMES", help="Count them by these instead, such as RTD,VCD.")
-@click.option("--save", metavar="FILE", help="Save the counterexample as a class.")
+@click.option("--save", type=options.OUTPUT, help="Save the counterexample as a class.")
 @click.option(
     "--samples",
     type=int,
@@ -33,12 +33,12 @@ from teachcert.cli import options
     help="Classes for each of the two searches, for each m past 5.",
 )
 @options.seed
-@click.option("--time-limit", "seconds", type=options.SECONDS, help="Give up after this long.")
+@options.time_limit("Give up after this long.", "seconds")
 @options.workers
 @options.resume
 @options.csv
 @options.as_json
-def command(by: str | None, save: str | None, csv: str | None, as_json: bool, **rest: Any) -> None:
+def command(by: str | None, save: str | None, **rest: Any) -> None:
     """Settle a claim on every binary class with at most M examples.
 
     The claim may use TD, TS_min (the least TS), RTD, VCD, NCTD, m (the number of examples) and n
@@ -51,19 +51,16 @@ def command(by: str | None, save: str | None, csv: str | None, as_json: bool, **
       teachcert conjecture "TD <= 4" --where "VCD == 1" --examples 5 --table
     """
     from teachcert.checks.conjectures import conjecture
-    from teachcert.checks.parallel import workers
-    from teachcert.cli import terminal
-    from teachcert.cli.outputs import require_writable
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.conjecture import show_conjecture
     from teachcert.reference import InputError
 
-    require_writable([rest["resume"], save, csv], [])
     if save and save.lower().removesuffix(".gz").endswith(".hgr"):
         raise InputError("an .hgr file has no place for names and labels: save the class as CSV")
     rest["table"] = rest["table"] if by is None else options.names_in(by)
-    pool = workers(rest.pop("jobs"), rest.pop("scheduler"))
-    with pool as executor, terminal.progress() as progress:
-        result = conjecture(executor=executor, progress=progress, **rest)
+    call = Invocation(rest)
+    with call.working() as keywords:
+        result = conjecture(**keywords)
     if save is not None and result.counterexample:
         result.counterexample.save(save)
-    terminal.finish(result, lambda: show_conjecture(result, save, rest["seed"]), as_json, csv=csv)
+    call.finish(result, lambda: show_conjecture(result, save, rest["seed"]))

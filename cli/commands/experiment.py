@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from teachcert.cli import options
-from teachcert.cli.options import COUNT
+from teachcert.cli.options import COUNT, OUTPUT
 
 LEARNER = click.Choice(["forest", "lgbm"])
-OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 def _cores() -> int:
@@ -52,7 +51,7 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("path", metavar="FILE")
+@click.argument("path", type=options.INPUT, metavar="FILE")
 @click.option("--learner", type=LEARNER, default="forest")
 @click.option(
     "--trees",
@@ -71,17 +70,17 @@ def command() -> None:
     metavar="SHARE",
     help="Hold out this share of the rows, such as 0.3, and score the chosen rows on them.",
 )
-@click.option("--plot", type=OUTPUT, help="Draw accuracy against rows sent (.png, .svg, .pdf).")
+@options.plot("accuracy against rows sent")
 @click.option("--csv", "figures", type=OUTPUT, help="Write the report's figures as CSV.")
 @click.option("--curves", type=OUTPUT, help="Write every round of every run as CSV.")
 @click.option("--save-rows", type=OUTPUT, help="Write the rows that A_agno chose in its best run.")
 @running
 def dataset(
     path: str,
-    plot: Path | None,
-    figures: Path | None,
-    curves: Path | None,
-    save_rows: Path | None,
+    plot: str | None,
+    figures: str | None,
+    curves: str | None,
+    save_rows: str | None,
     as_json: bool,
     **rest: Any,
 ) -> None:
@@ -100,15 +99,10 @@ def dataset(
     Example:
       teachcert experiment dataset car.csv --runs 5 --validation 0.3 --save-rows few.csv
     """
-    from teachcert.checks.drawing import check_format
-    from teachcert.cli.outputs import require_writable
     from teachcert.cli.reports import experiment as reports
     from teachcert.cli.terminal import progress, show_json, source_name
     from teachcert.experiments import plots, read_dataset, teach_model
 
-    require_writable([plot, figures, curves, save_rows], [path])
-    if plot:
-        check_format(plot)
     reading = {name: rest.pop(name) for name in ("label", "ignore", "categorical", "first_rows")}
     data = read_dataset(path, **reading)
     if not as_json:
@@ -120,15 +114,15 @@ def dataset(
     else:
         reports.say_study(study, rest["seed"])
     if figures:
-        reports.write_csv(figures, study.shares())
+        reports.write_csv(Path(figures), study.shares())
     if curves:
-        reports.write_csv(curves, study.curves())
+        reports.write_csv(Path(curves), study.curves())
     if plot:
         plots.plot_studies({Path(path).name: study}, plot)
     if save_rows:
-        reports.write_csv(save_rows, study.chosen_rows().to_dict("records"))
+        reports.write_csv(Path(save_rows), study.chosen_rows().to_dict("records"))
         if not as_json:
-            reports.say_saved_rows(study, save_rows)
+            reports.say_saved_rows(study, Path(save_rows))
 
 
 @command.command()
@@ -188,12 +182,8 @@ def tables(
 @click.option(
     "--group", type=COUNT, metavar="N", default=6000, help="Hypotheses in each of the five groups."
 )
-@click.option(
-    "--time-limit",
-    "solver_seconds",
-    type=options.SECONDS,
-    default=10,
-    help="For the exact TS of one class with at most 200 examples.",
+@options.time_limit(
+    "For the exact TS of one class with at most 200 examples.", "solver_seconds", default=10
 )
 @running
 def pruning(sizes: tuple[int, ...], group: int, as_json: bool, **rest: Any) -> None:

@@ -14,10 +14,8 @@ from teachcert.cli.status import UNDECIDED
 @options.model
 @options.limits
 @options.symmetry
-@click.option("--output", required=True, metavar="FILE", help="Where to write the model.")
-def command(
-    path: str, transpose: bool, target: str | None, without_target: bool, output: str, **rest: Any
-) -> None:
+@click.option("--output", required=True, type=options.OUTPUT, help="Where to write the model.")
+def command(target: str | None, without_target: bool, output: str, **rest: Any) -> None:
     """Write the explored game for the Storm model checker.
 
     The file is in Storm's DRN format, with exact probabilities. Ask it for Pmax=? [F "fail"] and
@@ -29,22 +27,20 @@ def command(
     """
     from teachcert.checks.checker import Checker
     from teachcert.cli import terminal
-    from teachcert.cli.outputs import require_writable, source_file
-    from teachcert.cli.questions import limits_from, question_from
+    from teachcert.cli.invocation import Invocation
     from teachcert.exact.budget import Budget
     from teachcert.exact.explorer.drn import drn_lines
     from teachcert.exact.explorer.exploration import explored
-    from teachcert.reference import read_class
     from teachcert.reference.arithmetic.numbers import short_text
     from teachcert.reference.formats.output import replacing
     from teachcert.usercode.evidence.subject import until_settled
 
-    require_writable([output], [path, source_file(rest["teacher"])])
-    cls = read_class(path, transpose=transpose)
+    path, call = rest["path"], Invocation(rest)
+    cls = call.read_class()
     task = cls.task(target, without_target=without_target)
     with terminal.progress() as progress:
-        checker = Checker(question_from(rest), rest["symmetry"])
-        game, context = checker.game(task, Budget(limits_from(rest), progress))
+        checker = Checker(call.question(), rest["symmetry"])
+        game, context = checker.game(task, Budget(call.limits(), progress))
         exploration = until_settled(lambda: explored(game, context.budget))
     terminal.say_what_was_read(path, cls)
     if exploration.limit:

@@ -15,8 +15,13 @@ outputs = options.together(
 )
 
 
+def _file_in(family: str) -> str:
+    cover = family.startswith("lower-bound")
+    return family.removeprefix("lower-bound").strip() if cover else family.rpartition(":")[0]
+
+
 @click.command("growth")
-@click.argument("family")
+@click.argument("family", type=options.File(file_in=_file_in))
 @click.option("--sizes", required=True, metavar="16,64,256", help="The sizes of the class.")
 @contest(
     "A reference teacher or FILE.py:NAME. Repeat it.  [default: base]",
@@ -27,7 +32,7 @@ outputs = options.together(
 @click.option("--target", metavar="NAME", help="The target.  [default: the costliest]")
 @options.without_target
 @options.claims
-@click.option("--learner", metavar="NAME", help="Play only this learner, as `run` names it.")
+@click.option("--learner", type=options.CODE, help="Play only this learner, as `run` names it.")
 @outputs
 def command(family: str, sizes: str, **rest: Any) -> None:
     """Show how many examples teachers send as a class grows.
@@ -45,44 +50,29 @@ def command(family: str, sizes: str, **rest: Any) -> None:
     Example:
       teachcert growth chain --sizes 128,1024,4096 --teacher base --teacher threshold
     """
-    from teachcert.checks.question import parse_parameters
-    from teachcert.exact.budget import Limits
     from teachcert.reference import InputError
     from teachcert.usercode.loading import is_file_reference
 
     words = sizes.replace(",", " ").split()
     if not all(re.fullmatch("[1-9][0-9]{0,17}", word) for word in words):
         raise InputError("--sizes takes whole numbers from 1, such as 16,64,256")
-    rest["limits"] = Limits(rest.pop("max_states"), rest.pop("time_limit"))
-    rest["parameters"] = parse_parameters(rest.pop("assignments"))
     rest["teachers"] = rest["teachers"] or ["base"]
     as_named = is_file_reference(family) or family.startswith("lower-bound") or not family.strip()
-    inputs = [family.rpartition(":")[0], family.removeprefix("lower-bound").strip()]
     rest |= {"family": family if as_named else sized(family), "sizes": map(int, words)}
-    report(f"Family {family}.", inputs, **rest)
+    report(f"Family {family}.", **rest)
 
 
-def report(
-    title: str,
-    inputs: list[str],
-    csv: str | None,
-    plot: str | None,
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def report(title: str, plot: str | None, **rest: Any) -> None:
     """Carry out `growth` with these arguments, and end the command."""
     from teachcert.checks.growth import growth
-    from teachcert.checks.plots import check_format, plot_growth
-    from teachcert.cli import terminal
-    from teachcert.cli.outputs import require_writable, source_file
+    from teachcert.checks.plots import plot_growth
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.compare import show_growth
 
-    code = [*rest["teachers"], *map(rest.get, ("learner", "model", "claims_of"))]
-    require_writable([csv, plot], [*inputs, *map(source_file, code)])
-    if plot is not None:
-        check_format(plot)
-    with terminal.prints_aside(), terminal.progress() as progress:
-        found = growth(progress=progress, **rest)
+    call = Invocation(rest)
+    limits = call.limits()
+    with call.working() as keywords:
+        found = growth(limits=limits, **keywords)
     if plot is not None:
         plot_growth(found, plot)
-    terminal.finish(found, partial(show_growth, title, found), as_json, csv=csv)
+    call.finish(found, partial(show_growth, title, found))

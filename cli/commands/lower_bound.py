@@ -19,7 +19,7 @@ from teachcert.cli.commands.compare import contest
 )
 @click.option("--no-reference", is_flag=True, help="Leave the reference teachers out.")
 @options.as_json
-def command(path: str, depth: int | None, no_reference: bool, as_json: bool, **rest: Any) -> None:
+def command(path: str, depth: int | None, no_reference: bool, **rest: Any) -> None:
     """Find the best possible teacher on Appendix D's classes.
 
     Each line of COVER.hgr lists the sets that hold one item. The learner holds the class of one
@@ -31,15 +31,13 @@ def command(path: str, depth: int | None, no_reference: bool, as_json: bool, **r
     """
     from teachcert.checks.lower_bound import lower_bound
     from teachcert.checks.paper.catalog import TEACHERS
-    from teachcert.checks.question import parse_parameters
-    from teachcert.cli import terminal
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.lower_bound import show_lower_bound
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 
-    tree = Tree.from_cover(read_class(path), depth)
+    call, tree = Invocation(rest), Tree.from_cover(read_class(path), depth)
     teachers = [*(() if no_reference else TEACHERS), *rest.pop("teachers")]
-    with terminal.prints_aside(), terminal.progress() as progress:
-        parameters = parse_parameters(rest.pop("assignments"))
-        found = lower_bound(tree, teachers, parameters=parameters, progress=progress, **rest)
-    terminal.finish(found, lambda: show_lower_bound(path, found), as_json)
+    with call.working() as keywords:
+        found = lower_bound(tree, teachers, **keywords)
+    call.finish(found, lambda: show_lower_bound(path, found))

@@ -97,7 +97,9 @@ def _command(name: str) -> click.Command:
     about = inspect.cleandoc(make.__doc__ or "")
     text = f"{about}\n\n\b\nExample:\n  teachcert make {name} {EXAMPLES[name]}"
     output = options.together(
-        click.option("-o", "--output", default="-", metavar="FILE", help="Write to this file."),
+        click.option(
+            "-o", "--output", default="-", type=options.OUTPUT_OR_DASH, help="Write to this file."
+        ),
         click.option(
             "--format",
             type=click.Choice(["csv", "tsv", "hgr"]),
@@ -115,7 +117,7 @@ def _parameters(make: Callable[..., Any]) -> list[click.Parameter]:
     found: list[click.Parameter] = []
     for name, one in inspect.signature(make).parameters.items():
         if not found or one.default is one.empty:
-            found.append(click.Argument([name], type=str if name == "cover" else int))
+            found.append(click.Argument([name], type=options.INPUT if name == "cover" else int))
             continue
         kind = int if one.default is None else type(one.default)
         how: dict[str, Any] = {"default": one.default, "show_default": True, "help": OPTIONS[name]}
@@ -125,7 +127,6 @@ def _parameters(make: Callable[..., Any]) -> list[click.Parameter]:
 
 
 def _write(make: Callable[..., Any], output: str, format: str | None, **arguments: Any) -> None:
-    from teachcert.cli.outputs import require_writable
     from teachcert.cli.terminal import printing
     from teachcert.reference.writing import print_class, write_class
 
@@ -134,5 +135,4 @@ def _write(make: Callable[..., Any], output: str, format: str | None, **argument
         with printing():
             print_class(cls, sys.stdout, format=format)
     else:
-        require_writable([output], [arguments.get("cover")])
         write_class(make(**arguments), output, format=format)

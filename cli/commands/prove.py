@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 @click.command("prove")
 @click.argument("names", nargs=-1, metavar="[OBLIGATION]...")
 @click.option("--smtlib", metavar="FOLDER", help="Also write each question there, as SMT-LIB.")
-@click.option(
-    "--time-limit", type=options.SECONDS, default=30, show_default=True, help="For each question."
-)
+@options.time_limit("For each question.", default=30)
 @options.as_json
 def command(names: tuple[str, ...], smtlib: str | None, time_limit: float, as_json: bool) -> None:
     """Prove steps of the paper's proofs for all sizes, with z3.

@@ -1,6 +1,5 @@
 """`teachcert prune`: Section 4."""
 
-import sys
 from typing import Any
 
 import click
@@ -22,18 +21,7 @@ from teachcert.cli.status import status_of
 @click.option("--pruner", metavar="FILE.py:NAME", help="Your own.  [default: the paper's]")
 @options.limits
 @options.as_json
-def command(
-    path: str,
-    transpose: bool,
-    target: str | None,
-    without_target: bool,
-    examples: str | None,
-    sent_by: str | None,
-    seed: int,
-    pruner: str | None,
-    as_json: bool,
-    **limits: Any,
-) -> None:
+def command(examples: str | None, sent_by: str | None, pruner: str | None, **rest: Any) -> None:
     """Drop the examples that a teaching set does not need.
 
     The pruner only asks a memoryless learner. It is tried against every answer that such a learner
@@ -45,31 +33,30 @@ def command(
     """
     from teachcert.checks.claims.verdicts import overall
     from teachcert.checks.pruning import check_pruning, examples_sent
-    from teachcert.cli import terminal
-    from teachcert.cli.questions import limits_from
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports import prune as prune_report
     from teachcert.exact.budget import Budget
     from teachcert.exact.optima import teaching_size
-    from teachcert.reference import read_class
     from teachcert.reference.pruning import Prune
     from teachcert.usercode.evidence.source import Source
     from teachcert.usercode.loading import Program
 
     if examples is not None and sent_by:
         raise click.UsageError("give either --examples or --sent-by")
-    cls = read_class(path, transpose=transpose)
+    call = Invocation(rest)
+    cls, target, without_target = call.read_class(), rest["target"], rest["without_target"]
     given = None if examples is None else options.names_in(examples)
     targets = cls.targets if target is None else [target]
     results: list[prune_report.Result] = []
-    with terminal.prints_aside(), terminal.progress() as progress:
+    with call.working() as keywords:
         maker = Source("pruner", loader=Program(pruner)) if pruner else Prune
-        budget = Budget(limits_from(limits), progress)
+        budget = Budget(call.limits(), keywords["progress"])
         for name in targets:
             if results and not budget.seconds_left:
                 break
             budget.doing = f"target {name}"
             task = cls.task(name, without_target=without_target)
-            start = examples_sent(sent_by, task, seed) if sent_by else given
+            start = examples_sent(sent_by, task, rest["seed"]) if sent_by else given
             report = check_pruning(
                 cls, name, start, pruner=maker, without_target=without_target, budget=budget
             )
@@ -78,16 +65,9 @@ def command(
             results.append((report, None if task.k else teaching_size(task, time_limit=seconds)))
     skipped = len(targets) - len(results)
     verdict = overall((r.verdict for r, _ in results), "unknown" if skipped else "proved")
-    if as_json:
-        terminal.show_json(
-            {
-                "class": cls,
-                "verdict": verdict,
-                "targets_not_reached": skipped,
-                "results": [prune_report.result_json(*result) for result in results],
-            }
-        )
-    else:
-        terminal.say_what_was_read(path, cls)
-        prune_report.show_prunings(results, skipped, verdict)
-    sys.exit(status_of(verdict))
+    found = [prune_report.result_json(*result) for result in results]
+    call.finish(
+        {"verdict": verdict, "targets_not_reached": skipped, "results": found},
+        lambda: prune_report.show_prunings(results, skipped, verdict),
+        status_of(verdict),
+    )

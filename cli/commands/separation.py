@@ -28,10 +28,8 @@ PAIRS = "base/ordered rand/ordered close/near base/near close/far rand/uniform b
 
 
 @click.command("separation")
-@click.argument("path", metavar="[COVER.hgr]", required=False)
-@click.option(
-    "--depth", type=options.COUNT, default=10, show_default=True, help="The deepest tree."
-)
+@click.argument("path", type=options.INPUT, metavar="[COVER.hgr]", required=False)
+@click.option("--depth", type=options.COUNT, default=10, help="The deepest tree.")
 @runs
 @outputs
 def command(path: str | None, depth: int, **rest: Any) -> None:
@@ -46,7 +44,6 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
     """
     from teachcert.checks import Question
     from teachcert.checks.growth import TWO_SETS
-    from teachcert.exact.budget import Limits
     from teachcert.reference import read_class
     from teachcert.reference.tree import Tree
 
@@ -55,10 +52,9 @@ def command(path: str | None, depth: int, **rest: Any) -> None:
     report(
         "Teacher/learner. The smooth learner opens one error from the target (near), or at the "
         "root (far).",
-        [path or ""],
         family=tree.at_depth,
         sizes=range(tree.depth, tree.at_depth(depth).depth + 1),
         teachers={k: Question(t, **LEARNERS[one], sampled=True) for k, (t, one) in pairs.items()},
-        limits=Limits(states=3_500),
+        max_states=3_500,
         **rest,
     )

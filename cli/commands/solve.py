@@ -25,11 +25,13 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
     help="search (bit sets), lp or simplex (our branch and bound), maxsat (PySAT), ilp (HiGHS) or"
     " smt (z3). auto runs several in turns.",
 )
+@options.time_limit("Stop after this long in all, with bounds.")
 @click.option(
-    "--time-limit", type=options.SECONDS, help="Stop after this long in all, with bounds."
+    "--certificate", type=options.OUTPUT, help="Write a proof of each optimum, for `verify`."
 )
-@click.option("--certificate", metavar="FILE", help="Write a proof of each optimum, for `verify`.")
-@click.option("--vipr", metavar="FILE", help="Write the proof of one target's TS in VIPR format.")
+@click.option(
+    "--vipr", type=options.OUTPUT, help="Write the proof of one target's TS in VIPR format."
+)
 @click.option("--test", metavar="X,Y,...", help="Is this set teaching, minimal and minimum?")
 @click.option("--all-sets", is_flag=True, help="List every minimum teaching set.")
 @click.option(
@@ -41,7 +43,7 @@ ALIASES = {"bitset": "search", "pysat": "maxsat", "highs": "ilp", "z3": "smt"}
 )
 @options.csv
 @options.as_json
-def command(path: str, transpose: bool, csv: str | None, as_json: bool, **rest: Any) -> None:
+def command(certificate: str | None, vipr: str | None, test: str | None, **rest: Any) -> None:
     """Find a smallest teaching set for each target.
 
     Gives TS, or TS_k, CS and OPT with --without-target. Each optimum is marked as certified, or
@@ -51,26 +53,24 @@ def command(path: str, transpose: bool, csv: str | None, as_json: bool, **rest: 
     Example:
       teachcert make warmuth | teachcert solve - --certificate proof.json
     """
-    from teachcert.cli import terminal
-    from teachcert.cli.outputs import require_writable
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.solve import show_solved
     from teachcert.exact.certificate import write_certificate
     from teachcert.exact.solving import solve_class
     from teachcert.exact.vipr import write_vipr
-    from teachcert.reference import InputError, read_class
+    from teachcert.reference import InputError
 
-    started, cls = monotonic(), read_class(path, transpose=transpose)
-    certificate, vipr, test = (rest.pop(name) for name in ("certificate", "vipr", "test"))
+    started, call = monotonic(), Invocation(rest)
+    cls = call.read_class()
     if vipr is not None and rest["target"] is None and len(cls.targets) > 1:
         raise InputError("a VIPR file holds one problem: name its target with --target")
     outputs = [file for file in (certificate, vipr) if file is not None]
-    require_writable([*outputs, csv], [path])
     rest["given"] = None if test is None else _numbers(test, cls.examples)
     rest["engine"] = ALIASES.get(rest["engine"], rest["engine"])
     rest["most_sets"] = rest.pop("max_sets") * rest.pop("all_sets")
     rest["time_limit"] = rest["time_limit"] and rest["time_limit"] - (monotonic() - started)
-    with terminal.progress() as progress:
-        found = solve_class(cls, certify=bool(outputs) or "if cheap", progress=progress, **rest)
+    with call.working() as keywords:
+        found = solve_class(cls, certify=bool(outputs) or "if cheap", **keywords)
 
     written = outputs if found.complete else []
     if certificate is not None and written:
@@ -80,8 +80,7 @@ def command(path: str, transpose: bool, csv: str | None, as_json: bool, **rest: 
         write_vipr(vipr, task, found.results[0].optima["ts"])
     listed = all(one.listing in (None, "complete") for one in found.results)
     status = DONE if found.complete and listed else UNDECIDED
-    show, read = partial(show_solved, found, outputs), (path, cls)
-    terminal.finish(found, show, as_json, read=read, csv=csv, exit_status=status, written=written)
+    call.finish(found, partial(show_solved, found, outputs), status, written=written)
 
 
 def _numbers(text: str, examples: Sequence[str]) -> list[int]:

@@ -25,30 +25,14 @@ from teachcert.cli import options
     "--method",
     type=click.Choice(["auto", "enumeration", "bounding", "random"]),
     default="auto",
-    show_default=True,
     help="Check classes one by one, all at once, or by a search that proves nothing.",
 )
 @options.symmetry
 @options.confirm
-@click.option(
-    "--samples", type=int, default=100, show_default=True, help="Random classes for each m."
-)
+@click.option("--samples", type=int, default=100, help="Random classes for each m.")
 @options.seed
-@click.option(
-    "--max-states",
-    type=click.IntRange(min=1),
-    help="Give up past this many states on one class.  [default: 200000]",
-)
-@click.option(
-    "--time-limit",
-    type=options.SECONDS,
-    help="Give up after this long in all.  [default: 300 for each class]",
-)
-@click.option(
-    "--max-memory",
-    type=click.IntRange(min=1),
-    metavar="MB",
-    help="Give up after growing by this much on one class.  [default: 3500]",
+@options.limits_for(
+    " on one class", 200_000, "Give up after this long in all.  [default: 300 for each class]"
 )
 @options.workers
 @options.resume
@@ -57,15 +41,7 @@ from teachcert.cli import options
 @options.csv
 @options.plot("each claim's tightest class, and the maximum, against m")
 @options.as_json
-def command(
-    symmetry: Any,
-    jobs: int,
-    scheduler: str | None,
-    csv: str | None,
-    plot: str | None,
-    as_json: bool,
-    **rest: Any,
-) -> None:
+def command(plot: str | None, **rest: Any) -> None:
     """Check a teacher on every class with at most M examples.
 
     It stops at the smallest class that breaks a claim. Where it can, a few bounding classes settle
@@ -82,32 +58,17 @@ def command(
       teachcert sweep --teacher base --examples 3 --maximize expected_examples/TS
     """
     from teachcert.checks.counterexamples.graphviz import strategy_dot
-    from teachcert.checks.drawing import check_format
-    from teachcert.checks.parallel import workers
     from teachcert.checks.sweeps import sweep
     from teachcert.checks.sweeps.plots import plot_sweep
-    from teachcert.cli import terminal
     from teachcert.cli.exports import Exports, summary_json
-    from teachcert.cli.questions import limits_from, question_from
+    from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.sweep import learners_json, show_sweep, worst_learner
     from teachcert.reference.formats.output import write_text
 
-    exports = Exports.from_options(rest, rest["resume"], others=[csv, plot, rest["certificate"]])
-    seconds = rest["time_limit"]
-    if plot is not None:
-        check_format(plot)
-    with terminal.prints_aside():
-        question, limits = question_from(rest), limits_from(rest)
-        with workers(jobs, scheduler) as executor, terminal.progress() as progress:
-            swept = sweep(
-                question,
-                symmetry=symmetry,
-                limits=limits,
-                seconds=seconds,
-                executor=executor,
-                progress=progress,
-                **rest,
-            )
+    call, exports, seconds = Invocation(rest), Exports.from_options(rest), rest["time_limit"]
+    question, limits = call.question(), call.limits()
+    with call.working() as keywords:
+        swept = sweep(question, limits=limits, seconds=seconds, **keywords)
         exports.write(swept.counterexample)
         if exports.graph and not swept.counterexample and (learner := worst_learner(swept)):
             write_text(exports.graph, strategy_dot(learner.worst.strategy, learner.title))
@@ -115,5 +76,4 @@ def command(
     if plot is not None:
         plot_sweep(swept, plot, f"{question.teacher_name} against every {swept.model} learner")
     show = partial(show_sweep, question.teacher_name, swept, exports, rest)
-    keys = summary_json(swept.counterexample) | learners_json(swept)
-    terminal.finish(swept, show, as_json, csv=csv, **keys)
+    call.finish(swept, show, **summary_json(swept.counterexample), **learners_json(swept))

@@ -1,6 +1,7 @@
 """`teachcert verify`."""
 
 import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -15,12 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[CLASS] FILE")
 @click.option("--transpose", is_flag=True, help="The class has a hypothesis in each column.")
-@click.option(
-    "--teacher",
-    metavar="NAME",
-    help="For the proof of a verdict: your own as FILE.py:NAME, or a reference teacher.  "
-    "[default: the reference teacher that the file names]",
-)
+@options.stored_teacher
 @click.option("--target", metavar="NAME", help="Insist on a statement about this target.")
 @click.option("--without-target", is_flag=True, help="Insist that the target is taken out.")
 @options.assignments("Insist on this parameter of the teacher.  [default: as in the file]")
@@ -36,11 +32,8 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Accept a proof that takes a teacher's symmetry, or a solver's optimum, on its word.",
 )
-@click.option(
-    "--time-limit",
-    type=options.SECONDS,
-    help="Give up on a verdict's proof, or on one class of a sweep, after this long.  "
-    "[default: 300]",
+@options.time_limit(
+    "Give up on a verdict's proof, or on one class of a sweep, after this long.  [default: 300]"
 )
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Processes to use, for a sweep.")
 @options.as_json
@@ -94,18 +87,20 @@ def _verify_verdict(
 ) -> None:
     from teachcert.checks import ProofRejected, verify
     from teachcert.checks.parallel import workers
-    from teachcert.checks.question import parse_parameters
     from teachcert.checks.sweeps import verify_sweep
     from teachcert.cli import terminal
     from teachcert.cli.reports import verify as report
     from teachcert.exact.budget import Limits
 
     jobs = asked.pop("jobs") or 1
-    asked["parameters"] = parse_parameters(asked.pop("assignments"))
     asked["limits"] = Limits(seconds=asked.pop("time_limit") or Limits.seconds)
     read = {} if cls is None else {"class": cls}
     try:
-        with terminal.prints_aside(), workers(jobs) as executor, terminal.progress() as progress:
+        with (
+            redirect_stdout(sys.stderr),
+            workers(jobs) as executor,
+            terminal.progress() as progress,
+        ):
             if cls is None:
                 found: Any = verify_sweep(path, executor=executor, progress=progress, **asked)
             else:

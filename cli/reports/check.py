@@ -1,14 +1,18 @@
-"""What `check` prints for people."""
+"""What `check` and `replay` print for people."""
 
 from collections.abc import Callable, Sequence
 
 from teachcert.checks import Report, Result
 from teachcert.checks.claims.summary import claims_summary, standings
+from teachcert.checks.counterexamples import Replay
 from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import FIRST_LESSON
+from teachcert.cli.exports import Exports, say_counterexample
 from teachcert.cli.reports.verdicts import (
     caveats_text,
     cut_note,
+    epsilon_of,
+    exception_text,
     is_cut,
     learners_text,
     say_constants,
@@ -22,7 +26,7 @@ from teachcert.cli.reports.verdicts import (
     ts_text,
     worst_text,
 )
-from teachcert.cli.terminal import counted, say, show_table, targets_text
+from teachcert.cli.terminal import counted, say, show_table, source_name, targets_text
 
 
 def show_check(
@@ -102,4 +106,31 @@ def _conclusion(report: Report[Result], exception: str) -> str:
         + (f", with target {stopped.target}. " if len(results) > 1 else ". ")
         + (f"{counted(untried, 'target')} after it went untried. " if untried else "")
         + "`teachcert run` samples any teacher, on classes of any size."
+    )
+
+
+def show_replay(path: str, again: Replay, exports: Exports) -> None:
+    claim, result, found = again.stored.claim, again.result, again.counterexample
+    say(f"Read {source_name(path)}: {again.stored.teacher} violated {claim}.")
+    say(f"Teacher {again.question.teacher_name}, against {learners_text(result.model)}.")
+    if again.departure:
+        say(f"It leaves the recorded run: {again.departure}")
+    elif again.stored.run and claim != "like":
+        say("With the same coins, it gives the recorded replies.")
+    say_constants([result])
+    say()
+    show_claims([result], "worst")
+    say_symbols([result])
+    if found:
+        say_counterexample(f"{found.claim} is violated with", found)
+    if exports.files or exports.pytest:
+        exports.say_outcome(found)
+    exception = exception_text(epsilon_of([result]))
+    ending = {
+        "proved": f" on this class{exception}: {claim} no longer fails.",
+        "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",
+        "unknown": f": {result.limit}." if result.limit else ".",
+    }
+    say_verdict(
+        again.verdict, ending[again.verdict], exception, claims_summary(standings([result]))
     )
