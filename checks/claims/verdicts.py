@@ -21,9 +21,6 @@ if TYPE_CHECKING:
 
 Outcome = Literal["proved", "consistent", "violated", "unknown"]
 
-_NO_FIGURE = "the teacher reports no figure named"
-NOT_WITH_ZERO = ", and taking it as 0 does not prove the claim"
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -78,6 +75,10 @@ class LeftOut(NamedTuple):
     reason: str
 
 
+class Unreported(LeftOut):
+    """Left out for a figure that the teacher does not report, and not by a condition of its own."""
+
+
 def overall(outcomes: Iterable[Outcome], best: Outcome = "proved") -> Outcome:
     """The worst of several verdicts, and no better than `best`."""
     return min([best, *outcomes], key=("violated", "unknown", "consistent", "proved").index)
@@ -97,24 +98,27 @@ def judge_all(
     """
     verdicts, left_out = [], []
     for claim in claims:
-        title, verdict, reason = title_of(claim), None, None
+        title, verdict, reason, missing = title_of(claim), None, None, None
         try:
             if isinstance(claim, Formula):
-                reason = unreported(claim.quantities(context), reports)
+                missing = unreported(claim.quantities(context), reports)
                 verdict = judge_formula(claim)
             elif not (reason := claim.reason_to_leave_out(context)):
                 bounds = claim.bounds(context)
-                reason = unreported((bound.quantity for bound in bounds), reports)
+                missing = unreported((bound.quantity for bound in bounds), reports)
                 verdict = judge_bounds(claim, bounds)
         except LimitReached as reached:
-            verdict, reason = Verdict(*title, "unknown", detail=str(reached)), None
+            verdict, missing = Verdict(*title, "unknown", detail=str(reached)), None
         except UndefinedClaim as undefined:
-            reason = reason or str(undefined)
-        if reason:
-            left_out.append(LeftOut(title[0], reason))
+            reason = str(undefined)
+        if missing:
+            left_out.append(Unreported(title[0], missing))
             failing = ("violated", "unknown") if isinstance(claim, Formula) else ("violated",)
             if verdict and verdict.verdict in failing:
-                verdicts.append(Verdict(*title, "unknown", detail=reason + NOT_WITH_ZERO))
+                detail = f"{missing}, and taking it as 0 does not prove the claim"
+                verdicts.append(Verdict(*title, "unknown", detail=detail))
+        elif reason:
+            left_out.append(LeftOut(title[0], reason))
         elif verdict:
             verdicts.append(verdict)
     return verdicts, left_out
@@ -123,7 +127,7 @@ def judge_all(
 def unreported(quantities: Iterable[Quantity], reports: Callable[[str], bool]) -> str | None:
     """Names the first figure that they need and the teacher does not report."""
     missing = [name for name in map(figure_of, quantities) if name and not reports(name)]
-    return f"{_NO_FIGURE} {missing[0]}" if missing else None
+    return f"the teacher reports no figure named {missing[0]}" if missing else None
 
 
 def title_of(claim: Claim | Formula) -> tuple[str, str, str]:
@@ -138,14 +142,11 @@ def require_own_claims_judged(
 ) -> None:
     """A user's claim that was left out everywhere is a mistake, and must not pass in silence."""
     done = set(judged)
-    own = {name for name, _, source in map(title_of, claims) if source == SOURCE} - done
-    in_python = {
-        claim.name for claim in claims if isinstance(claim, Claim) and claim.is_users
-    } - done
-    for name, reason in left_out:
-        if name in in_python and reason.startswith(_NO_FIGURE):  # and not by its own precondition
-            raise InputError(f"cannot judge {name!r}: {reason}.")
-        if name in own:
-            if name in reason:
-                raise InputError(reason)
-            raise InputError(f"cannot judge {name!r}: {reason}. A claim may use {KNOWN_NAMES}.")
+    in_python = {claim.name for claim in claims if isinstance(claim, Claim) and claim.is_users}
+    as_text = {name for name, _, source in map(title_of, claims) if source == SOURCE} - in_python
+    for one in (one for one in left_out if one.name not in done):
+        if isinstance(one, Unreported) and one.name in as_text | in_python:
+            hint = f" A claim may use {KNOWN_NAMES}." * (one.name in as_text)
+            raise InputError(f"cannot judge {one.name!r}: {one.reason}.{hint}")
+        if one.name in as_text:  # it has no value, and the reason quotes it
+            raise InputError(one.reason)

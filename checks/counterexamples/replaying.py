@@ -91,7 +91,7 @@ def _departure(teacher: Subject, run: Run, budget: Budget) -> str | None:
                     return f"reply {len(states)} now reads: {now}"
                 states.append(state)
     except (InputError, LimitReached) as error:
-        return f"at reply {len(states)}, {str(error).splitlines()[0].rstrip(':')}."
+        return f"at reply {len(states)}, {getattr(error, 'gist', error)}."
     if len(states) <= len(run.steps):
         return f"it stops after reply {len(states) - 1}."
     if run.loop_start is not None and states[-1] != states[run.loop_start]:

@@ -220,7 +220,7 @@ class _Judge:
             reason = "it depends on more of the class than m, n, TS and the most errors"
             return Goal(name, case, reason, hopeless=True)
         if not verdicts:
-            self.tallies[name].leave_out(left_out[0].reason)
+            self.tallies[name].leave_out(left_out[0])
         elif (verdict := verdicts[0]).verdict == "proved":
             vacuous = verdict.vacuous or not rivals
             self.tallies[name].count(replace(verdict, vacuous=vacuous), case.m, case)

@@ -49,8 +49,8 @@ class Classes:
             except InputError as error:
                 raise type(error)(f"{error}\nThat was {where}.") from error
             found.add(replace(more, limit=more.limit and f"{where}, {more.limit}"))
-            for name, reason in result.left_out:
-                found.tallies[name].leave_out(reason)
+            for why in result.left_out:
+                found.tallies[why.name].leave_out(why)
             for verdict in result.claims:
                 if verdict.verdict == "unknown":
                     found.undecided.setdefault(verdict.name, f"{where}: {verdict.detail}")

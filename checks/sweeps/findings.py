@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from teachcert.checks.certificates.files import SweptClass
-from teachcert.checks.claims.verdicts import Verdict
+from teachcert.checks.claims.verdicts import LeftOut, Unreported, Verdict
 from teachcert.checks.sweeps.assignment import Assignment, Finding
 from teachcert.checks.sweeps.cases import Case
 from teachcert.checks.sweeps.families import Family, error_sets_text, simplicity
@@ -75,6 +75,8 @@ class Tally:
     left_out: int = 0
     reason: str = ""
     """Why it was first left out."""
+    unreported: bool = field(default=False, repr=False)
+    """Whether that was for a figure that the teacher does not report."""
     epsilon: Fraction = Fraction(0)
     tightest: Margin | None = field(default=None, repr=False)
     """The first place where the worst case is the greatest share of the bound."""
@@ -97,9 +99,14 @@ class Tally:
     def record(self) -> Record:
         return fields_of(self, "closest", "tightest", without=["reason"])
 
-    def leave_out(self, reason: str, times: int = 1) -> None:
+    @property
+    def why(self) -> LeftOut:
+        return (Unreported if self.unreported else LeftOut)(self.name, self.reason)
+
+    def leave_out(self, why: LeftOut, times: int = 1) -> None:
         self.left_out += times
-        self.reason = self.reason or reason
+        if not self.reason:
+            self.reason, self.unreported = why.reason, isinstance(why, Unreported)
 
     def count(self, verdict: Verdict, m: int, where: Iterable[tuple[int, ...]] | Case) -> None:
         """Add the verdict on a class's error sets, or on a case."""
@@ -124,7 +131,7 @@ class Tally:
         self.vacuous_classes += later.vacuous_classes
         self.cases += later.cases
         self.vacuous_cases += later.vacuous_cases
-        self.leave_out(later.reason, later.left_out)
+        self.leave_out(later.why, later.left_out)
         self.epsilon = max(self.epsilon, later.epsilon)
         self._tighten(later.tightest)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from teachcert.checks.certificates.asking import asked_of
 from teachcert.checks.certificates.files import SizeProof, write_sweep
 from teachcert.checks.claims.claim import Claim
-from teachcert.checks.claims.verdicts import LeftOut, Outcome, overall, require_own_claims_judged
+from teachcert.checks.claims.verdicts import Outcome, overall, require_own_claims_judged
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.checks.sweeps.assignment import Assignment, forget_checker
@@ -159,7 +159,7 @@ def summed_up(sweeper: Sweeper, sizes: Sequence[Size]) -> Sweep:
         require_own_claims_judged(
             assignment.question.all_claims,
             (name for name, tally in tallies.items() if tally.judged),
-            (LeftOut(name, tally.reason) for name, tally in tallies.items() if tally.left_out),
+            (tally.why for tally in tallies.values() if tally.left_out),
         )
     return Sweep(
         overall(size.verdict for size in sizes),

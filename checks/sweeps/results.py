@@ -7,7 +7,7 @@ from math import inf
 from typing import TYPE_CHECKING, Literal
 
 from teachcert.checks.claims.summary import Standing, claims_summary
-from teachcert.checks.claims.verdicts import LeftOut, Outcome
+from teachcert.checks.claims.verdicts import Outcome
 from teachcert.checks.findings import IF_SYMMETRIC
 from teachcert.checks.frames import worst_figure
 from teachcert.checks.question import FIRST_LESSON
@@ -176,7 +176,7 @@ class Sweep(Tabular):
             | {"verdict": verdict, "vacuous": self.tallies[name].vacuous and verdict == "proved"}
             for name, verdict in self.verdicts.items()
         ]
-        left_out = [LeftOut(n, t.reason) for n, t in self.tallies.items() if n not in self.verdicts]
+        left_out = [t.why for n, t in self.tallies.items() if n not in self.verdicts]
         more = "classes", "confirmed", "every_N", "condition", "by_history", "epsilon", "maxima"
         how = {"method": self.sizes[-1].method, "model": str(self.model)}
         return fields_of(self, *more) | how | {"claims": claims, "left_out": left_out}

@@ -90,7 +90,7 @@ def split(lines: Sequence[str], *, limited: bool) -> Sheet:
     sheet = Sheet(texts.texts)
     separator = _separator(lines, sheet.notes)
     gaps = [line.count(separator) for line in lines]
-    widest = max(gaps)
+    widest, joined = max(gaps), False
     if limited:
         limits.EXAMPLES.check(widest)
         limits.CELLS.check(sum(gaps) - widest)
@@ -100,7 +100,8 @@ def split(lines: Sequence[str], *, limited: bool) -> Sheet:
             cells.pop()
         if not cells:
             continue
-        if last > first and not any(note.startswith("Quotes") for note in sheet.notes):
+        if last > first and not joined:
+            joined = True
             sheet.notes.append(f"Quotes join lines {first} to {last} into one row.")
         if separator == " " and cells[0] == "#":
             sheet.comments[first] = cells[1:]

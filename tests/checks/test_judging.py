@@ -1,10 +1,12 @@
 """What a verdict carries: the probability that it excepts, its slack, and its reasons."""
 
+from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
 from support import class_of, cli
 
+from teachcert import Bound, Claim, Most, sweep
 from teachcert.checks import check
 from teachcert.reference import InputError
 
@@ -85,3 +87,17 @@ def test_a_claim_is_not_vacuous_for_holding_at_the_least_count():
 def test_a_misspelt_name_gets_the_list_of_names():
     with pytest.raises(InputError, match="A claim may use fail_probability"):
         judged("base", "max_exampels <= 2")
+
+
+@pytest.mark.parametrize("sweeping", [False, True])
+def test_a_precondition_that_reads_like_a_missing_figure_is_still_a_precondition(sweeping):
+    def asked(claim):
+        if sweeping:
+            return sweep("base", 2, claims=[claim], method="enumeration")
+        return check("base", [[0], [1]], claims=[claim])
+
+    absent = Claim("mine", "none", "here", lambda context: [Bound(Most("absent"), 0)])
+    with pytest.raises(InputError, match="'mine': the teacher reports no figure named absent"):
+        asked(absent)
+    excused = replace(absent, preconditions=[lambda _: "the teacher reports no figure named x"])
+    assert asked(excused).verdict == "proved"
