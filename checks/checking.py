@@ -13,11 +13,7 @@ from teachcert.checks.certificates.asking import asked_of
 from teachcert.checks.certificates.files import write_check
 from teachcert.checks.checker import Checker, unfinished
 from teachcert.checks.claims.claim import Claim
-from teachcert.checks.findings import (
-    Report,
-    Result,
-    reported,
-)
+from teachcert.checks.findings import Report, Result, reported
 from teachcert.checks.parallel import in_order
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath

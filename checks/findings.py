@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, Generic, Literal, TypeVar
 
 from teachcert.checks.claims.context import Context
+from teachcert.checks.claims.formulas import WORST_CASES
 from teachcert.checks.claims.summary import claims_summary, standings
 from teachcert.checks.claims.verdicts import (
     LeftOut,
@@ -111,14 +112,18 @@ class Result(Findings):
         """What "proved" is conditional on."""
         return None if self.symmetry_tests is None else IF_SYMMETRIC
 
+    @property
+    def worsts(self) -> dict[str, Worst]:
+        """The four worst cases that every teacher has, by the names that a claim gives them."""
+        return {name: getattr(self, name) for name in WORST_CASES}
+
     def record(self) -> Record:
         most = {"max_examples": self.max_examples.low, "max_rounds": self.max_rounds.low}
         counts = {name: None if self.limit or n == inf else int(n) for name, n in most.items()}
         return super().record() | counts | {"condition": self.condition}
 
     def columns(self) -> Row:
-        names = "fail_probability", "expected_examples", "max_examples", "max_rounds"
-        worsts = {name: worst_figure(getattr(self, name), bool(self.limit)) for name in names}
+        worsts = {name: worst_figure(one, bool(self.limit)) for name, one in self.worsts.items()}
         return {**super().columns(), **worsts}
 
     def _claim_rows(self) -> list[Row]:

@@ -1,5 +1,6 @@
 """What a verdict has shown, in a sentence: how many claims held, and which were no evidence."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
@@ -28,21 +29,18 @@ class Judged(Protocol):
     def left_out(self) -> Sequence[LeftOut]: ...
 
 
-def standings(targets: Iterable[Judged]) -> list[Standing]:
+def standings(targets: Sequence[Judged]) -> list[Standing]:
     verdicts: dict[str, list[Verdict]] = {}
-    left_out: dict[str, int] = {}
-    for target in targets:
-        for verdict in target.claims:
-            verdicts.setdefault(verdict.name, []).append(verdict)
-        for name, _ in target.left_out:
-            left_out[name] = left_out.get(name, 0) + 1
+    left_out = Counter(name for target in targets for name, _ in target.left_out)
+    for verdict in (verdict for target in targets for verdict in target.claims):
+        verdicts.setdefault(verdict.name, []).append(verdict)
     return [
         Standing(
             name,
             overall(one.verdict for one in found) if found else "left out",
             len(found),
             sum(one.vacuous for one in found),
-            left_out.get(name, 0),
+            left_out[name],
         )
         for name, found in (verdicts | {n: verdicts.get(n, []) for n in left_out}).items()
     ]

@@ -96,7 +96,7 @@ def judge_all(
     A figure that is not reported is 0, or is misspelt. A claim about it is left out, and is also
     unknown if it fails with 0.
     """
-    verdicts, left_out = [], []
+    verdicts, left_out = [], list[LeftOut]()
     for claim in claims:
         title, verdict, reason, missing = title_of(claim), None, None, None
         try:

@@ -45,7 +45,7 @@ def command(worst: str | None, no_shrink: bool, **rest: Any) -> None:
     from teachcert.cli.exports import Exports, say_certificate, say_counterexample, summary_json
     from teachcert.cli.invocation import Invocation
     from teachcert.cli.reports.check import show_check
-    from teachcert.cli.reports.learner import learner_json, say_learner, worst_learner
+    from teachcert.cli.reports.learner import say_learner, worst_learner
     from teachcert.cli.terminal import say
     from teachcert.reference.formats.output import write_text
 
@@ -80,7 +80,5 @@ def command(worst: str | None, no_shrink: bool, **rest: Any) -> None:
         if learner and graph:
             say(f"Wrote {graph}.")
 
-    keys = summary_json(small)
-    if learner:
-        keys["worst_learner"] = learner_json(learner)
+    keys: Any = summary_json(small) | ({"worst_learner": learner} if learner else {})
     call.finish(report, partial(show_check, question.teacher_name, report, say_more), **keys)

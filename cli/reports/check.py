@@ -9,10 +9,10 @@ from teachcert.checks.paper.catalog import TEACHERS
 from teachcert.checks.question import FIRST_LESSON
 from teachcert.cli.exports import Exports, say_counterexample
 from teachcert.cli.reports.verdicts import (
+    caveats,
     caveats_text,
     cut_note,
     epsilon_of,
-    exception_text,
     is_cut,
     learners_text,
     say_constants,
@@ -60,13 +60,7 @@ def _show_worst_cases(results: Sequence[Result]) -> None:
     groups: dict[tuple[str, ...], list[Result]] = {}
     for result in results:
         if result.states:
-            worsts = [
-                result.fail_probability,
-                result.expected_examples,
-                result.max_examples,
-                result.max_rounds,
-                *map(result.figures.get, figures),
-            ]
+            worsts = [*result.worsts.values(), *map(result.figures.get, figures)]
             texts = (worst_text(worst, is_cut(result)) if worst else "" for worst in worsts)
             groups.setdefault((ts_text(result), *texts, result.verdict), []).append(result)
     rows = [
@@ -125,7 +119,7 @@ def show_replay(path: str, again: Replay, exports: Exports) -> None:
         say_counterexample(f"{found.claim} is violated with", found)
     if exports.files or exports.pytest:
         exports.say_outcome(found)
-    exception = exception_text(epsilon_of([result]))
+    exception = caveats(epsilon_of([result]), result.condition, again.question.fresh)
     ending = {
         "proved": f" on this class{exception}: {claim} no longer fails.",
         "violated": ", as recorded." if again.reproduced else f", though not by {claim}.",

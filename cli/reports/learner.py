@@ -1,7 +1,6 @@
 """The learner that attains a worst case, for `check --worst`."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from teachcert.checks import Report, Result
 from teachcert.checks.counterexamples.words import learner_lines
@@ -9,6 +8,7 @@ from teachcert.cli.reports.verdicts import say_story, worst_text
 from teachcert.cli.terminal import counted, say
 from teachcert.exact.explorer import Worst
 from teachcert.reference import InputError
+from teachcert.reference.formats.records import Record, step_record
 from teachcert.reference.task import members
 
 MAX_LINES = 60
@@ -22,9 +22,23 @@ class WorstLearner:
 
     @property
     def title(self) -> str:
-        return f"With target {self.target}, a learner that attains {self.quantity} = " + worst_text(
-            self.worst
-        )
+        value = worst_text(self.worst)
+        return f"With target {self.target}, a learner that attains {self.quantity} = {value}"
+
+    def record(self) -> Record:
+        strategy = self.worst.strategy
+        situations = [
+            {
+                "sent": [strategy.task.examples[e] for e in members(situation.sent)],
+                "outcomes": [
+                    {**step_record(strategy.task, step), "probability": probability, "then": then}
+                    for probability, step, then in situation.outcomes
+                ],
+            }
+            for situation in strategy.situations
+        ]
+        told = {"situations": situations, "lumps": strategy.lumps, "run": strategy.run()}
+        return {"quantity": self.quantity, "target": self.target, "value": self.worst, **told}
 
 
 def worst_learner(report: Report[Result], quantity: str) -> WorstLearner | None:
@@ -48,41 +62,9 @@ def say_learner(learner: WorstLearner) -> None:
     say_story(strategy.run().story())
 
 
-def learner_json(learner: WorstLearner) -> dict[str, Any]:
-    strategy = learner.worst.strategy
-    task = strategy.task
-    situations = [
-        {
-            "sent": [task.examples[e] for e in members(situation.sent)],
-            "outcomes": [
-                {
-                    "offered": [task.names[h] for h in step.offered],
-                    "probability": probability,
-                    "reply": step.reply,
-                    "examples": [task.examples[e] for e in step.examples],
-                    "then": then,
-                }
-                for probability, step, then in situation.outcomes
-            ],
-        }
-        for situation in strategy.situations
-    ]
-    return {
-        "quantity": learner.quantity,
-        "target": learner.target,
-        "value": learner.worst,
-        "situations": situations,
-        "lumps": strategy.lumps,
-        "run": strategy.run(),
-    }
-
-
 def _worsts(result: Result) -> dict[str, Worst]:
     return {
-        "fail_probability": result.fail_probability,
-        "expected_examples": result.expected_examples,
-        "max_examples": result.max_examples,
-        "max_rounds": result.max_rounds,
+        **result.worsts,
         **{f"max_{name}": worst for name, worst in result.figures.items()},
         **{claim.name: claim.worst for claim in result.claims if claim.worst},
     }

@@ -7,19 +7,17 @@ from typing import Any
 from teachcert.checks.claims.formulas import SOURCE
 from teachcert.checks.counterexamples.words import class_lines
 from teachcert.checks.paper.catalog import TEACHERS
-from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps import Maximum, Size, Sweep, Tally
 from teachcert.checks.sweeps.families import MAX_PERMUTED, error_sets_text
 from teachcert.checks.sweeps.results import Precision
 from teachcert.cli.exports import Exports, say_certificate, say_counterexample
 from teachcert.cli.reports.key import say_key
-from teachcert.cli.reports.learner import WorstLearner, learner_json, say_learner
+from teachcert.cli.reports.learner import WorstLearner, say_learner
 from teachcert.cli.reports.verdicts import (
     CUT,
-    condition_text,
+    caveats,
     covered,
     cut_note,
-    exception_text,
     learners_text,
     say_how_explored,
     say_if_little_was_asked,
@@ -74,16 +72,13 @@ def show_sweep(teacher: str, swept: Sweep, exports: Exports, options: Mapping[st
     exports.say_outcome(found)
     say_certificate(options["certificate"], swept.verdict)
     _say_notes(swept, options["seed"])
-    exception = exception_text(swept.epsilon) + condition_text([swept.condition])
-    exception += f", {FIRST_LESSON}" * swept.fresh
+    exception = caveats(swept.epsilon, swept.condition, swept.fresh)
     say_verdict(swept.verdict, _conclusion(swept, exception), exception, swept.claims_summary())
 
 
 def learners_json(swept: Sweep) -> dict[str, Any]:
     """The maxima, each with its worst learner."""
-    learners = (learner and learner_json(learner) for learner in map(_learner, swept.maxima))
-    pairs = zip(swept.maxima, learners, strict=True)
-    return {"maxima": [fields_of(top) | {"worst_learner": learner} for top, learner in pairs]}
+    return {"maxima": [fields_of(top) | {"worst_learner": _learner(top)} for top in swept.maxima]}
 
 
 def worst_learner(swept: Sweep) -> WorstLearner | None:

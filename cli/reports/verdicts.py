@@ -289,11 +289,6 @@ def learners_text(model: LearnerModel) -> str:
     return f"every learner of {model}" if isinstance(model, Custom) else f"every {model} learner"
 
 
-def condition_text(conditions: Iterable[str | None]) -> str:
-    """What must follow "proved" if a symmetry was taken on the user's word."""
-    return next((f", {condition}" for condition in conditions if condition), "")
-
-
 def epsilon_of(results: Iterable[Findings]) -> Fraction:
     """The greatest probability that any of their claims excepts."""
     return max((c.epsilon for result in results for c in result.claims), default=Fraction(0))
@@ -304,10 +299,16 @@ def exception_text(epsilon: Fraction) -> str:
     return f", except with probability {short_text(epsilon, up=True)}" if epsilon else ""
 
 
-def caveats_text(results: Sequence[Findings]) -> str:
+def caveats(epsilon: Fraction, condition: str | None, fresh: bool) -> str:
     """All that must follow "proved"."""
-    condition = condition_text(getattr(result, "condition", None) for result in results)
-    return exception_text(epsilon_of(results)) + condition + f", {FIRST_LESSON}" * results[0].fresh
+    return (
+        exception_text(epsilon) + f", {condition}" * bool(condition) + f", {FIRST_LESSON}" * fresh
+    )
+
+
+def caveats_text(results: Sequence[Findings]) -> str:
+    conditions = filter(None, (getattr(result, "condition", None) for result in results))
+    return caveats(epsilon_of(results), next(conditions, None), results[0].fresh)
 
 
 def say_verdict(verdict: str, rest: str, exception: str = "", claims: str = "") -> None:

@@ -4,7 +4,6 @@ from fractions import Fraction
 from typing import Any
 
 from teachcert.checks.claims.summary import claims_summary, standings
-from teachcert.checks.question import FIRST_LESSON
 from teachcert.checks.sweeps import Tally
 from teachcert.checks.sweeps.certificates import VerifiedSweep
 from teachcert.checks.verifying import Verification
@@ -23,9 +22,7 @@ def show(found: Verification | VerifiedSweep, targets: int) -> None:
         _show_sweep(found) if isinstance(found, VerifiedSweep) else _show_targets(found, targets)
     )
     if getattr(found, "proved_afresh", False):
-        say(
-            "The file is of version 1, so its question was proved afresh, without its values."
-        )
+        say("The file is of version 1, so its question was proved afresh, without its values.")
     say()
     say(f"Verified: proved for {scope}", "green")
 
@@ -81,8 +78,8 @@ def _show_sweep(swept: VerifiedSweep) -> str:
     if swept.least_N is not None:
         N = "n" if swept.least_N == 1 else f"max(n, {swept.least_N})"
         scope += f", and every N from {N} to 2^m" if swept.every_N else f", with N = {N}"
-    scope += verdicts.exception_text(swept.epsilon) + verdicts.condition_text([swept.condition])
-    return f"{scope}{f', {FIRST_LESSON}' * swept.question.fresh}. {swept.claims_summary()}"
+    scope += verdicts.caveats(swept.epsilon, swept.condition, swept.question.fresh)
+    return f"{scope}. {swept.claims_summary()}"
 
 
 def _tightest(tally: Tally) -> list[str]:

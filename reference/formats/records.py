@@ -12,7 +12,8 @@ from numbers import Integral, Rational
 from typing import Any
 
 from teachcert.reference.arithmetic.numbers import exact_text
-from teachcert.reference.runs import Run
+from teachcert.reference.runs import Run, Step
+from teachcert.reference.task import Task
 
 Record = dict[str, Any]
 
@@ -50,15 +51,15 @@ def _end(end: Any) -> str | None:
     return None if end is None else exact_text(end)
 
 
-def _run_record(run: Run) -> Record:
+def step_record(task: Task, step: Step) -> Record:
     """In the names of its class."""
-    steps = [
-        {
-            "offered": [run.task.names[h] for h in step.offered],
-            "reply": step.reply,
-            "examples": [run.task.examples[e] for e in step.examples],
-            "figures": dict(step.figures),
-        }
-        for step in run.steps
-    ]
+    return {
+        "offered": [task.names[h] for h in step.offered],
+        "reply": step.reply,
+        "examples": [task.examples[e] for e in step.examples],
+    }
+
+
+def _run_record(run: Run) -> Record:
+    steps = [step_record(run.task, step) | {"figures": dict(step.figures)} for step in run.steps]
     return fields_of(run, without=["task"]) | {"steps": steps, "story": run.story()}

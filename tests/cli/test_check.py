@@ -120,3 +120,14 @@ def test_an_optimum_that_was_not_found_is_not_called_certified(capsys):
     )
     say_certification([SimpleNamespace(optima={"TS": one}) for one in (on_word, open_, certified)])
     assert capsys.readouterr().out == "Of 3 optima, 1 rest on a solver's word; 1 certified.\n"
+
+
+@pytest.mark.parametrize("role", ["--teacher", "--claims-of", "--like", "--model", "--learner"])
+@pytest.mark.parametrize("output_first", [False, True])
+def test_no_output_replaces_a_file_of_code(role, output_first, tmp_path):
+    (mine := tmp_path / "mine.py").write_text("# mine")
+    pairs = [role, f"{mine}:NAME"], ["--csv", mine]
+    words = [*pairs[output_first], *pairs[not output_first]]
+    refused = cli("check", EXAMPLES / "warmuth.csv", "--teacher", "base", *words)
+    assert (refused.exit_code, mine.read_text()) == (2, "# mine")
+    assert "uses that file for something else" in refused.stderr
