@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from teachcert.reference import Accept, Chance, Send, Setting
+from teachcert import Accept, Chance, Send, Setting
 
 
 @dataclass(frozen=True)

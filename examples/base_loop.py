@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from teachcert.reference import GiveUp, procedure
+from teachcert import GiveUp, procedure
 
 
 @procedure

@@ -4,7 +4,7 @@ import math
 import random
 from fractions import Fraction
 
-from teachcert.reference import GiveUp, procedure
+from teachcert import GiveUp, procedure
 
 
 class Weights:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from teachcert.reference import Accept, Chance, Fail, Send, Setting, clg
+from teachcert import Accept, Chance, Fail, Send, Setting, clg
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from teachcert.reference import Accept, Chance, Fail, Send, Setting, clg
+from teachcert import Accept, Chance, Fail, Send, Setting, clg
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from teachcert.reference import GiveUp, procedure
+from teachcert import GiveUp, procedure
 
 
 @procedure

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from teachcert.reference import Accept, Chance, Send, Setting
+from teachcert import Accept, Chance, Send, Setting
 
 
 @dataclass(frozen=True)
