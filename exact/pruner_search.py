@@ -15,7 +15,8 @@ from teachcert.exact.budget import Budget, LimitReached
 from teachcert.reference import TeacherError
 from teachcert.reference.errors import Blame
 from teachcert.reference.pruning import Ask, Brief, Keep
-from teachcert.usercode.evidence.history import History, not_repeatable
+from teachcert.usercode.answering import not_repeatable
+from teachcert.usercode.evidence.history import History
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import Subject, Way, until_settled
 

@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
 from teachcert.reference import TeacherError
 from teachcert.reference.chance.laws import pick_law
 from teachcert.reference.errors import LimitReached
 from teachcert.reference.protocol import Item, Rational
 from teachcert.reference.runs import Toss
-from teachcert.usercode.evidence.history import calls_apart
 
 Call = tuple[Any, ...]
 """`("coin", p)`, `("pick", *probabilities)` or `("draws", times, *probabilities)`."""
@@ -81,3 +80,27 @@ def transcript(chance: Answering) -> tuple[Script, tuple[Toss, ...]]:
     if len(chance._calls) < len(chance._script):
         calls_apart(chance._offer, chance._script[len(chance._calls)][0], None)
     return chance._calls, tuple(chance._tosses)
+
+
+def not_repeatable(role: str, step: str, first: str, second: str) -> TeacherError:
+    return TeacherError(
+        f"the {role} is not repeatable. {step}, it first {first}, and when that was played again "
+        f"it {second}. The likely cause is randomness outside `chance`, the clock, a file, or "
+        "state that it keeps in a library."
+    )
+
+
+def step_text(offer: Sequence[frozenset[int] | Sequence[int]]) -> str:
+    errors = ", ".join(str(sorted(wrong)) for wrong in offer[:12])
+    return f"Offered the errors {errors} with the same answers of chance"
+
+
+def calls_apart(offer: Sequence[Any], first: Any, second: Any) -> NoReturn:
+    """Refuse a teacher whose calls to `chance`, each a method and its numbers, did not repeat."""
+
+    def text(call: Any) -> str:
+        if call is None:
+            return "replied"
+        return f"called chance.{call[0]} with {', '.join(map(str, call[1:9]))}"
+
+    raise not_repeatable("teacher", step_text(offer), text(first), text(second))

@@ -10,7 +10,8 @@ from teachcert.reference import Task
 from teachcert.reference.answers import Choice, choices_of, first_mind, told
 from teachcert.reference.models import Custom, LearnerModel
 from teachcert.reference.runs import Step
-from teachcert.usercode.evidence.history import History, not_repeatable
+from teachcert.usercode.answering import not_repeatable
+from teachcert.usercode.evidence.history import History
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import Subject, Way
 

@@ -17,14 +17,17 @@ from teachcert.reference.replies import (
     takes_batches,
 )
 from teachcert.reference.runs import FigureItems, ReplyKind, Step, Toss, figures_of, kind_of
-from teachcert.usercode.answering import Answering, Call, Extend, Script, transcript
-from teachcert.usercode.evidence.history import (
+from teachcert.usercode.answering import (
+    Answering,
+    Call,
+    Extend,
+    Script,
     calls_apart,
-    first_state,
     not_repeatable,
-    reply_text,
     step_text,
+    transcript,
 )
+from teachcert.usercode.evidence.history import first_state, reply_text
 from teachcert.usercode.evidence.subject import Subject, Way
 from teachcert.usercode.lending import Change, Lender, Row
 

@@ -23,6 +23,11 @@ def statement_of(code: CodeType) -> ast.stmt | None:
     return _statement_of(code, code.co_filename)  # equal code may come from another file
 
 
+def tree_of(path: str) -> ast.Module:
+    """Of a file as it is now, which need not be what runs."""
+    return _parsed("".join(linecache.getlines(path)))[0]
+
+
 def running(frame: FrameType) -> ast.AST | None:
     """The node, such as a call, that a frame is in the middle of."""
     return _node_at(frame.f_code, frame.f_code.co_filename, frame.f_lasti)

@@ -34,9 +34,9 @@ class Context:
     def m(self) -> int:
         return self.task.m
 
-    @cached_property
+    @property
     def rivals(self) -> list[tuple[int, ...]]:
-        """The distinct error sets that are not empty."""
+        """The distinct error sets that are not empty. A claim may use this list up."""
         return [errors for errors in dict.fromkeys(self.task.errors) if errors]
 
     @cached_property

@@ -7,9 +7,10 @@ function and their name, and attributes by their name alone, so a doubt may be g
 
 import ast
 import dis
-import linecache
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from enum import Enum
 from functools import lru_cache
 from itertools import pairwise
 from numbers import Number
@@ -22,7 +23,7 @@ from teachcert.usercode.evidence.memory import Memory
 from teachcert.usercode.evidence.origins import is_library_class
 from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
-from teachcert.usercode.syntax import parent
+from teachcert.usercode.syntax import parent, scope_of, tree_of
 
 NUMBERS, TEXT, SETS = range(3)
 """What a value may be or hold. Enums, and objects that are hashed by address, count as text."""
@@ -38,21 +39,11 @@ _GIVE_NUMBERS = {
     *("zeros", "ones", "arange", "integers", "randint", "randrange", "random", "searchsorted"),
 }
 _MAKE_SETS = {"set", "frozenset", "draws", "union", "symmetric_difference", "intersection"}
+_PARTS = ast.Attribute, ast.Subscript
 _STORE = {"add", "update", "append", "appendleft", "extend", "insert", "setdefault"}
 _BLIND = {
-    *(
-        "set",
-        "frozenset",
-        "len",
-        "bool",
-        "any",
-        "all",
-        "isinstance",
-        "print",
-        "sorted",
-        "min",
-        "max",
-    ),
+    *("set", "frozenset", "len", "bool", "any", "all", "isinstance", "print"),
+    *("sorted", "min", "max"),
     *("union", "difference", "intersection", "symmetric_difference", "issubset", "issuperset"),
     *("isdisjoint", "add", "append", "replace", "Send", "Again", "Offer", "Accept", "Fail"),
 }
@@ -90,6 +81,8 @@ def _level_of(value: Any, seen: set[int]) -> int:
         if is_library_class(value):
             return int(value in (str, bytes, object) or value.__module__ in ("datetime", "pathlib"))
         by_parts = is_frozen_dataclass(value) or issubclass(value, tuple)
+        defaults = [one.default for one in fields(value)] if is_frozen_dataclass(value) else []
+        by_parts &= not any(isinstance(default, str | Enum) for default in defaults)
         return int(not by_parts or cast(Any, value).__hash__ is object.__hash__)
     if is_frozen_dataclass(kind) and cast(Any, kind).__hash__ is not object.__hash__:
         parts = list(attributes(value, slots_of(kind)).values())
@@ -98,7 +91,8 @@ def _level_of(value: Any, seen: set[int]) -> int:
     else:
         return int(not callable(value))
     level = max((_level_of(part, seen) for part in parts), default=NUMBERS)
-    return SETS if level and issubclass(kind, set | frozenset) else level
+    is_set = issubclass(kind, set | frozenset)
+    return SETS if is_set and (level or any(map(callable, parts))) else level
 
 
 @lru_cache(maxsize=256)
@@ -107,7 +101,7 @@ def _first_doubt(codes: frozenset[tuple[CodeType, str]], seeds: Seeds) -> str | 
     flow = _Flow(trees, seeds)
     doubts = [
         f"line {node.lineno} of {code.co_filename}"
-        for code, node in flow.nodes
+        for node, code in flow.nodes.items()
         if isinstance(node, ast.expr) and flow.shows_order(node)
     ]
     unread = [code for code in trees if not trees[code]]
@@ -118,13 +112,29 @@ def _first_doubt(codes: frozenset[tuple[CodeType, str]], seeds: Seeds) -> str | 
 
 def _trees_of(code: CodeType) -> list[Definition]:
     """Pytest rewrites only the `assert` statements, so there the file tells what is needed."""
-    if "@pytest_ar" not in uses_of(code).names:
-        return definitions_of(code)
-    tree = ast.parse("".join(linecache.getlines(code.co_filename)))
-    for node in ast.walk(tree):
-        for child in ast.iter_child_nodes(node):
-            vars(child)["parent"] = node
-    return definitions_of(code, tree)
+    is_rewritten = "@pytest_ar" in uses_of(code).names
+    return definitions_of(code, tree_of(code.co_filename) if is_rewritten else None)
+
+
+def _makers_of(code: CodeType) -> Iterator[ast.stmt]:
+    """The statements of its file that make its globals, directly or not, as the file is loaded."""
+    made, wanted = _made_in(tree_of(code.co_filename)), list(uses_of(code).names)
+    for name in wanted:  # which grows meanwhile
+        for statement in made.get(name, ()):
+            yield statement
+            wanted += {one.id for one in ast.walk(statement) if type(one) is ast.Name} - {*wanted}
+
+
+@lru_cache(maxsize=64)
+def _made_in(module: ast.Module) -> dict[str, set[ast.stmt]]:
+    made = defaultdict(set)
+    for statement in module.body:
+        is_main = isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+        for node in () if is_main else ast.walk(statement):
+            is_read = type(getattr(node, "ctx", None)) is ast.Load
+            if not scope_of(node) and (not is_read or isinstance(parent(node), _PARTS)):
+                made[getattr(node, "id", getattr(node, "name", ""))].add(statement)
+    return made
 
 
 def _has_text(code: CodeType, flow: "_Flow") -> bool:
@@ -155,7 +165,8 @@ class _Flow:
 
     def __init__(self, trees: dict[CodeType, list[Definition]], seeds: Seeds) -> None:
         self.levels: dict[Any, int] = defaultdict(int, dict.fromkeys(_GIVE_TEXT, TEXT))
-        self.nodes = [(code, n) for code in trees for tree in trees[code] for n in ast.walk(tree)]
+        roots = {one: c for c in trees if trees[c] for one in (*trees[c], *_makers_of(c))}
+        self.nodes = {node: code for root, code in roots.items() for node in ast.walk(root)}
         self._functions: dict[str, list[Definition]] = defaultdict(list)
         self._fields: dict[str, tuple[str, ...]] = {}
         for name, seed in seeds:
@@ -165,12 +176,12 @@ class _Flow:
                 self._fields[name] = seed
             else:
                 self._raise(name, seed)
-        for _, node in self.nodes:
+        for node in self.nodes:
             if isinstance(node, ast.FunctionDef):
                 self._functions[node.name].append(node)
         before = None
         while before != (before := dict(self.levels)):
-            for _, node in self.nodes:
+            for node in self.nodes:
                 self._follow(node)
 
     def level(self, node: Any) -> int:
@@ -179,22 +190,29 @@ class _Flow:
                 return int(isinstance(value, str | bytes))
             case ast.JoinedStr():
                 return TEXT
-            case ast.Name(name):
-                return max(self.levels.get(_key(node), 0), self._known(node, name))
+            case ast.Name(name):  # unless it is assigned, it may be a keyword or a global
+                assigned, examples = _variables(_key(node)[0])
+                outside = NUMBERS if name in assigned else self.levels.get(name, NUMBERS)
+                return NUMBERS if name in examples else max(self.levels.get(_key(node), 0), outside)
             case ast.Attribute() | ast.Subscript():
                 return self.levels.get(_key(node), self.level(node.value))
             case ast.Compare() | ast.BinOp(op=ast.Div() | ast.Pow()) | ast.UnaryOp():
                 return NUMBERS
             case ast.IfExp(_, one, other):
                 return self._most([one, other])
-            case ast.Set() | ast.SetComp():
-                return SETS * bool(self._most(getattr(node, "elts", None) or [node.elt]))  # type: ignore[union-attr]
+            case ast.Set(items):  # a function is hashed by its address
+                has_code = any(self._functions.get(getattr(one, "id", "")) for one in items)
+                return SETS * bool(has_code or self._most(items))
+            case ast.SetComp(item):
+                return SETS * bool(self.level(item))
             case ast.ListComp(item) | ast.GeneratorExp(item) | ast.Lambda(_, item):
                 return self.level(item)
             case ast.DictComp(key, value):
                 return self._most([key, value])
             case ast.BinOp() if {_callee(node.left), _callee(node.right)} & {"keys", "items"}:
                 return SETS * bool(self._most([node.left, node.right]))
+            case ast.BinOp(left, ast.Sub()) | ast.Call(ast.Attribute(left, "difference")):
+                return self.level(left)
             case ast.Call(ast.Attribute(_, "get"), [ast.Constant(key), *rest]) if (
                 key in self.levels
             ):
@@ -210,15 +228,16 @@ class _Flow:
         if name in _GIVE_NUMBERS and not (name == "sum" and call.args[1:]):  # that may join lists
             return NUMBERS
         level = self._most([call.func, *call.args, *keywords])
-        if name in _MAKE_SETS:
+        if _MAKE_SETS & {name, *(getattr(one, "id", "") for one in call.args)}:  # as in `map`
             return SETS * bool(level)
         level = max(level, name == "dict" and bool(keywords))
         return min(level, TEXT) if name in ("sorted", "min", "max") else level
 
     def shows_order(self, node: ast.expr) -> bool:
         """Whether it may be a set with text, and stands where the order can matter."""
-        around = parent(node)
-        if _callee(around) == "hash" and self.level(node):
+        name, around = getattr(node, "id", ""), parent(node)
+        is_hashed = _callee(around) == "hash" and (name == "self" or self.level(node))
+        if is_hashed or (name == "hash" and isinstance(around, ast.keyword)):
             return not any(getattr(one, "name", "") == "__hash__" for one in _around(node))
         return self.level(node) == SETS and not self._is_blind(node)
 
@@ -314,11 +333,6 @@ class _Flow:
             for part in ast.iter_child_nodes(target):
                 self._bind(part, level)
 
-    def _known(self, node: ast.Name, name: str) -> int:
-        """A variable may have come as a keyword, or from outside, unless it is only assigned."""
-        top = _key(node)[0]
-        return self.levels.get(name, NUMBERS) if name not in _assigned(top) else NUMBERS
-
     def _raise(self, key: Any, level: int) -> None:
         self.levels[key] = max(self.levels[key], level)
 
@@ -335,17 +349,20 @@ def _key(node: Any) -> Any:
     """A variable's has its outermost function. `x.name` and `x["name"]` share the bare name."""
     match node:
         case ast.Name(name) | ast.arg(name):
-            return [one for one in _around(node) if isinstance(one, Definition)][-1], name
+            return [None, *(one for one in _around(node) if isinstance(one, Definition))][-1], name
         case ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str(name))):
             return name
     return None
 
 
 @lru_cache(maxsize=1024)
-def _assigned(function: Definition) -> set[str]:
-    nodes = list(ast.walk(function))
-    stored = {one.id for one in nodes if isinstance(one, ast.Name) and type(one.ctx) is ast.Store}
-    return stored - {one.arg for one in nodes if isinstance(one, ast.arg)}
+def _variables(function: Definition | None) -> tuple[set[str], set[str]]:
+    """Those that it assigns, and those that it assigns once and sends: they hold examples."""
+    nodes = list(ast.walk(function)) if function else []
+    stored = Counter(n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
+    own = stored.keys() - {one.arg for one in nodes if isinstance(one, ast.arg)}
+    sent = [one for n in nodes if _callee(n) == "Send" for one in cast(ast.Call, n).args[:1]]
+    return own, {name for one in sent if stored[name := getattr(one, "id", "")] == 1} & own
 
 
 def _is_row(node: object) -> bool:

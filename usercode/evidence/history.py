@@ -6,13 +6,14 @@ The last live object is kept, so that going straight on costs no replay.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
-from teachcert.reference import Again, Chance, Send, TeacherError
+from teachcert.reference import Again, Chance, Send
 from teachcert.reference.arithmetic.numbers import short_text
 from teachcert.reference.protocol import Item, Rational, Reply
 from teachcert.reference.replies import batch_size, checked_reply, takes_batches
 from teachcert.reference.runs import Step
+from teachcert.usercode.answering import Answering, calls_apart, not_repeatable, step_text
 from teachcert.usercode.draws.equipment import checked_loop
 from teachcert.usercode.evidence.subject import Subject
 
@@ -47,19 +48,6 @@ class History:
         if keep:
             self._subject.found["live"] = self, live
         return live
-
-
-def not_repeatable(role: str, step: str, first: str, second: str) -> TeacherError:
-    return TeacherError(
-        f"the {role} is not repeatable. {step}, it first {first}, and when that was played again "
-        f"it {second}. The likely cause is randomness outside `chance`, the clock, a file, or "
-        "state that it keeps in a library."
-    )
-
-
-def step_text(offer: Sequence[frozenset[int] | Sequence[int]]) -> str:
-    errors = ", ".join(str(sorted(wrong)) for wrong in offer[:12])
-    return f"Offered the errors {errors} with the same answers of chance"
 
 
 def reply_text(step: Step) -> str:
@@ -158,40 +146,14 @@ class Tape:
         return seen
 
 
-class Script:
+class Script(Answering):
     """Answers the calls on a tape again."""
 
     loop_for: Any
 
-    def __init__(self, calls: Sequence[tuple[Hashable, Any]], errors: Sequence[Any]) -> None:
-        self._calls, self._errors, self.used = calls, errors, 0
+    def __init__(self, calls: Sequence[Any], errors: Sequence[Any]) -> None:
+        super().__init__(calls, lambda call, *_: calls_apart(errors, None, call), errors, 0)
 
-    def coin(self, p: Rational) -> bool:
-        return bool(self._next("coin", p))
-
-    def pick(self, law: Mapping[Item, Rational]) -> Item:
-        place: int = self._next("pick", *law.values())
-        return list(law)[place]
-
-    def draws(self, law: Mapping[Item, Rational], times: int) -> frozenset[Item]:
-        return frozenset(map(list(law).__getitem__, self._next("draws", times, *law.values())))
-
-    draws_to_send = draws
-
-    def _next(self, *call: Any) -> Any:
-        expected, answer = self._calls[self.used] if self.used < len(self._calls) else (None, None)
-        if call != expected:
-            calls_apart(self._errors, expected, call)
-        self.used += 1
-        return answer
-
-
-def calls_apart(offer: Sequence[Any], first: Any, second: Any) -> NoReturn:
-    """Refuse a teacher whose calls to `chance`, each a method and its numbers, did not repeat."""
-
-    def text(call: Any) -> str:
-        if call is None:
-            return "replied"
-        return f"called chance.{call[0]} with {', '.join(map(str, call[1:9]))}"
-
-    raise not_repeatable("teacher", step_text(offer), text(first), text(second))
+    @property
+    def used(self) -> int:
+        return len(self._calls)

@@ -21,7 +21,7 @@ from enum import Enum, EnumMeta, Flag, IntEnum, IntFlag, ReprEnum, StrEnum
 from fractions import Fraction
 from importlib.machinery import ExtensionFileLoader
 from itertools import repeat, zip_longest
-from operator import is_
+from operator import attrgetter, is_, itemgetter, methodcaller
 from pathlib import PurePath
 from typing import Any, Protocol, get_args, get_origin
 
@@ -208,7 +208,7 @@ class Memory:
                 self._watch_entries(f"{name}.", lambda: _flat(vars(value)))
         elif kind in _HOLD_A_FUNCTION:  # what they keep is in the instance, or makes no difference
             self._follow(name, [getattr(value, _HOLD_A_FUNCTION[kind])])
-        elif kind is types.MappingProxyType:
+        elif kind in (types.MappingProxyType, itemgetter, attrgetter, methodcaller):
             self._follow(name, gc.get_referents(value))
         elif kind.__module__ in ("typing", "annotationlib") or kind in _HINTS:
             self._follow(name, [get_origin(value), *get_args(value)])

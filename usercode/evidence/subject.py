@@ -126,6 +126,10 @@ class Subject:
             self.fall_back(Way.RELOADED, f"it changes {name}")
         if self.way < Way.RELOADED and (reason := self.source.keeps()):
             self.fall_back(Way.RELOADED, reason)
+        if self.way is Way.HISTORY or self.by_frames:
+            for cache in (one for memory in self._memories for one in memory.caches):
+                if cache.gives_mutable:
+                    self.fall_back(Way.RELOADED, f"it may keep and change what `{cache.name}` gave")
         if self._own and (name := changed(self._own, self.role)):
             self.fall_back(Way.HISTORY, f"it changes `{name}` in place")
         if self._own and (reason := self._own.doubt()):

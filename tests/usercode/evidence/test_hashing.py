@@ -21,6 +21,15 @@ class Node:
 def labelled(wrong): return {NAMES[e] for e in wrong}
 def first(items): return next(iter(items))
 def fill(into, wrong): into.update(NAMES[e] for e in wrong)
+def distinct(names): return list(set(names))
+ORDER, RANK = distinct(NAMES), {}
+for rank, known in enumerate({"a", "b"}): RANK[known] = rank
+SORTED = sorted({"a", "b"})
+RULES = {first, labelled}
+@dataclass(frozen=True)
+class Named:
+    e: int
+    kind: str = "x"
 
 @procedure
 def Mine(setting, learner, rng, mode="x"):
@@ -44,8 +53,17 @@ TURNS_ON_IT = [
     "groups = collections.defaultdict(set)\nfor x in wrong: groups[0].add(NAMES[x])\ne = NAMES.index(first(groups[0]))",
     "groups = [labelled(wrong)]\nfor group in groups:\n for name in group: e = NAMES.index(name)",
     "groups = {0: labelled(wrong)}\ne = NAMES.index([x for group in groups.values() for x in group][0])",
+    "e = wrong[-(ORDER[0] == 'a')]",
+    "e = min(wrong, key=lambda x: RANK[NAMES[x]])",
+    "e = first({Named(x) for x in wrong}).e",
+    "e = wrong[-(first({first, labelled}) == first)]",
+    "e = wrong[-(first(RULES) == first)]",
+    "e = NAMES.index(first(first(map(set, [[NAMES[x] for x in wrong]]))))",
+    "e = int(min(map(str, wrong), key=hash))",
 ]  # fmt: skip
 DOES_NOT = [
+    "e = wrong[-(SORTED[0] == 'a')]",
+    "e = first(set(wrong) - labelled(wrong))",
     "e = NAMES.index(sorted(labelled(wrong))[0])",
     "e = NAMES.index(min(labelled(wrong)))",
     "e = wrong[0] if 'a' in labelled(wrong) and mode in {'x', 'y'} else wrong[len(labelled(wrong)) - 1]",
@@ -116,3 +134,18 @@ def test_code_that_pytest_has_rewritten_is_explored_by_value():
 
     found = check(Asserts, CLASS).results[0]
     assert (found.verdict, found.by_history) == ("proved", None)
+
+
+def test_a_set_that_is_sent_holds_examples(write):
+    mine = write("""
+        RULES = {"least": lambda wrong: [min(wrong)]}
+        @dataclass(frozen=True)
+        class Mine:
+            setting: object
+            last: tuple = ()
+            def respond(self, wrong, chance):
+                if not wrong: return Accept()
+                chosen = frozenset(RULES["".join(RULES)](wrong))
+                return Send(chosen, replace(self, last=tuple(chosen)))
+    """)
+    assert check(mine, CLASS).verdict == "proved"

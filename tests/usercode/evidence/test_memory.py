@@ -10,6 +10,7 @@ import pytest
 from support import class_of, cli
 from usercode.evidence.conftest import IMPORTS
 
+from teachcert import Bound, Claim, Most
 from teachcert.checks import Question, check, run
 from teachcert.checks.sweeps import sweep
 from teachcert.reference import Accept, Send
@@ -213,3 +214,42 @@ def test_a_mutable_parameter_is_watched_too():
             return Send(wrong, self) if wrong else Accept()
 
     assert "changes an argument" in why_unknown(Logs, parameters={"log": []})
+
+
+@pytest.mark.parametrize("made", ["[1, 1]", "{0: 1}", "np.ones(2)", "[1, {2: [3]}]"])
+def test_a_cache_may_give_a_table_that_is_only_read(made, write):
+    head = f"@functools.cache\ndef table(): return {made}\ndef may_send(wrong, budget):\n"
+    assert check(write(head + " return table()[0]" + TIRED), ALL_OF_THREE).verdict == "proved"
+    spends = " table()[0] += 1\n return table()[0] < 1000"
+    assert "the cache of `table`" in why_unknown(write(head + spends + TIRED))
+
+
+def test_a_cached_list_that_a_state_keeps_is_memory(write):
+    mine = write("""
+        @functools.cache
+        def table(): return [0]
+        class Mine:
+            def __init__(self, setting): self.used = table()
+            def respond(self, wrong, chance):
+                self.used[0] += 1
+                return Fail() if self.used[0] > 999 else Send(wrong, self) if wrong else Accept()
+    """)
+    assert "what `table` gave" in why_unknown(mine)
+
+
+def test_a_getter_is_no_memory(write):
+    head = "import operator\nKEY = operator.itemgetter(0)\n"
+    mine = write(head + "def may_send(wrong, budget): return KEY([True])" + TIRED)
+    assert check(mine, ALL_OF_THREE).verdict == "proved"
+
+
+def test_a_claim_may_use_up_its_list_of_rivals():
+    def bounds(c):
+        left, count = c.rivals, 0
+        while left:
+            left.pop()
+            count += 1
+        return [Bound(Most("rounds"), count + 1)]
+
+    claims = [Claim(name, "", "", bounds) for name in "ab"]
+    assert check("base", ALL_OF_THREE, claims=claims).verdict == "proved"
