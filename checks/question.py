@@ -1,6 +1,7 @@
 """What is asked: a teacher, its parameters, the learner model, and the claims to judge."""
 
 import inspect
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -203,6 +204,10 @@ class Question:
         return self.start(setting, source) if plainly else self.subject(setting, source).first
 
     def _as_typed(self, name: str, value: Any) -> Any:
+        if type(value) is str and value in ("None", "no", "off"):  # as text, each would be true
+            keyword = _keywords(self.source.maker).get(name)
+            if keyword and (type(keyword.default) is bool or value == "None"):
+                raise InputError(f"{name}={value} would arrive as text: give false or a number")
         if type(value) is not _Decimal:
             return value
         if name != "N" and any(_wants_float(source.maker, name) for source in self._sources):
@@ -336,7 +341,10 @@ def _is_procedure(maker: object) -> bool:
 
 def _wants_float(maker: TeacherMaker, name: str) -> bool:
     keyword = _keywords(maker).get(name)
-    if keyword and (type(keyword.default) is float or keyword.annotation in (float, "float")):
+    if keyword and isinstance(keyword.default, float):
+        return True
+    kinds = {*re.findall(r"\w+", str(keyword and keyword.annotation))}  # as in `float | None`
+    if keyword and "float" in kinds and "Fraction" not in {*kinds, type(keyword.default).__name__}:
         return True
     return _is_procedure(maker) and takes(maker, name)
 

@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from teachcert.reference import Accept, Again, Fail, Send
-from teachcert.usercode.syntax import parent, running, scope_of
+from teachcert.usercode.syntax import ancestors, parent, running, scope_of
 
 Kind = Any
 """How a value holds the draw: ITEM, SET, REPLY, or a place and a kind, for a tuple's entry."""
@@ -52,7 +52,8 @@ class Sites:
             outer = frame.f_back
             if running(outer) is not (parent(node) if type(node) is ast.GeneratorExp else node):
                 return None
-        if clause is not node.generators[-1] or (outer is frame and _is_repeated(node)):
+        is_repeated = any(isinstance(one, _REPEATS) for one in ancestors(node))
+        if clause is not node.generators[-1] or (outer is frame and is_repeated):
             return None
         if isinstance(node, ast.GeneratorExp):  # it must be used up at once
             node = parent(node)
@@ -213,8 +214,3 @@ def _calls(node: ast.AST | None, name: str) -> bool:
         case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)):
             return called == name
     return False
-
-
-def _is_repeated(node: ast.AST) -> bool:
-    around = parent(node)
-    return around is not None and (isinstance(around, _REPEATS) or _is_repeated(around))

@@ -94,11 +94,13 @@ class Program:
         return found
 
     def owns(self, namespace: dict[str, Any]) -> bool:
+        """Whether these are the globals of a module that each load runs anew."""
         own = namespace.get("__builtins__")
         load = getattr(own.get("__import__"), "__self__", None) if type(own) is dict else None
         return isinstance(load, _Load) and load.program is self
 
     def adopt(self, package: str) -> None:
+        """Run this installed package anew too, from now on."""
         if package not in _adopted:
             _adopted.add(package)
             _shared.difference_update([name for name in _shared if _is_adopted(name)])

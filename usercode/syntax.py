@@ -40,8 +40,12 @@ def parent(node: ast.AST) -> ast.AST | None:
 
 def scope_of(node: ast.AST) -> ast.AST | None:
     """The innermost function, class or comprehension around a node."""
-    around = parent(node)
-    return around if around is None or isinstance(around, _SCOPES) else scope_of(around)
+    return next((one for one in ancestors(node) if isinstance(one, _SCOPES)), None)
+
+
+def ancestors(node: ast.AST) -> Iterator[ast.AST]:
+    while above := parent(node):
+        yield (node := above)
 
 
 @lru_cache(maxsize=4096)

@@ -27,6 +27,9 @@ class Value:
     setting: object
     share: Fraction = Fraction(1)
     rate: float = 0.5
+    cost: float | None = None
+    odds: float = Fraction(1, 2)
+    greedy: bool = True
 
     def respond(self, wrong, chance):
         return Send(wrong, self) if wrong else Accept()
@@ -60,6 +63,9 @@ def test_the_verdict_is_about_the_value_that_was_typed(assignment, status):
         ("mine.py:teach", "N=1e1", 10),
         ("mine.py:Value", "share=0.1", Fraction(1, 10)),
         ("mine.py:Value", "rate=0.1", 0.1),
+        ("mine.py:Value", "cost=0.1", 0.1),
+        ("mine.py:Value", "odds=0.1", Fraction(1, 10)),
+        ("mine.py:Value", "cost=none", "none"),
         ("nonrealizable", "rate=2.0", 2),
     ],
 )
@@ -77,6 +83,12 @@ def test_a_stored_parameter_keeps_its_type(typed):
     assert cli_json("verify", "class.hgr", "proof.json", *CHECK[2:])["parameters"] == {
         "share": typed
     }
+
+
+@pytest.mark.parametrize("assignment", ["cost=None", "greedy=no", "greedy=off"])
+def test_text_that_would_count_as_true_is_refused(assignment):
+    result = cli("check", "class.hgr", "--teacher", "mine.py:Value", "--set", assignment)
+    assert (result.exit_code, "would arrive as text" in result.output) == (2, True)
 
 
 def test_a_proof_for_one_learner_is_none_for_a_model():

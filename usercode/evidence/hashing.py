@@ -23,7 +23,7 @@ from teachcert.usercode.evidence.memory import Memory
 from teachcert.usercode.evidence.origins import is_library_class
 from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
-from teachcert.usercode.syntax import parent, scope_of, tree_of
+from teachcert.usercode.syntax import ancestors, parent, scope_of, tree_of
 
 NUMBERS, TEXT, SETS = range(3)
 """What a value may be or hold. Enums, and objects that are hashed by address, count as text."""
@@ -238,7 +238,7 @@ class _Flow:
         name, around = getattr(node, "id", ""), parent(node)
         is_hashed = _callee(around) == "hash" and (name == "self" or self.level(node))
         if is_hashed or (name == "hash" and isinstance(around, ast.keyword)):
-            return not any(getattr(one, "name", "") == "__hash__" for one in _around(node))
+            return not any(getattr(one, "name", "") == "__hash__" for one in ancestors(node))
         return self.level(node) == SETS and not self._is_blind(node)
 
     def _is_blind(self, node: Any) -> bool:
@@ -271,7 +271,7 @@ class _Flow:
                 counted = _callee(items) == "enumerate" and isinstance(target, ast.Tuple)
                 self._bind(target.elts[-1] if counted else target, min(self.level(items), TEXT))  # type: ignore[attr-defined]
             case ast.Return(value) | ast.Yield(value) | ast.YieldFrom(value) | ast.Lambda(_, value):
-                own = next(one for one in [node, *_around(node)] if isinstance(one, Definition))
+                own = next(one for one in [node, *ancestors(node)] if isinstance(one, Definition))
                 for name in [name for name, some in self._functions.items() if own in some]:
                     self._raise(name, level := self.level(value) if value else NUMBERS)
                     is_row = _is_row(value) and not isinstance(node, ast.Yield)
@@ -340,16 +340,13 @@ class _Flow:
         return max(map(self.level, nodes), default=NUMBERS)
 
 
-def _around(node: ast.AST) -> Iterator[ast.AST]:
-    while above := parent(node):
-        yield (node := above)
-
-
 def _key(node: Any) -> Any:
     """A variable's has its outermost function. `x.name` and `x["name"]` share the bare name."""
     match node:
         case ast.Name(name) | ast.arg(name):
-            return [None, *(one for one in _around(node) if isinstance(one, Definition))][-1], name
+            return [None, *(one for one in ancestors(node) if isinstance(one, Definition))][
+                -1
+            ], name
         case ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str(name))):
             return name
     return None

@@ -1,34 +1,24 @@
 """A user's class or function, and what it keeps from one lesson to the next."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from teachcert.reference import TeacherError
 from teachcert.usercode.evidence import numeric
 from teachcert.usercode.evidence.memory import Memory
 from teachcert.usercode.evidence.origins import is_installed, replaced_part_of_ours
 from teachcert.usercode.evidence.outside import outside_randomness
+from teachcert.usercode.loading import Program
 
 _spoilt: dict[frozenset[int], tuple[str, object]] = {}
 """Code that has changed its memory in this process. A later check would find it settled."""
-
-
-class Loader(Protocol):
-    def load(self) -> Callable[..., Any]:
-        """The class or function, from modules that have just been run and that nothing shares."""
-
-    def owns(self, namespace: dict[str, Any]) -> bool:
-        """Whether these are the globals of a module that `load` runs anew."""
-
-    def adopt(self, package: str) -> None:
-        """Run this installed package anew too, from now on."""
 
 
 class Source:
     """Of `fresh` code only the first lesson counts. Only with a `loader` can it start afresh."""
 
     def __init__(
-        self, role: str, maker: Any = None, loader: Loader | None = None, fresh: bool = False
+        self, role: str, maker: Any = None, loader: Program | None = None, fresh: bool = False
     ) -> None:
         self.role, self.loader, self.fresh = role, loader, fresh
         self.maker: Callable[..., Any] = loader.load() if loader else maker
