@@ -119,8 +119,7 @@ class Loop(greenlet):
                 self._count(outcomes, branch)
             return getattr(chance, method)(*arguments)
         except LimitReached as reached:
-            limit = str(reached).partition(" (")[0]  # its own remedy is for a value
-            reached.args = (f"{limit}, at {users_line()} ({REMEDY})",)
+            reached.args = (f"{reached}, at {users_line()} ({REMEDY})",)
             error: BaseException = reached
         except BaseException as other:
             error = other

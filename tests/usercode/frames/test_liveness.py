@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import count
 from textwrap import indent
 
+import pytest
+
 from teachcert.usercode.frames.liveness import live_after
 
 EXPRESSIONS = [
@@ -66,6 +68,7 @@ class Variables(dict):
         super().__setitem__(name, value)
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_whatever_is_read_was_live():
     dead = read = 0
     for seed in range(1500):
