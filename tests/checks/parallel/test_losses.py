@@ -129,8 +129,7 @@ def test_a_scheduler_that_dies_leaves_the_sweep_unknown(cluster, monkeypatch):
 
 def test_a_worker_with_another_release_is_refused(cluster, monkeypatch):
     monkeypatch.setattr(scheduler, "version", lambda package: "0.0.1")
-    with (
-        parallel.workers(scheduler=cluster.scheduler_address) as executor,
-        pytest.raises(InputError, match=r"a Dask worker needs teachcert 0\.0\.1: it has"),
-    ):
-        sweep("base", 1, executor=executor)
+    with parallel.workers(scheduler=cluster.scheduler_address) as executor:
+        monkeypatch.undo()  # the worker is in this process too
+        with pytest.raises(InputError, match=r"a Dask worker needs teachcert 0\.0\.1: it has"):
+            sweep("base", 1, executor=executor)
