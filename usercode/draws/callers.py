@@ -71,13 +71,9 @@ def receiver_of(frame: FrameType, argument: object) -> object:
 @lru_cache(maxsize=256)
 def _occurrences(node: ast.AST | None, method: str) -> list[tuple[ast.AST, Any]]:
     """Where the result of a node turns up, each time with the test that has filtered it."""
-    match node:
-        case ast.Call(ast.Attribute(attr=name)) if name == method:
-            pass
-        case ast.Subscript() if method == "__getitem__":
-            pass
-        case _:
-            return []
+    called = getattr(node.func, "attr", None) if isinstance(node, ast.Call) else "__getitem__"
+    if not isinstance(node, ast.Call | ast.Subscript) or called != method:
+        return []
     match parent(node), scope_of(node):
         case ast.Assign([ast.Name(name)]), ast.FunctionDef() as function:
             return _reads(function, name)

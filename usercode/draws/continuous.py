@@ -240,7 +240,8 @@ def _example(value: Any) -> Any:
 
 def _compares_by_label(value: Any) -> bool:
     """Such an operand is left to make the comparison, which it does on the bare array it holds."""
-    homes = ("pandas", "Series"), ("pandas", "DataFrame"), ("numpy.ma", "MaskedArray")
+    homes = [("pandas", "Series"), ("pandas", "DataFrame")]
+    homes += [("numpy.ma", "MaskedArray"), ("numpy.ma.core", "MaskedConstant")]
     return any(type(value) is getattr(sys.modules.get(home), name, None) for home, name in homes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from teachcert.reference.procedures.teacher import Learner, Procedure
 from teachcert.usercode.draws.numpy_rng import NumPyGenerator, NumPyRandomState
 from teachcert.usercode.draws.python_rng import PythonRandom
-from teachcert.usercode.draws.replay import Body, CheckedLoop, LoggedLoop
+from teachcert.usercode.draws.replay import CheckedLoop, LoggedLoop
 from teachcert.usercode.draws.samples import ORDER_BLIND, Selection
 
 STAND_INS: dict[type, Any] = {
@@ -42,12 +42,8 @@ def checked_loop(procedure: Procedure, start: Callable[[], Any] = NoneType) -> C
     If `start` gives the procedure anew, replays use that, and leave this run's memory alone.
     """
     body = procedure.body(stand_ins)
-
-    def anew() -> Body:
-        return again.body(stand_ins) if type(again := start()) is Procedure else body
-
     loop = CheckedLoop(lambda: body, owner=procedure)
-    loop.bodies = anew
+    loop.bodies = lambda: again.body(stand_ins) if type(again := start()) is Procedure else body
     return loop
 
 

@@ -83,6 +83,8 @@ class _Generator:
         count = population.shape[axis] if population.ndim else int(population)
         if not (replace or shuffle) and p is None and times > 1:
             loop.refuse("NumPy does not say which order shuffle=False gives: leave it out.")
+        if np.ma.is_masked(p):
+            loop.refuse("NumPy's choice heeds only a part of a mask on p: write p.filled(0).")
         weights = None if p is None else laws.whole_weights(loop, p)
         if len(shape) == 1 and population.ndim <= 1 and like.dtype.kind in "iu":
             items = population.tolist() if population.ndim else range(count)
@@ -95,11 +97,10 @@ class _Generator:
         drawn = loop.draw(draw, count, weights, times)
         if not population.ndim:
             return self._filled(like, drawn)
-        if size is None:
-            return population.take(drawn[0], axis)
-        if not shape and population.ndim == 1:
-            return population[drawn].reshape(())
-        return population.take(np.array(drawn, np.intp).reshape(shape), axis)
+        if size is None:  # the legacy generator gives a record as a view
+            is_legacy = isinstance(self, np.random.RandomState)
+            return population[drawn[0]] if is_legacy else population.take(drawn[0], axis)
+        return population.take(drawn, axis).reshape(like.shape)
 
     @_rehearsed
     def permutation(self, like: Any, x: Any, axis: int = 0) -> Any:
@@ -108,9 +109,9 @@ class _Generator:
 
     @_rehearsed
     def shuffle(self, _: None, x: Any, axis: int = 0) -> None:
-        if type(x := x if type(x) is list else made(x)) is list:
+        if type(x) is list:
             x[:] = [x[i] for i in self._order(len(x))]
-        elif type(x) is np.ndarray:
+        elif type(x := made(x)) is np.ndarray:
             x[...] = x.take(self._order(x.shape[axis]), axis)
         else:
             self._loop.refuse(f"rng.shuffle takes a list or an array, not a {type(x).__name__}.")

@@ -76,8 +76,7 @@ class PythonRandom(random.Random):
     def choices(
         self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
     ) -> Any:
-        if hasattr(weights, "__iter__"):
-            weights = list(weights)
+        weights = list(weights) if hasattr(weights, "__iter__") else weights
         _REAL.choices(population, weights, cum_weights=cum_weights, k=k)
         if any(isinstance(w, np.generic) and type(w) is not np.float64 for w in weights or ()):
             cum_weights = accumulate(weights)  # in their own type, where True + True is True

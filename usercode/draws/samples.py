@@ -170,7 +170,6 @@ class Deferred:
     """An array that is made when first used, and from then on only passes calls along."""
 
     __slots__ = "_made", "_make"
-    _make: Callable[[], NDArray[Any]]
     _made: NDArray[Any] | None
 
     def __init__(self, make: Callable[[], NDArray[Any]]) -> None:
@@ -222,9 +221,6 @@ class Selection(Deferred):
     """Those of some `Draws` that are among the items `kept`, as an array with one axis."""
 
     __slots__ = "_draws", "_dtype", "_kept"
-    _draws: Draws
-    _dtype: Any
-    _kept: frozenset[int]
 
     def __init__(self, draws: Draws, dtype: Any, kept: frozenset[int]) -> None:
         super().__init__(lambda: np.array([e for e in draws.order() if e in kept], dtype))
@@ -267,8 +263,6 @@ class _Mask(Deferred):
     """`sample < number` or the like, with which a sample can be filtered and still wait."""
 
     __slots__ = "_passing", "_sample"
-    _passing: frozenset[int]
-    _sample: Selection
 
     def __init__(self, sample: Selection, test: Callable[[Any], Any]) -> None:
         super().__init__(lambda: test(sample._make()))

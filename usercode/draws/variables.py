@@ -228,8 +228,8 @@ class Line:
     scale: Any = ONE
     shift: Any = ZERO
 
-    def times(self, factor: Any, plus: Any = 0) -> "Line":
-        return Line(self.variable, self.law, self.scale * factor, self.shift * factor + plus)
+    def times(self, factor: Any) -> "Line":
+        return Line(self.variable, self.law, self.scale * factor, self.shift * factor)
 
     def range(self) -> list[Any]:
         variable, offset, slope = self._on_scale()

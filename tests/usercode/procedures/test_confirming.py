@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import class_of
-from usercode.procedures.enumerating import Enumerating, branches, defined, law
+from usercode.procedures.enumerating import Enumerating, branches, defined, law, real
 
 from teachcert.checks import check
 from teachcert.reference import GiveUp, Setting, TeacherError, procedure
@@ -153,6 +153,26 @@ def test_weights_add_up_in_their_own_type_as_they_do_for_real():
 
     assert {chosen(random.Random(seed)) for seed in range(20)} == {1}
     assert law(chosen, random.Random) == {1: 1}
+
+
+def test_a_mask_on_probabilities_is_refused():
+    p = np.ma.array([0.5, 0.25, 0.25], mask=[0, 0, 1])
+    with pytest.raises(TeacherError, match=r"p\.filled"):
+        law(lambda rng: int(rng.choice(3, p=p)))
+
+
+def test_no_draw_is_below_a_masked_number():
+    assert law(lambda rng: bool(rng.random() < np.ma.masked)) == {False: 1}
+
+
+@pytest.mark.parametrize("kind", [np.random.Generator, np.random.RandomState])
+def test_a_chosen_record_is_a_view_where_it_is_for_real(kind):
+    def changed(rng):
+        table = np.zeros(2, "i8,i8")
+        rng.choice(table)["f0"] = 1
+        return int(table["f0"].sum())
+
+    assert law(changed, kind) == {changed(real(kind, 0)): 1}
 
 
 FILTERS = """
