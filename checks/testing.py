@@ -36,6 +36,7 @@ def assert_proved(
     like: str | TeacherMaker | None = None,
     model: AnyModel | None = None,
     learner: str | Learner | None = None,
+    fresh: bool = False,
     focus: str | None = None,
     **options: Any,
 ) -> Report[Result]:
@@ -46,14 +47,7 @@ def assert_proved(
     """
     __tracebackhide__ = True
     question = Question.of(
-        teacher,
-        parameters or {},
-        claims,
-        claims_of,
-        like,
-        model,
-        learner,
-        fresh=options.pop("fresh", False),
+        teacher, parameters or {}, claims, claims_of, like, model, learner, fresh=fresh
     )
     cls = as_class(cls)
     report = check(question, cls, **options)
@@ -78,20 +72,14 @@ def assert_sweep_proved(
     like: str | TeacherMaker | None = None,
     model: AnyModel | None = None,
     learner: str | Learner | None = None,
+    fresh: bool = False,
     focus: str | None = None,
     **options: Any,
 ) -> Sweep:
     """As `assert_proved`, for `sweep`. A failure also prints a test for the one class."""
     __tracebackhide__ = True
     question = Question.of(
-        teacher,
-        parameters or {},
-        claims,
-        claims_of,
-        like,
-        model,
-        learner,
-        fresh=options.pop("fresh", False),
+        teacher, parameters or {}, claims, claims_of, like, model, learner, fresh=fresh
     )
     swept = sweep(question, examples, **options)
     if found := swept.counterexample:

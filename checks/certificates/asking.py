@@ -12,7 +12,7 @@ from teachcert.checks.stored import (
     named_again,
     parameter_from,
     stored_name,
-    stored_parameter,
+    stored_question,
 )
 from teachcert.exact.dimension_names import DIMENSIONS
 from teachcert.exact.kernel import ProofRejected
@@ -29,22 +29,8 @@ def asked_of(question: Question, symmetry: SymmetryUse, without_target: bool) ->
     for claim in question.all_claims:
         if named := claim.taken_names.intersection(DIMENSIONS):
             raise InputError(f"no certificate proves {min(named)}, so none can hold a claim on it")
-    others = question.claims_of, question.like, question.model, question.learner
-    claims_of, like, model, learner = (
-        None if code is None else stored_name(code) for code in others
-    )
-    return Asked(
-        stored_name(question.teacher),
-        {name: stored_parameter(name, value) for name, value in question.parameters.items()},
-        [claim for claim in question.claims if isinstance(claim, str)],
-        claims_of,
-        like,
-        model,
-        learner,
-        symmetry,
-        without_target,
-        question.fresh,
-    )
+    how = {"symmetry": symmetry, "without_target": without_target, "fresh": question.fresh}
+    return Asked(**stored_question(question) | how)
 
 
 def question_of(

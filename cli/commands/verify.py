@@ -1,16 +1,20 @@
 """`teachcert verify`."""
 
-import sys
-from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from teachcert.cli import options
-from teachcert.cli.status import VIOLATED
+from teachcert.cli.status import DONE, VIOLATED
 
 if TYPE_CHECKING:
+    from teachcert.cli.invocation import Invocation
     from teachcert.reference import HypothesisClass
+
+Verified = tuple[dict[str, Any], Callable[[], object]]
+"""The keys of its JSON, and what prints it for people."""
 
 
 @click.command()
@@ -37,14 +41,7 @@ if TYPE_CHECKING:
 )
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Processes to use, for a sweep.")
 @options.as_json
-def command(
-    paths: tuple[str, ...],
-    transpose: bool,
-    target: str | None,
-    without_target: bool,
-    as_json: bool,
-    **of_verdicts: Any,
-) -> None:
+def command(paths: tuple[str, ...], target: str | None, without_target: bool, **rest: Any) -> None:
     """Check a certificate, with no solver and no search.
 
     The FILE comes from `solve`, `check` or `sweep`, and that of a sweep needs no CLASS. What is
@@ -58,107 +55,88 @@ def command(
       teachcert check warmuth.csv --teacher base --certificate proof.json
       teachcert verify warmuth.csv proof.json --teacher base
     """
-    from teachcert.cli import terminal
+    from teachcert.cli.invocation import Invocation
+    from teachcert.cli.terminal import say, source_name
     from teachcert.exact.certificate import OF_A_CHECK, OF_A_SWEEP, format_named_in
-    from teachcert.reference import InputError, read_class
+    from teachcert.exact.verify import Rejected
+    from teachcert.reference import InputError
 
     if len(paths) not in (1, 2):
         raise click.UsageError("Give a CLASS and a FILE, or only the FILE of a sweep.")
     if paths == ("-", "-"):
         raise InputError("the class and the certificate cannot both come from standard input")
-    named, is_sweep = format_named_in(paths[-1]), len(paths) == 1
-    if is_sweep and (target is not None or transpose):
-        raise click.UsageError("Give the CLASS too.")
-    if not is_sweep and of_verdicts["jobs"]:
+    named, path, call, cls = format_named_in(paths[-1]), paths[-1], Invocation(rest), None
+    if len(paths) == 1:
+        if rest.pop("transpose") or target is not None:
+            raise click.UsageError("Give the CLASS too.")
+        rest |= {"jobs": rest["jobs"] or 1, "scheduler": None}
+    elif rest.pop("jobs"):
         raise click.UsageError("--jobs is for the certificate of a sweep, which needs no CLASS.")
-    cls = None if is_sweep else read_class(paths[0], transpose=transpose)
-    if cls is not None and not as_json:
-        terminal.say_what_was_read(paths[0], cls)
-    if cls is None or named in (OF_A_CHECK, OF_A_SWEEP) or any(of_verdicts.values()):
-        _verify_verdict(
-            paths[-1], cls, target, as_json, without_target=without_target, **of_verdicts
-        )
     else:
-        _verify_optima(cls, paths[1], target, without_target, as_json)
+        rest["path"] = paths[0]
+        cls = call.read_class()
+    try:
+        if cls is None or named in (OF_A_CHECK, OF_A_SWEEP) or any(rest.values()):
+            keys, show = _verify_verdict(call, cls, path, target, without_target)
+        else:
+            keys, show = _verify_optima(cls, path, target, without_target)
+    except Rejected as flaw:
+        tell = partial(say, f"Rejected {source_name(path)}: {flaw}.", "bold red")
+        call.finish({"verdict": "rejected", "reason": str(flaw), "results": []}, tell, VIOLATED)
+    call.finish({"verdict": "verified", "reason": None, **keys}, show, DONE)
 
 
 def _verify_verdict(
-    path: str, cls: "HypothesisClass | None", target: str | None, as_json: bool, **asked: Any
-) -> None:
+    call: "Invocation", cls: "HypothesisClass | None", path: str, target: str | None, without: bool
+) -> Verified:
     from teachcert.checks import ProofRejected, verify
-    from teachcert.checks.parallel import workers
     from teachcert.checks.sweeps import verify_sweep
-    from teachcert.cli import terminal
-    from teachcert.cli.reports import verify as report
-    from teachcert.exact.budget import Limits
+    from teachcert.cli.reports.verify import as_json, show
+    from teachcert.exact.verify import Rejected
 
-    jobs = asked.pop("jobs") or 1
-    asked["limits"] = Limits(seconds=asked.pop("time_limit") or Limits.seconds)
-    read = {} if cls is None else {"class": cls}
+    limits = call.limits()
+    verifier: Any = verify_sweep if cls is None else partial(verify, cls, target=target)
     try:
-        with (
-            redirect_stdout(sys.stderr),
-            workers(jobs) as executor,
-            terminal.progress() as progress,
-        ):
-            if cls is None:
-                found: Any = verify_sweep(path, executor=executor, progress=progress, **asked)
-            else:
-                found = verify(cls, path, target=target, progress=progress, **asked)
+        with call.working() as keywords:
+            found = verifier(path, without_target=without, limits=limits, **keywords)
     except ProofRejected as flaw:
-        _reject(path, str(flaw), read, as_json)
-    if as_json:
-        terminal.show_json({**read, "verdict": "verified", "reason": None, **report.as_json(found)})
-    else:
-        report.show(found, 0 if cls is None else len(cls.targets))
-
-
-def _reject(path: str, reason: str, read: dict[str, Any], as_json: bool) -> NoReturn:
-    from teachcert.cli import terminal
-
-    if as_json:
-        terminal.show_json({**read, "verdict": "rejected", "reason": reason, "results": []})
-    else:
-        terminal.say(f"Rejected {terminal.source_name(path)}: {reason}.", "bold red")
-    sys.exit(VIOLATED)
+        raise Rejected(str(flaw)) from flaw
+    return as_json(found), partial(show, found, 0 if cls is None else len(cls.targets))
 
 
 def _verify_optima(
-    cls: "HypothesisClass", path: str, target: str | None, without_target: bool, as_json: bool
-) -> None:
-    from teachcert.cli import terminal
+    cls: "HypothesisClass", path: str, target: str | None, without_target: bool
+) -> Verified:
+    from teachcert.cli.terminal import counted, progress, say, show_table
     from teachcert.exact.certificate import verify_certificate
     from teachcert.exact.verify import Rejected
 
-    target = None if target is None else cls.task(target).target
-    statements, read = [], {"class": cls}
+    target, statements = None if target is None else cls.task(target).target, []
     try:
-        with terminal.progress() as show:
+        with progress() as tell:
             for statement in verify_certificate(cls, path):
                 statements.append(statement)
-                show(f"{len(statements):,} verified")
+                tell(f"{len(statements):,} verified")
     except Rejected as error:
         where = f"statement {len(statements) + 1}: " if statements else ""
-        _reject(path, f"{where}{error}", read, as_json)
+        raise Rejected(f"{where}{error}") from error
     wanted = "ts", without_target
     taught = {s.target for s in statements if (s.problem, s.without_target) == wanted}
     if target not in taught if target else without_target and not taught:
         what = "TS_k without the target" if without_target else "TS with the target in the class"
-        _reject(path, f"it does not state {what}" + f" for {target}" * bool(target), read, as_json)
-    if as_json:
-        terminal.show_json({**read, "verdict": "verified", "reason": None, "results": statements})
-        return
-    rows = []
-    for s in statements:
-        name = "TS_k" if s.without_target and s.problem == "ts" else s.problem.upper()
-        side = "without the target" if s.without_target else "with the target"
-        rows.append([s.target, side, f"{name} = {s.size}"])
-    terminal.say()
-    terminal.show_table(["target", "class", "optimum"], rows)
-    covered = len({s.target for s in statements}.intersection(cls.targets))
-    terminal.say()
-    terminal.say(
-        f"Verified {terminal.counted(len(statements), 'statement')}, "
-        f"covering {covered:,} of {terminal.counted(len(cls.targets), 'target')}.",
-        "green",
-    )
+        raise Rejected(f"it does not state {what}" + f" for {target}" * bool(target))
+
+    def show() -> None:
+        rows = []
+        for s in statements:
+            name = "TS_k" if s.without_target and s.problem == "ts" else s.problem.upper()
+            side = "without the target" if s.without_target else "with the target"
+            rows.append([s.target, side, f"{name} = {s.size}"])
+        say()
+        show_table(["target", "class", "optimum"], rows)
+        covered = len({s.target for s in statements}.intersection(cls.targets))
+        scope = f"covering {covered:,} of {counted(len(cls.targets), 'target')}"
+        say()
+        say(f"Verified {counted(len(statements), 'statement')}, {scope}.", "green")
+
+    return {"results": statements}, show
