@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from teachcert.cli import terminal
 from teachcert.cli.status import status_of
+from teachcert.cli.terminal import counted, listed, progress, say, show_json, source_name
 from teachcert.exact.budget import Budget, Limits
 from teachcert.reference import HypothesisClass, read_class
 from teachcert.reference.formats.records import plain
@@ -30,6 +30,19 @@ class Invocation:
         path = self._options.pop("path")
         self._read = path, read_class(path, transpose=self._options.pop("transpose"))
         return self._read[1]
+
+    def say_what_was_read(self) -> None:
+        """The lines that open a report for people. They are printed once."""
+        if self.as_json or not self._read:
+            return
+        (path, cls), self._read = self._read, None
+        say(
+            f"Read {source_name(path)}: {counted(len(cls.names), 'hypothesis', 'hypotheses')}, "
+            f"{counted(len(cls.examples), 'example')}, {counted(len(cls.labels), 'label')} "
+            f"({listed(cls.labels)}), {counted(cls.duplicates, 'duplicate')}."
+        )
+        for note in cls.notes:
+            say(f"Note: {note}")
 
     def limits(self) -> Limits:
         given = {field: self._options.pop(option, None) for field, option in _LIMITS.items()}
@@ -57,7 +70,7 @@ class Invocation:
 
                 pool = workers(options.pop("jobs"), options.pop("scheduler"))
                 more["executor"] = stack.enter_context(pool)
-            yield {**options, **more, "progress": stack.enter_context(terminal.progress())}
+            yield {**options, **more, "progress": stack.enter_context(progress())}
 
     def finish(
         self, found: Any, show: Callable[[], object], status: int | None = None, **keys: object
@@ -67,9 +80,8 @@ class Invocation:
             found.to_csv(self._csv)
         if self.as_json:
             keys = plain(found) | keys
-            terminal.show_json({"class": self._read[1], **keys} if self._read else keys)
+            show_json({"class": self._read[1], **keys} if self._read else keys)
         else:
-            if self._read:
-                terminal.say_what_was_read(*self._read)
+            self.say_what_was_read()
             show()
         sys.exit(status_of(found.verdict) if status is None else status)

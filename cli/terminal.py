@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from teachcert.cli.failures import is_closed_pipe
-from teachcert.reference import HypothesisClass, InputError
+from teachcert.reference import InputError
 from teachcert.reference.formats.names import printable
 from teachcert.reference.formats.records import plain
 
@@ -104,18 +104,6 @@ def targets_text(names: Sequence[str], total: int) -> str:
 def source_name(path: str) -> str:
     """What to call an input file."""
     return "standard input" if path == "-" else path
-
-
-def say_what_was_read(path: str, cls: HypothesisClass) -> None:
-    """The lines that open every report."""
-    say(
-        f"Read {source_name(path)}: "
-        f"{counted(len(cls.names), 'hypothesis', 'hypotheses')}, "
-        f"{counted(len(cls.examples), 'example')}, {counted(len(cls.labels), 'label')} "
-        f"({listed(cls.labels)}), {counted(cls.duplicates, 'duplicate')}."
-    )
-    for note in cls.notes:
-        say(f"Note: {note}")
 
 
 @contextmanager

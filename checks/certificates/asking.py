@@ -29,8 +29,8 @@ def asked_of(question: Question, symmetry: SymmetryUse, without_target: bool) ->
     for claim in question.all_claims:
         if named := claim.taken_names.intersection(DIMENSIONS):
             raise InputError(f"no certificate proves {min(named)}, so none can hold a claim on it")
-    how = {"symmetry": symmetry, "without_target": without_target, "fresh": question.fresh}
-    return Asked(**stored_question(question) | how)
+    stored = stored_question(question)
+    return Asked(**stored, symmetry=symmetry, without_target=without_target, fresh=question.fresh)
 
 
 def question_of(

@@ -35,14 +35,14 @@ def command(target: str | None, without_target: bool, output: str, **rest: Any) 
     from teachcert.reference.formats.output import replacing
     from teachcert.usercode.evidence.subject import until_settled
 
-    path, call = rest["path"], Invocation(rest)
+    call = Invocation(rest)
     cls = call.read_class()
     task = cls.task(target, without_target=without_target)
     with terminal.progress() as progress:
         checker = Checker(call.question(), rest["symmetry"])
         game, context = checker.game(task, Budget(call.limits(), progress))
         exploration = until_settled(lambda: explored(game, context.budget))
-    terminal.say_what_was_read(path, cls)
+    call.say_what_was_read()
     if exploration.limit:
         terminal.say(f"Nothing was written: {exploration.limit}.")
         sys.exit(UNDECIDED)

@@ -75,6 +75,7 @@ def command(paths: tuple[str, ...], target: str | None, without_target: bool, **
     else:
         rest["path"] = paths[0]
         cls = call.read_class()
+        call.say_what_was_read()
     try:
         if cls is None or named in (OF_A_CHECK, OF_A_SWEEP) or any(rest.values()):
             keys, show = _verify_verdict(call, cls, path, target, without_target)
