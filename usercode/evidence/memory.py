@@ -255,8 +255,10 @@ class Memory:
         is_users = not origins.is_library_namespace(namespace)
         if not is_users and origins.is_library_name(function):
             return
-        held: list[tuple[str, Look]] = []
-        held.append((f"a default or an attribute of {name}", functools.partial(_parts, function)))
+        if not is_users and code.co_qualname == "singledispatch.<locals>.wrapper":
+            return self._follow(name, [vars(function)["registry"]])  # the rest only caches that
+        held: list[tuple[str, Look]]
+        held = [(f"a default or an attribute of {name}", functools.partial(_parts, function))]
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             held.append((variable, functools.partial(gc.get_referents, cell)))
             self._named += [(variable, value) for value in gc.get_referents(cell)]

@@ -10,7 +10,7 @@ import pytest
 from support import class_of, cli
 from usercode.evidence.conftest import IMPORTS
 
-from teachcert import Bound, Claim, Most
+from teachcert import Bound, Claim, Most, TeacherError
 from teachcert.checks import Question, check, run
 from teachcert.checks.sweeps import sweep
 from teachcert.reference import Accept, Send
@@ -253,3 +253,24 @@ def test_a_claim_may_use_up_its_list_of_rivals():
 
     claims = [Claim(name, "", "", bounds) for name in "ab"]
     assert check("base", ALL_OF_THREE, claims=claims).verdict == "proved"
+
+
+def test_single_dispatch_is_watched_through(write):
+    head = "seen = []\n@functools.singledispatch\ndef may_send(wrong, budget): return False\n"
+    head += "@may_send.register(frozenset)\ndef _(wrong, budget): return "
+    assert check(write(head + "True" + TIRED), ALL_OF_THREE).verdict == "proved"
+    assert "`seen`" in why_unknown(write(head + "not seen.append(1)" + TIRED))
+
+
+def test_a_chance_that_was_kept_is_refused(write):
+    mine = write("""
+        class Mine:
+            def __init__(self, setting): self.chance = None
+            def respond(self, wrong, chance):
+                self.chance = self.chance or chance
+                if not wrong: return Accept()
+                new = self.chance is chance
+                return Send(wrong, self) if new or self.chance.coin(Fraction(1, 2)) else Fail()
+    """)
+    with pytest.raises(TeacherError, match="not repeatable"):
+        check(mine, ALL_OF_THREE)
