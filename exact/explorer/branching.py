@@ -136,8 +136,8 @@ class Branching:
         path.tosses += len(answers) > 1
         if path.tosses > MAX_TOSSES:
             raise LimitReached(
-                f"one reply uses chance {MAX_TOSSES} times or more (a teacher that tries until it "
-                "is lucky can return Again instead)"
+                f"one reply uses chance {MAX_TOSSES} times or more (a teacher written as a value "
+                "can return Again to retry)"
             )
         path.total *= total
         for answer, weight in zip(answers[:0:-1], weights[:0:-1], strict=True):
