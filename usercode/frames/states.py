@@ -9,10 +9,11 @@ from teachcert.reference.errors import LimitReached
 from teachcert.reference.procedures.teacher import Procedure
 from teachcert.reference.protocol import Again, Chance, Reply, Send
 from teachcert.reference.runs import Step
+from teachcert.usercode.answering import not_repeatable, step_text
 from teachcert.usercode.draws.callers import Use
 from teachcert.usercode.draws.equipment import stand_ins
 from teachcert.usercode.draws.replay import CheckedLoop
-from teachcert.usercode.evidence.history import Script, Tape, not_repeatable, reply_text, step_text
+from teachcert.usercode.evidence.history import Script, Tape, reply_text
 from teachcert.usercode.evidence.plain import Key, NotPlain
 from teachcert.usercode.evidence.subject import Subject, Way
 from teachcert.usercode.frames.sending import is_only_sent
@@ -27,8 +28,8 @@ MAX_WAITING = 2048
 class State:
     """There is one for each key, so it is equal only to itself."""
 
-    def __init__(self, space: "_Space", arrival: tuple[Any, ...] = ()) -> None:
-        self._space, self._arrival = space, arrival
+    def __init__(self, space: "_Space", key: Any = None, arrival: tuple[Any, ...] = ()) -> None:
+        self._space, self._key, self._arrival = space, key, arrival
         self._after: dict[Hashable, State | None] = {}
         self._waiting: list[_Run] = []
 
@@ -39,7 +40,10 @@ class State:
             if run.loop.key is None:
                 space.subject.fall_back(Way.HISTORY, f"its state holds {run.loop.doubt}")
             arrival = self, wrong, tape.calls, Step.of((), reply, ())
-            then = reply.then = space.states.setdefault(run.loop.key, State(space, arrival))
+            # Rounding may part two runs on real values, so they must be alike on those too.
+            known = self._after.get(run.loop.branch)
+            key = run.loop.key, known._key[1] if known else run.loop.real_keys - {run.loop.key}
+            then = reply.then = space.states.setdefault(key, State(space, key, arrival))
             then._waiting.append(run)
             space.recent.append(then)
             if len(space.recent) > MAX_WAITING:
@@ -89,6 +93,8 @@ class _PausingLoop(CheckedLoop):
     answers of chance since. So a state has one law of replies, however it was reached."""
 
     key: Key = None
+    real_keys: frozenset[Key] = frozenset()
+    """The keys of the replays that confirmed this step."""
     doubt: str | None = None
     """What could not be read in this step."""
     branch: tuple[Any, ...] = ()
@@ -103,7 +109,7 @@ class _PausingLoop(CheckedLoop):
     def step(self, wrong: frozenset[int], chance: Chance, confirmed: Any) -> Reply:
         """`confirmed` has the branches that real values have confirmed. It is None in a replay."""
         self.replaying, self._confirmed = confirmed is None, confirmed or ()
-        self.key, self.doubt, self.branch = None, None, (wrong,)
+        self.key, self.real_keys, self.doubt, self.branch = None, frozenset(), None, (wrong,)
         try:
             return self.resume(wrong, chance)
         except LimitReached as reached:
@@ -116,6 +122,11 @@ class _PausingLoop(CheckedLoop):
     def confirm(self) -> None:
         if self.branch not in self._confirmed:
             super().confirm()
+
+    def at_end_of_replay(self) -> None:
+        if key := self.key:
+            found = self._key(drawing=self._drawing)
+            self.key, self.real_keys = found and key, self.real_keys | {found}
 
     def toss(self, method: str, *arguments: Any, outcomes: int = 1) -> Any:
         self._round_outcomes *= max(outcomes, 2)
@@ -143,8 +154,12 @@ class _PausingLoop(CheckedLoop):
     def _read(self, *, drawing: bool) -> bool:
         if self.replaying and not self._stack.has_failed:
             return True  # it was read when this step was first taken
+        self.key, self._drawing = self._key(drawing=drawing), drawing
+        return self.key is not None
+
+    def _key(self, *, drawing: bool) -> Key:
         try:
-            self.key = self._stack.key(drawing=drawing), drawing and self.wrong
+            return self._stack.key(drawing=drawing), drawing and self.wrong
         except NotPlain as found:
             self.doubt, self._stack.has_failed = str(found), True
-        return self.key is not None
+        return None

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from usercode.frames.writing import checked, written
 
+from teachcert.reference import TeacherError
 from teachcert.usercode.frames import states, values
 
 COIN, WAIT = "rng.integers(2)", "learner.send([])"
@@ -135,3 +136,15 @@ def test_a_variable_that_holds_garbage_goes_by_history(tmp_path, monkeypatch):
     result = result_of(tmp_path, "a = np.empty(1); WAIT; a[0] = COIN; bad = a[0]")
     assert "differs between runs" in result.by_history
     assert result.fail_probability.low == result.fail_probability.high == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("side", ["rng.integers(2)", "not rng.integers(2)"])
+def test_merging_does_not_hide_what_rounding_does(tmp_path, side):
+    body = f"""
+    best = 1 if {side} else int(np.argmax(1e17 + rng.random(2)))  # the noise is lost
+    learner.send([])
+    if best == 0:
+        raise GiveUp
+    """
+    with pytest.raises(TeacherError, match="real draws do not confirm"):
+        checked(written(tmp_path, body))
