@@ -83,7 +83,7 @@ _BOOKKEEPING = {
     *("__annotations_cache__", "__orig_bases__", "__parameters__", "__type_params__", "_abc_impl"),
     *("__protocol_attrs__", "__abstractmethods__", "_value2member_map_", "_inverted_"),
     *("__builtins__", "__loader__", "__spec__", "__warningregistry__"),
-    *("__annotate__", "__annotate_func__", "__conditional_annotations__"),
+    *("__annotate__", "__annotate_func__", "__conditional_annotations__", "__classdictcell__"),
 }
 """What Python's own library keeps, and may fill in late, in classes, enums and modules."""
 

@@ -274,3 +274,9 @@ def test_a_chance_that_was_kept_is_refused(write):
     """)
     with pytest.raises(TeacherError, match="not repeatable"):
         check(mine, ALL_OF_THREE)
+
+
+def test_a_named_tuple_is_no_memory(write):
+    head = "import typing\nclass Pair(typing.NamedTuple):\n sends: bool\n"
+    mine = write(head + "def may_send(wrong, budget): return Pair(True).sends" + TIRED)
+    assert check(mine, ALL_OF_THREE).verdict == "proved"
