@@ -32,6 +32,7 @@ class Row(NamedTuple):
 WIDE = "teachcert make planted {0}000 --errors {0}0 --output wide.hgr"
 TALL = "teachcert make random {} 24 --output tall.csv"
 CHAIN = "teachcert make chain {} --output chain.hgr"
+LINE = "teachcert make thresholds {} --output line.csv"
 CHECK = "check chain.hgr --teacher base"
 LOOP = "examples/base_loop.py:teach"
 TABLE = (
@@ -43,17 +44,17 @@ ROWS = {
     "make": Row(
         (20, 200), WIDE.removeprefix("teachcert "), "t.families.planted({0}000, 200, {0}0)"
     ),
-    "check, wide": Row((400, 4000), CHECK, "t.check('base', 'chain.hgr')", (CHAIN,)),
+    "check, wide": Row((4000, 40_000), CHECK, "t.check('base', 'chain.hgr')", (CHAIN,)),
     "check, loop": Row(
         (16, 160), f"check chain.hgr --teacher {LOOP}", f"t.check('{LOOP}', 'chain.hgr')", (CHAIN,)
     ),
     "check, targets": Row(
-        (10, 100),
-        "check few.csv --teacher rand",
-        "t.check('rand', 'few.csv')",
-        ("teachcert make random {} 3 --output few.csv",),
+        (2, 20),
+        "check line.csv --teacher base --model ordered",
+        "t.check('base', 'line.csv', model='ordered')",
+        (LINE,),
     ),
-    "export": Row((40, 400), "export chain.hgr --teacher base --output game.drn", "", (CHAIN,)),
+    "export": Row((400, 4000), "export chain.hgr --teacher base --output game.drn", "", (CHAIN,)),
     "verify, verdict": Row(
         (5, 8),
         "verify chain.hgr proof.json",
@@ -61,7 +62,7 @@ ROWS = {
         (CHAIN, f"teachcert {CHECK} --certificate proof.json"),
     ),
     "replay": Row(
-        (40, 400),
+        (400, 4000),
         "replay bug.json",
         "",
         (CHAIN, f"teachcert {CHECK} --claim max_rounds<3 --no-shrink --save bug.json"),
@@ -85,22 +86,24 @@ ROWS = {
         "t.run('base', 'examples/chain_1024.hgr', runs={})",
     ),
     "audit": Row(
-        (100, 1000),
+        (1000, 10_000),
         "audit chain.hgr log.jsonl",
         "t.audit('chain.hgr', 'log.jsonl')",
         (CHAIN.format(64), "teachcert run chain.hgr --teacher base --runs {} --log log.jsonl"),
     ),
     "compare": Row(
-        (40, 400),
+        (400, 4000),
         "compare chain.hgr --teacher base --teacher rand",
         "t.compare('chain.hgr', ['base', 'rand'])",
         (CHAIN,),
     ),
-    "growth": Row((400, 4000), "growth chain --sizes {} --teacher base", "t.growth('chain', [{}])"),
+    "growth": Row(
+        (4000, 40_000), "growth chain --sizes {} --teacher base", "t.growth('chain', [{}])"
+    ),
     "lower-bound": Row((3, 6), "lower-bound examples/cover.hgr --depth {}"),
-    "separation": Row((3, 6), "separation --depth {}"),
+    "separation": Row((2, 5), "separation --depth {}"),
     "solve, wide": Row((20, 200), "solve wide.hgr", "t.solve('wide.hgr')", (WIDE,)),
-    "solve, targets": Row((10, 100), "solve tall.csv", "t.solve('tall.csv')", (TALL,)),
+    "solve, targets": Row((30, 300), "solve tall.csv", "t.solve('tall.csv')", (TALL,)),
     "verify, optima": Row(
         (20, 200),
         "verify wide.hgr proof.json",
@@ -108,13 +111,13 @@ ROWS = {
         (WIDE, "teachcert solve wide.hgr --certificate proof.json"),
     ),
     "dimensions": Row(
-        (20, 200),
+        (100, 1000),
         "dimensions line.csv",
         "t.dimensions('line.csv')",
-        ("teachcert make thresholds {} --output line.csv",),
+        (LINE,),
     ),
     "conjecture": Row((3, 4), "conjecture RTD<=VCD --examples {}", "t.conjecture('RTD<=VCD', {})"),
-    "prune": Row((20, 200), "prune chain.hgr", "t.check_pruning('chain.hgr')", (CHAIN,)),
+    "prune": Row((200, 2000), "prune chain.hgr", "t.check_pruning('chain.hgr')", (CHAIN,)),
     "experiment dataset": Row(
         (300, 3000),
         "experiment dataset table.csv --runs 1 --trees 5 --jobs 1",
