@@ -11,7 +11,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
-NOT_MUTATED = "__repr__", "__reduce__", "__float__"
+NOT_MUTATED = "__repr__", "__reduce__", "__float__", "strategy"
 MEMORY = 3 << 30
 
 OPERATORS = {

@@ -22,16 +22,16 @@ EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 CLASS = EXAMPLES / "powerset_3.csv"
 OWN = "--teacher", f"{EXAMPLES / 'doubler_mended.py'}:Doubler"
 BASE = "--teacher", "base"
-LARGE = "large.hgr"
+LARGE = "large.csv", "--target", "h0"
 COMMANDS = [
     ("", ["solve", CLASS, "--certificate", "optima.json"]),
     ("`verify`, optima", ["verify", CLASS, "optima.json"]),
     ("`check`, `base`, whole", ["check", CLASS, *BASE]),
-    ("`check`, `base`, in part", ["check", LARGE, *BASE]),
+    ("`check`, `base`, in part", ["check", *LARGE, *BASE]),
     ("", ["check", CLASS, *BASE, "--certificate", "base.json"]),
     ("`verify`, `base`", ["verify", CLASS, "base.json"]),
     ("`check`, your teacher, whole", ["check", CLASS, *OWN, "--claims-of", "base"]),
-    ("`check`, your teacher, in part", ["check", LARGE, *OWN, "--claims-of", "base"]),
+    ("`check`, your teacher, in part", ["check", *LARGE, *OWN, "--claims-of", "base"]),
     ("", ["check", CLASS, *OWN, "--claims-of", "base", "--certificate", "own.json"]),
     ("`verify`, your teacher", ["verify", CLASS, "own.json", *OWN]),
     ("`sweep`, by bounding, whole", ["sweep", *BASE, "--examples", "4", "--confirm", "whole"]),
@@ -110,9 +110,9 @@ if __name__ == "__main__":
     header = ["command", *list(PARTS)[1:], "total", "whole files"]
     print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     with tempfile.TemporaryDirectory() as folder:
-        masks = Random(0).sample(range(1, 1 << 8), 20)
-        rows = [" ".join(str(e + 1) for e in range(8) if mask >> e & 1) for mask in masks]
-        Path(folder, LARGE).write_text("\n".join(["p hs 8 20", *rows, ""]))
+        masks = [0, *Random(0).sample(range(1, 1 << 8), 20)]
+        rows = [",".join([f"h{mask}", *f"{mask:08b}"]) for mask in masks]
+        Path(folder, LARGE[0]).write_text("\n".join([",".join(["hypothesis", *"abcdefgh"]), *rows]))
         for name, arguments in COMMANDS:
             start = ["-c", TRACED if name else "from teachcert.cli.main import main; main()"]
             subprocess.run(

@@ -282,6 +282,12 @@ def test_a_lottery_counts_for_each_opening_that_it_can_give():
     assert kernel.worst(Most("examples", opening=2)).high == 3
 
 
+def test_a_cap_leaves_in_a_lottery_that_may_give_the_target():
+    kernel = Forged(explored(SendsAll(), "- 0", Uniform()), value=lambda *_: 0).kernel()
+    with pytest.raises(ProofRejected, match="worth more"):
+        kernel.worst(Most("examples"), 0)
+
+
 def test_a_negative_amount_has_no_potential():
     with pytest.raises(ProofRejected, match="negative"):
         with_value(SendsAll(), "- 0", 0).worst(Most(LOSS))
