@@ -43,7 +43,7 @@ def with_proof(result: Result, found: Grounds, verifier: Verifier) -> Result:
     try:
         proof = recorded([found], verifier.question, verify)[0]
     except LimitReached as reached:
-        limit = f"{reached} before the kernel had taken the whole game, which a certificate needs"
+        limit = f"a certificate needs the kernel to take the whole game, but {reached}"
         return replace(result, verdict="unknown", limit=limit)
     return replace(result, proof=proof, confirmed="whole")
 
