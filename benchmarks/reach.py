@@ -1,15 +1,15 @@
-"""The largest class on which `check` settles each teacher within a time limit.
+"""The largest class on which `check` settles each teacher within so many CPU seconds.
 
     python benchmarks/reach.py [--seconds 20] [TEACHER ...]
 
 Two families grow by one example at a time: all subsets, which has the most symmetry, and 2m random
-hypotheses, which have next to none.
+hypotheses, which have next to none. A size that takes over half of the time is the last one tried.
 """
 
 import argparse
+import signal
 import time
-from concurrent.futures import ProcessPoolExecutor
-from itertools import count
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
 
 from teachcert.checks import check
@@ -27,6 +27,7 @@ LARGEST = 16
 
 def settle(teacher, family, m, seconds):
     cls, start = FAMILIES[family](m), time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, seconds)  # which ends this process
     realizable = not teacher.startswith(("nonrealizable", "residual"))
     (result,) = check(
         teacher,
@@ -36,20 +37,24 @@ def settle(teacher, family, m, seconds):
         # At the default rate, they would toss no coin on so small a class.
         parameters={"rate": 1} if teacher.startswith("nonrealizable") else {},
         claims_of="base" if teacher == MENDED else None,
-        limits=Limits(seconds=seconds),
+        limits=Limits(seconds=3600),
     ).results
-    return result.verdict, f"m = {m}, {result.states:,} states, {time.process_time() - start:.1f} s"
+    return result.verdict, result.states, time.process_time() - start
 
 
 def largest(teacher, family, seconds):
     best = "none"
-    for m in count(2):
-        with ProcessPoolExecutor(1) as fresh:
-            verdict, figures = fresh.submit(settle, teacher, family, m, seconds).result()
+    for m in range(5, LARGEST + 1):
+        try:
+            with ProcessPoolExecutor(1) as fresh:
+                verdict, states, took = fresh.submit(settle, teacher, family, m, seconds).result()
+        except BrokenExecutor:
+            break
         if verdict != "unknown":
-            best = f"{figures}, {verdict}"
-        if verdict == "unknown" or m == LARGEST:
-            return best
+            best = f"m = {m}, {states:,} states, {took:.1f} s, {verdict}"
+        if verdict == "unknown" or took > seconds / 2:
+            break
+    return best
 
 
 def main():

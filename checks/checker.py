@@ -86,14 +86,15 @@ class Checker:
         self, task: Task, budget: Budget, *, for_violations: bool = False
     ) -> tuple[Result, "Exploration"]:
         """A look `for_violations` spares the kernel, and so proves nothing."""
-        from teachcert.exact.explorer.exploration import explored
+        from teachcert.exact.explorer.exploration import explored, no_collection
 
         game, context = self.game(task, budget)
 
         def attempt() -> tuple[Result, "Exploration"]:
             context.budget = budget
-            exploration = explored(game, budget)
-            result = self._judge(exploration, context, for_violations)
+            with no_collection(game):  # the kernel keeps all that it lists, too
+                exploration = explored(game, budget)
+                result = self._judge(exploration, context, for_violations)
             if self.verifier and result.verdict == "proved":
                 found = Grounds(exploration, self.liked(context.setting), context.optima)
                 result = with_proof(result, found, self.verifier)
