@@ -87,7 +87,8 @@ class Expectation:
             terms = slots.probability.take(layer.slot) * values.take(layer.target)
             worth = np.add.reduceat(terms + earned.take(layer.slot), layer.action_starts)
             worth *= 1 + SLACK + 2.0**-52 * graph.edges[layer.actions]
-            worths[layer.actions] = worth = np.where(worth > 0, np.maximum(worth, TINY), 0)
+            # No true value nears 1 / TINY, but loose bounds can multiply up to infinity.
+            worths[layer.actions] = worth = np.where(worth > 0, worth.clip(TINY, 1 / TINY), 0)
             values[layer.nodes] = np.maximum.reduceat(worth, layer.node_starts)
         return values, worths
 

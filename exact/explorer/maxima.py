@@ -9,7 +9,7 @@ from math import inf, lcm
 from typing import Any
 
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from teachcert.exact.explorer.arrays import Array
 from teachcert.exact.explorer.expectation import Expectation, Reward
@@ -152,7 +152,9 @@ class Total(Maximum):
         super().__init__(graph, poll)
         gains, self._unit = whole(amounts)
         large = graph.has_cycles or max(gains, default=0) * (len(graph.layers) + 1) >> 62
-        self._gains = np.array(gains, object if large else np.int64)[graph.slots.event]
+        # A long int cannot be added to infinity, and an mpz can.
+        exact = np.array(list(map(mpz, gains)), object) if large else np.array(gains, np.int64)
+        self._gains = exact[graph.slots.event]
         self._join, self._peak = np.maximum if peak else np.add, peak
         self._best = best = np.zeros(graph.size, self._gains.dtype)
         self._gaining: int | None = None
