@@ -53,7 +53,8 @@ class Actions:
 
     def menus_of(self, nodes: Array) -> Array:
         positions = self._positions
-        kinds = [self._kind(*place) for place in positions.places[self._kind_of.size :]]
+        whole, unseen = positions.game.conditional, positions.places[self._kind_of.size :]
+        kinds = [(side, state if whole else state.batch_size) for state, side in unseen]
         self._kind_of.extend(self._kinds.of(kinds)[0])
         places, columns = positions.place[nodes], []
         if positions.symmetric and positions.width:
@@ -73,9 +74,6 @@ class Actions:
     def errors_of(self, offer: Offer) -> int:
         """As a bit set of cells."""
         return reduce(or_, map(self._positions.cells.masks.__getitem__, offer.offered), 0)
-
-    def _kind(self, state: Any, side: Side) -> Any:
-        return side, state if self._positions.game.conditional else state.batch_size
 
     def _without_images(self, side: Side, size: int, ties: Sequence[Any]) -> tuple[Array, Array]:
         """An answer with the later of two tied twins, and not the earlier, is another's image."""
@@ -102,9 +100,8 @@ class Actions:
         self.answers.extend([bool(offer.offered) for offer in offers])
         self.lumps_twins.extend([offer.side.lumps_twins for offer in offers])
         self.share.extend([float(offer.share) for offer in offers])
-        self.wrong.extend(
-            bit_rows(errors if positions.width else [0] * len(offers), positions.width)
-        )
+        width = positions.width
+        self.wrong.extend(bit_rows(errors if width else [0] * len(offers), width))
         may_go = positions.symmetric and all(opens)
         return numbers, np.array(errors if may_go else [0] * len(offers), np.uint64)
 
@@ -159,8 +156,7 @@ class Actions:
             if is_lottery:
                 counts = Counter(batch).items()
                 top = prod([every[i][0].numerator ** n for i, n in counts]) * factorial(size)
-                share = Fraction(
-                    top, prod([every[i][0].denominator ** n * factorial(n) for i, n in counts])
-                )
+                bottom = prod([every[i][0].denominator ** n * factorial(n) for i, n in counts])
+                share = Fraction(top, bottom)
             offers.append(Offer(share, tuple([every[i][1] for i in batch]), mind, side))
         yield from [offers] if is_lottery else ([offer] for offer in offers)

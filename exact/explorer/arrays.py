@@ -1,13 +1,15 @@
 """Arrays that grow, and numbers for their distinct rows."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Arrays = TypeVar("Arrays", bound=tuple[Array, ...])
 
 
 class Column:
@@ -48,6 +50,9 @@ class Numbering:
     def __init__(self) -> None:
         self.numbers: dict[Any, int] = defaultdict(count().__next__)
 
+    def __getitem__(self, key: Any) -> int:
+        return self.numbers[key]
+
     def of(self, keys: list[Any]) -> tuple[Array, Array]:
         """The number of each key, and the place of the first copy of each one that is new."""
         known = len(self.numbers)
@@ -72,6 +77,11 @@ def ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
     """All those ranges in a row, and for each item the range that it came from."""
     owners = np.arange(len(counts)).repeat(counts)
     return np.arange(len(owners)) + (starts - offsets(counts)).repeat(counts), owners
+
+
+def joined(parts: Sequence[Arrays]) -> Arrays:
+    """Named tuples of arrays, end to end."""
+    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def offsets(counts: Array) -> Array:

@@ -32,9 +32,8 @@ def try_symmetry(states: States, laws: Laws, poll: Callable[[], None]) -> int:
 
     def law(state: State, errors: Sequence[int], new: Sequence[int] | None) -> dict[Hashable, Any]:
         chances: dict[Hashable, Any] = defaultdict(mpq)
-        for (low, _, total, outcome, *_), _ in laws.of(
-            Prompt(state, (tuple(sorted(errors)),)), poll
-        ):
+        prompt = Prompt(state, (tuple(sorted(errors)),))
+        for (low, _, total, outcome, *_), _ in laws.of(prompt, poll):
             reply, sent, then, _, figures, *_ = outcome
             if new is not None:
                 sent, then = frozenset(new[e] for e in sent), then and states.renamed(then, new)
@@ -45,9 +44,8 @@ def try_symmetry(states: States, laws: Laws, poll: Callable[[], None]) -> int:
     asked = asked[:: 1 + len(asked) // TRIED_STATES]
     for state, (errors,), *_ in asked * 2:
         new = sorted(examples, key=lambda _: chance.below(1 << 32))
-        if law(state, errors, new) != law(
-            states.renamed(state, new), [new[e] for e in errors], None
-        ):
+        image = states.renamed(state, new), [new[e] for e in errors]
+        if law(state, errors, new) != law(*image, None):
             raise TeacherError(
                 f"the teacher declares a symmetry that it does not have: in the state "
                 f"{state.teacher!r}, on the errors {list(errors)}, renaming the examples to "

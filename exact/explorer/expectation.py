@@ -8,6 +8,7 @@ than floats can show, so a second look measures those actions from that number.
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -15,13 +16,11 @@ import numpy as np
 from gmpy2 import gcd, lcm, mpq, mpz
 
 from teachcert.exact.budget import LimitReached
-from teachcert.exact.explorer.arrays import Array, offsets, ranges
+from teachcert.exact.explorer.arrays import Array, offsets
 from teachcert.exact.explorer.blocks import TINY
 from teachcert.exact.explorer.graph import Graph, Move
 from teachcert.exact.explorer.loops import best_in_component
 
-LONG_BITS = 1 << 14
-"""From this length of the values on, a single node can take long."""
 SLACK = 2.0**-36
 """Each float is raised by this share. That covers the roundings in a probability, and those that
 set apart two positions which are each other's image."""
@@ -50,6 +49,9 @@ class Expectation:
         self.policy: dict[int, int] = {}
         self.floats: Array | None = None
         """Never below the values, and no action is worth more than its node by them."""
+        self._values = _Scaled(reward.prizes)
+        if not (reward.gains is None or any(reward.gains) or reward.prizes.any()):
+            return
         if graph.has_cycles:
             if upper and not graph.plans.is_exact:
                 raise LimitReached("a loop has an irrational probability")
@@ -61,26 +63,22 @@ class Expectation:
             if self._rules_out_the_rest(taken):
                 break
 
-    def value(self, node: int, from_below: bool = False) -> Any:
+    def value(self, node: int, from_below: bool, short: bool) -> Any:
         """Exact wherever the worst learner goes. Elsewhere it is a bound, from the side asked."""
-        if node in self._values.of or self.floats is None or from_below:
+        if from_below or self.floats is None or (node in self._values.of and not short):
             return mpq(self._values.at(node), self._values.scale)
         return mpq(float(self.floats[node]))
 
     def worth(self, action: int) -> Any:
         """Of a first action."""
         move = self._graph.move(action, self._upper)
-        onward = sum(map(mul, move.weights, map(self._values.at, move.targets)))
-        return (self._earned(move) + mpq(onward, self._values.scale)) / move.total
+        return mpq(self._scaled_worth(move), self._values.scale * move.total)
 
     def _in_floats(self) -> tuple[Array, Array]:
         graph, (gains, prizes) = self._graph, self._reward
-        slots = graph.slots
-        earned = (
-            slots.examples
-            if gains is None
-            else np.array(gains, float)[slots.event] * slots.probability
-        )
+        slots, earned = graph.slots, graph.slots.examples
+        if gains is not None:
+            earned = np.array(gains, float)[slots.event] * slots.probability
         values, worths = prizes.astype(float), np.zeros(len(graph.edges))
         for layer in reversed(graph.layers):
             self._poll()
@@ -99,18 +97,18 @@ class Expectation:
         needed[graph.start] = True
         for layer in graph.layers:
             nodes = layer.nodes[needed[layer.nodes]]
-            actions, owners = ranges(graph.first_action[nodes], graph.actions[nodes])
+            actions, owners = graph.actions_in(nodes)
             least = values[nodes] * (1 - margin) * ((nodes != graph.start) | (not every_first))
             actions = actions[self.worths[actions] > least[owners]]
             taken[actions] = True
-            needed[graph.target[ranges(graph.first_edge[actions], graph.edges[actions])[0]]] = True
+            needed[graph.target[graph.edges_in(actions)[0]]] = True
         return taken
 
     def _rules_out_the_rest(self, taken: Array) -> bool:
         graph, values = self._graph, self._values
         nodes = np.array(list(self.policy), np.intp)
         exact = np.array([int(values.of[node]) / int(values.scale) for node in self.policy])
-        actions, owners = ranges(graph.first_action[nodes], graph.actions[nodes])
+        actions, owners = graph.actions_in(nodes)
         below = self.worths[actions] <= exact[owners] * (1 - 2.0**-50)
         return bool((below | taken[actions]).all()) or not (self._upper or graph.plans.is_exact)
 
@@ -132,7 +130,7 @@ class Expectation:
                 self._solve_cycles(moves)
                 continue
             for node, some in moves.items():
-                results = values.of_moves(some, self._earned, self._poll)
+                results = values.of_moves(some, self._scaled_worth, self._poll)
                 values.of[node] = best = max(results)
                 self.policy[node] = some[results.index(best)].action
                 if looks_again:
@@ -144,7 +142,7 @@ class Expectation:
         """Those that may be the best. Each target's value is a whole number and a rest."""
         graph, slots = self._graph, self._graph.slots
         nodes, sizes = graph.node_of[actions], graph.edges[actions]
-        edges, owners = ranges(graph.first_edge[actions], sizes)
+        edges, owners = graph.edges_in(actions)
         slot, target, starts = graph.slot[edges], graph.target[edges], offsets(sizes)
         gains = np.array(self._reward.gains or [event.new for event in graph.events], float)
         assert self.floats is not None
@@ -164,8 +162,7 @@ class Expectation:
         values = self._values
 
         def leaving(move: Move) -> Any:  # the values inside are still 0
-            onward = sum(map(mul, move.weights, map(values.at, move.targets)))
-            return mpq(self._earned(move) * values.scale + onward, move.total)
+            return mpq(self._scaled_worth(move), move.total)
 
         solved, chosen = best_in_component(moves, leaving, self._poll)
         self.policy.update({node: move.action for node, move in chosen.items()})
@@ -173,16 +170,12 @@ class Expectation:
             factor = values.grow(factor)
         values.of.update({node: mpz(value * factor) for node, value in solved.items()})
 
-    def _earned(self, move: Move) -> Any:
-        if (gains := self._reward.gains) is None:
-            return move.examples
-        return sum(
-            [
-                weight
-                for weight, event in zip(move.weights, move.events, strict=True)
-                if gains[event]
-            ]
-        )
+    def _scaled_worth(self, move: Move) -> Any:
+        """Times the move's total, and the scale of the values."""
+        gains, values, earned = self._reward.gains, self._values, move.examples
+        if gains is not None:
+            earned = sum(compress(move.weights, map(gains.__getitem__, move.events)))
+        return earned * values.scale + sum(map(mul, move.weights, map(values.at, move.targets)))
 
 
 class _Scaled:
@@ -197,14 +190,12 @@ class _Scaled:
         return self.of.get(node) or (self.scale if self._prizes[node] else 0)
 
     def of_moves(
-        self, moves: Sequence[Move], earned: Callable[[Move], int], poll: Callable[[], None]
+        self, moves: Sequence[Move], worth: Callable[[Move], int], poll: Callable[[], None]
     ) -> list[Any]:
         results: list[Any] = []
         for move in moves:
-            if self.scale.bit_length() > LONG_BITS:
-                poll()
-            worth = sum(map(mul, move.weights, map(self.at, move.targets)))
-            result, rest = divmod(worth + earned(move) * self.scale, move.total)
+            poll()
+            result, rest = divmod(worth(move), move.total)
             if rest:
                 factor = self.grow(move.total // gcd(rest, move.total))
                 results = [earlier * factor for earlier in results]

@@ -63,9 +63,8 @@ class Exploration:
     @property
     def states(self) -> int:
         """At the limit on states, those that were met beyond it are not counted."""
-        return min(
-            self.graph.size - 1, self.budget.limits.states if self.limit else self.graph.size
-        )
+        met = self.graph.size - 1
+        return min(met, self.budget.limits.states) if self.limit else met
 
     @property
     def events(self) -> Sequence[Event]:
@@ -93,14 +92,11 @@ class Exploration:
         if (fact := Fact(quantity, cap)) not in self._known:
             self.budget.doing = f"{self.states:,} states: finding {quantity}"
             with no_collection(self.game):
-                low, uncut = (
-                    _value(self.values.bound(Fact(quantity, cap, end))) for end in (True, False)
-                )
+                low = _value(self.values.bound(Fact(quantity, cap, from_below=True)))
+                uncut = _value(self.values.bound(fact))
             epsilon = Fraction(1) if self.limit else self.epsilon
-            high, witness = (
-                with_cut_runs(uncut, quantity, self.task.m, epsilon),
-                self.values.witness(fact),
-            )
+            high = with_cut_runs(uncut, quantity, self.task.m, epsilon)
+            witness = self.values.witness(fact)
             self._known[fact] = Worst(low, high, uncut, lambda: Strategy(witness()))
         return self._known[fact]
 
@@ -159,15 +155,15 @@ def _explored(
         except LimitReached as reached:
             limit = str(reached)
     # If this is cut short, a violation is still a run of the teacher's own code.
-    tests, extra = 0 if game.conditional else None, budget.overtime()
+    extra = budget.overtime()
     with suppress(LimitReached), game.watched(extra):
-        tests = _doubt(positions, extra)
+        _doubt(positions, extra)
     if game.conditional:  # positions that were merged on a word bound nothing from below
         extra = budget.overtime()
         extra.limits = replace(extra.limits, states=min(budget.limits.states, CLOSING_STATES))
         unmerged = explored(replace(game, symmetry="off"), extra, width)
         return replace(unmerged, limit=unmerged.limit and limit, budget=budget.overtime())
-    return Exploration(game, search.graph(), budget.overtime(), Fraction(0), limit, tests)
+    return Exploration(game, search.graph(), budget.overtime(), Fraction(0), limit)
 
 
 def _value(bound: Any) -> Value:
@@ -235,9 +231,8 @@ def _explore(search: Search, depth: float) -> None:
         search.explore(depth)
     except TeacherError as error:
         graph, (node, offered) = search.graph(), search.asking
-        path = graph.shortest_path(START, graph.target == node) if node != START else []
         try:
-            strategy = Strategy(Witness(graph, {}, path or []))
+            strategy = Strategy(Witness(graph, {}, graph.path_between(START, node)))
             located = in_run(error, strategy.run(), strategy.real(offered))
         except TeacherError:  # the run itself does not repeat
             raise error from None

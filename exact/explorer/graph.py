@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
 from math import lcm
 from typing import NamedTuple
 
 import numpy as np
 
 from teachcert.exact.budget import Budget
-from teachcert.exact.explorer.arrays import Array, Numbering, offsets, ranges
+from teachcert.exact.explorer.arrays import Array, Numbering, joined, offsets, ranges
 from teachcert.exact.explorer.plans import Plans, Slots
 from teachcert.exact.explorer.positions import END, START
 
@@ -42,26 +41,26 @@ class Layer(NamedTuple):
     is_cyclic: bool
 
 
-class Graph:
-    """`nodes` are those that were expanded, with so many `actions`, which have so many `edges`."""
+class Expanded(NamedTuple):
+    """Some nodes, their actions and those actions' edges, each in the order of the one before."""
 
-    def __init__(
-        self,
-        size: int,
-        nodes: Array,
-        actions: Array,
-        edges: Array,
-        target: Array,
-        slot: Array,
-        slots: Slots,
-        plans: Plans,
-    ) -> None:
-        self.size, self.nodes, self.start = size, nodes, START
-        self.target, self.slot, self.slots, self.plans = target, slot, slots, plans
-        self.events = list(plans.events)
+    nodes: Array
+    actions: Array
+    """How many each node has."""
+    edges: Array
+    """How many each action has."""
+    target: Array
+    slot: Array
+
+
+class Graph:
+    def __init__(self, size: int, expanded: Expanded, slots: Slots, plans: Plans) -> None:
+        self.size, self.start, self._expanded = size, START, expanded
+        self.nodes, actions, self.edges, self.target, self.slot = expanded
+        self.slots, self.plans, self.events = slots, plans, list(plans.events)
         self.first_action, self.actions = np.zeros((2, size), np.intp)
-        self.first_action[nodes], self.actions[nodes] = offsets(actions), actions
-        self.first_edge, self.edges = offsets(edges), edges
+        self.first_action[self.nodes], self.actions[self.nodes] = offsets(actions), actions
+        self.first_edge = offsets(self.edges)
         self.origin: Array = np.arange(size)
         """For each node, the position that it is, or is a copy of."""
         self.memory: Array = np.zeros((size, 0), np.intp)
@@ -78,7 +77,7 @@ class Graph:
     @cached_property
     def node_of(self) -> Array:
         """For each action."""
-        return self.nodes.repeat(self.actions[self.nodes])
+        return self.nodes.repeat(self._expanded.actions)
 
     @cached_property
     def action_of(self) -> Array:
@@ -98,9 +97,7 @@ class Graph:
 
     def plans_of(self, action: int) -> list[int]:
         """One for each of its offers."""
-        return [
-            plan for plan, _ in groupby(self.slots.plan[self.slot[self.edges_of(action)]].tolist())
-        ]
+        return list(dict.fromkeys(self.slots.plan[self.slot[self.edges_of(action)]].tolist()))
 
     def move(self, action: int, upper: bool = False) -> Move:
         """An irrational probability is taken at one end."""
@@ -126,17 +123,10 @@ class Graph:
     def opening_with(self, errors: int | None) -> "Graph":
         """With a new start, whose first hypothesis has that many errors."""
         first = np.array(self.opening_actions(errors), np.intp)
-        edges = ranges(self.first_edge[first], self.edges[first])[0]
-        graph = Graph(
-            self.size + 1,
-            np.append(self.nodes, self.size),
-            np.append(self.actions[self.nodes], len(first)),
-            np.append(self.edges, self.edges[first]),
-            np.append(self.target, self.target[edges]),
-            np.append(self.slot, self.slot[edges]),
-            self.slots,
-            self.plans,
-        )
+        edges = self.edges_in(first)[0]
+        node, count = np.array([self.size]), np.array([len(first)])
+        start = Expanded(node, count, self.edges[first], self.target[edges], self.slot[edges])
+        graph = Graph(self.size + 1, joined([self._expanded, start]), self.slots, self.plans)
         graph.start, graph.origin = self.size, np.append(self.origin, self.origin[START])
         graph.passed[:-1] = self.passed
         return graph
@@ -156,7 +146,7 @@ class Graph:
             ready = np.concatenate(freed)
             ready = ready[acting[ready]]
         behind_cycles = ((waiting > 0) & acting).nonzero()[0]
-        targets = (self.target[self.edges_at(node)[1]].tolist() for node in behind_cycles[:, None])
+        targets = (self.target[self.edges_at(node)].tolist() for node in behind_cycles[:, None])
         successors = dict(zip(behind_cycles.tolist(), map(set, targets), strict=True))
         for parts in generations(successors):
             plain = [part[0] for part in parts if successors[part[0]].isdisjoint(part)]
@@ -176,7 +166,7 @@ class Graph:
         reached_by, level = np.full(self.size, -1), np.array([start])
         reached_by[start] = len(self.target)
         while len(level):
-            edges = self.edges_at(level)[1]
+            edges = self.edges_at(level)
             edges = edges if usable is None else edges[usable[edges]]
             if len(goals := edges[goal[edges]]):
                 path = [int(goals[0])]
@@ -188,52 +178,58 @@ class Graph:
             reached_by[level := self.target[edges]] = edges
         return None
 
+    def path_between(self, start: int, end: int) -> list[int]:
+        return (start != end and self.shortest_path(start, self.target == end)) or []
+
     def product(self, cap: int | None, gains: Array | None, enough: int, budget: Budget) -> "Graph":
         """The graph that remembers a run's wrong answers, of which it allows only `cap`, and its
         total of `gains` by event. A node whose total is `enough` has no actions."""
         wrong = np.array([bool(e.asked and e.answer and e.answer.errors) for e in self.events], int)
-        wrong = wrong * (cap is not None)
-        counts = 1 if cap is None else cap + 1
-        gains = np.zeros(len(self.events), int) if gains is None else np.minimum(gains, enough)
+        wrong, counts = (wrong * 0, 1) if cap is None else (wrong, cap + 1)
         kind = np.int64 if 2 * enough * counts * self.size < 1 << 62 else object
+        gains = (wrong * 0 if gains is None else np.minimum(gains, enough)).astype(kind)
         numbering, found = Numbering(), []
         level = np.array([END, START], kind)
         keys, numbers = [level], numbering.of(level.tolist())[0]
         while len(level):
             budget.poll()
             budget.count(len(numbering.numbers) // 10)
-            memory, nodes = level // self.size, (level % self.size).astype(np.intp)
-            actions, owners = ranges(self.first_action[nodes], self.actions[nodes])
-            is_wrong = wrong[self.slots.event[self.slot[self.first_edge[actions]]]]
-            allowed = (memory[owners] % counts + is_wrong < counts) & (
-                memory[owners] // counts < enough
+            nodes = (level % self.size).astype(np.intp)
+            actions, owners = self.actions_in(nodes)
+            memory, is_wrong = (
+                level[owners] // self.size,
+                wrong[self.event[self.first_edge[actions]]],
             )
-            actions, owners = actions[allowed], owners[allowed]
-            edges, of = ranges(self.first_edge[actions], self.edges[actions])
-            events = self.slots.event[self.slot[edges]]
-            after = memory[owners[of]] + is_wrong[allowed][of] + gains.astype(kind)[events] * counts
+            allowed = (memory % counts + is_wrong < counts) & (memory // counts < enough)
+            actions, memory = actions[allowed], (memory + is_wrong)[allowed]
+            edges, of = self.edges_in(actions)
+            after = memory[of] + gains[self.event[edges]] * counts
             reached = after * self.size + self.target[edges]
             targets, new = numbering.of(reached.tolist())
-            expanded = ~self.unexplored[nodes]
-            sizes = np.bincount(owners, minlength=len(nodes))[expanded]
-            found.append((numbers[expanded], sizes, self.edges[actions], targets, self.slot[edges]))
+            known = ~self.unexplored[nodes]
+            sizes = np.bincount(owners[allowed], minlength=len(nodes))[known], self.edges[actions]
+            found.append(Expanded(numbers[known], *sizes, targets, self.slot[edges]))
             keys.append(level := reached[new])
             numbers = targets[new]
         pairs = np.concatenate(keys)
-        parts = map(np.concatenate, zip(*found, strict=True))
-        graph = Graph(len(pairs), *parts, self.slots, self.plans)  # type: ignore[call-arg, arg-type]
+        graph = Graph(len(pairs), joined(found), self.slots, self.plans)
         graph.origin, memory = (pairs % self.size).astype(np.intp), pairs // self.size
         graph.memory = np.column_stack([memory % counts, memory // counts])
         graph.passed = memory // counts >= enough
         return graph
 
-    def edges_at(self, nodes: Array) -> tuple[Array, Array]:
-        """Their actions, and those actions' edges."""
-        actions = ranges(self.first_action[nodes], self.actions[nodes])[0]
-        return actions, ranges(self.first_edge[actions], self.edges[actions])[0]
+    def actions_in(self, nodes: Array) -> tuple[Array, Array]:
+        """Their actions, and for each the place of its node among them."""
+        return ranges(self.first_action[nodes], self.actions[nodes])
+
+    def edges_in(self, actions: Array) -> tuple[Array, Array]:
+        return ranges(self.first_edge[actions], self.edges[actions])
+
+    def edges_at(self, nodes: Array) -> Array:
+        return self.edges_in(self.actions_in(nodes)[0])[0]
 
     def _layer(self, nodes: Array, is_cyclic: bool = False) -> Layer:
-        actions, edges = self.edges_at(nodes)
+        edges = self.edges_in(actions := self.actions_in(nodes)[0])[0]
         starts = offsets(self.actions[nodes]), offsets(self.edges[actions])
         return Layer(nodes, actions, *starts, self.target[edges], self.slot[edges], is_cyclic)
 

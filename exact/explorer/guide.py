@@ -58,13 +58,11 @@ class Guide:
         return self._values.bound(fact)
 
     def value(self, fact: Fact, point: Point) -> Any:
-        maximum = self._maximum(fact)
-        values = (
-            maximum.value(node, fact.from_below, self._short)
-            for node in self._nodes(maximum, point)
-        )
         if fact.from_below and not self._values.is_attained(fact):
             return 0
+        maximum = self._maximum(fact)
+        nodes = self._nodes(maximum, point)
+        values = (maximum.value(node, fact.from_below, self._short) for node in nodes)
         return next(values, 0) if fact.from_below else min(values, default=0)
 
     def rank(self, fact: Fact, point: Point) -> int:
@@ -89,9 +87,8 @@ class Guide:
             return [point.number + 1]
         if id(graph) not in self._copies:
             copies = self._copies[id(graph)] = defaultdict(list)
-            for node, (origin, (count, total)) in enumerate(
-                zip(graph.origin.tolist(), graph.memory.tolist(), strict=True)
-            ):
+            rows = zip(graph.origin.tolist(), graph.memory.tolist(), strict=True)
+            for node, (origin, (count, total)) in enumerate(rows):
                 copies[origin - 1, count].append((total, node))
         least = point.total * graph.unit
         found = self._copies[id(graph)][point.number, point.wrong_answers]

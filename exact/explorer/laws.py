@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import product
 from math import comb, prod
 from typing import NamedTuple
 
@@ -48,9 +47,8 @@ class Laws:
 
     def _ask(self, prompt: Prompt, poll: Callable[[], None]) -> Iterator[Reply]:
         states, cell, rows = self._states, self._cells.of, dict(prompt.rows)
-        errors = (
-            prompt.errors[0] if len(prompt.errors) == 1 else sorted(set().union(*prompt.errors))
-        )
+        first, *others = prompt.errors
+        errors = sorted(set(first).union(*others)) if others else first
         lent = {e: rows.get(cell[e], ()) for e in errors} if states.local else {}
         run = partial(states.run, prompt.state, prompt.errors, lent)
         blind = Blind(self._sites, lent, cell, states.subject.is_ours) if prompt.blind else None
@@ -93,28 +91,21 @@ def _by_twins(leaf: Leaf, twins: Groups) -> Iterator[Leaf]:
         sets = _coin_sets(groups, masses)
     else:
         weights = [masses[group[0]][0] for group in groups]
-        sets = dict(
-            zip(*seen_sets(groups, weights, spread.nothing[1], spread.times)[:2], strict=True)
-        )
+        seen, parts, _ = seen_sets(groups, weights, spread.nothing[1], spread.times)
+        sets = dict(zip(seen, parts, strict=True))
     total = leaf.total * spread.total
-    for seen, weight in sets.items():
-        if seen:
-            outcome = with_set(leaf, frozenset(seen))
+    for drawn, weight in sets.items():
+        if drawn:
+            outcome = with_set(leaf, frozenset(drawn))
             yield Leaf(leaf.low * weight, leaf.high * weight, total, outcome)
 
 
 def _coin_sets(groups: Groups, misses: Mapping[int, tuple[int, int]]) -> dict[tuple[int, ...], int]:
     if prod(len(group) + 1 for group in groups) > MAX_OUTCOMES:
         raise LimitReached(f"one reply has more than {MAX_OUTCOMES:,} outcomes")
-    by_group = [
-        [
-            (g[:k], comb(len(g), k) * (of - miss) ** k * miss ** (len(g) - k))
-            for k in range(len(g) + 1)
-        ]
-        for g in groups
-        for miss, of in [misses[g[0]]]
-    ]
-    return {
-        tuple(sorted(e for seen, _ in parts for e in seen)): prod(weight for _, weight in parts)
-        for parts in product(*by_group)
-    }
+    sets: dict[tuple[int, ...], int] = {(): 1}
+    for group in groups:
+        (miss, of), n = misses[group[0]], len(group)
+        ways = {group[:k]: comb(n, k) * (of - miss) ** k * miss ** (n - k) for k in range(n + 1)}
+        sets = {seen + more: sets[seen] * ways[more] for seen in sets for more in ways}
+    return sets

@@ -58,11 +58,6 @@ class Maximum(ABC):
     def ranks(self) -> Array:
         return ranks_of(self.graph, self._attaining, self._poll)
 
-    def _following(self, path: Sequence[int], loop: Sequence[int] = ()) -> Witness:
-        actions = self.graph.action_of[[*path, *loop]]
-        policy = dict(zip(self.graph.node_of[actions].tolist(), actions.tolist(), strict=True))
-        return Witness(self.graph, policy, path, loop)
-
 
 class Mean(Maximum):
     """Its witness's run leads to a gain or a prize or, for the examples, is the likeliest."""
@@ -71,18 +66,14 @@ class Mean(Maximum):
         self, graph: Graph, reward: Reward, upper: bool, every_first: bool, poll: Callable[[], None]
     ) -> None:
         super().__init__(graph, poll)
-        self._reward, self._solved = reward, None
-        if reward.gains is None or any(reward.gains) or reward.prizes.any():
-            self._solved = Expectation(graph, reward, upper, every_first, poll)
-        self._policy = self._solved.policy if self._solved else {}
+        self._reward, self._solved = reward, Expectation(graph, reward, upper, every_first, poll)
+        self._policy = self._solved.policy
 
     def value(self, node: int, from_below: bool = False, short: bool = False) -> Any:
-        if self._solved and short and not from_below and self._solved.floats is not None:
-            return mpq(float(self._solved.floats[node]))
-        return self._solved.value(node, from_below) if self._solved else 0
+        return self._solved.value(node, from_below, short)
 
     def worth(self, action: int) -> Any:
-        return self._solved.worth(action) if self._solved else 0
+        return self._solved.worth(action)
 
     def action(self, node: int) -> int | None:
         return self._policy.get(node)
@@ -168,38 +159,29 @@ class Total(Maximum):
             best[layer.nodes] = worths.max()
             inner = np.isin(layer.target, layer.nodes) & (self._gains[layer.slot] > 0)
             if not peak and inner.any():
-                best[layer.nodes], first = inf, inner.argmax()
-                place = layer.action_starts.searchsorted(first, "right") - 1
-                edge = graph.first_edge[layer.actions[place]] + first - layer.action_starts[place]
-                self._gaining = edge if self._gaining is None else self._gaining
+                best[layer.nodes] = inf
+                if self._gaining is None:
+                    self._gaining = graph.edges_at(layer.nodes)[inner.argmax()]
 
     def value(self, node: int, from_below: bool = False, short: bool = False) -> Any:
         return self._rational(self._best[node])
 
     def worth(self, action: int) -> Any:
-        edges = self.graph.edges_of(action)
-        gains, onward = self._gains[self.graph.slot[edges]], self._best[self.graph.target[edges]]
-        return self._rational(self._join(gains, onward).max())
+        return self._rational(self._worths(self.graph.edges_of(action)).max())
 
     def action(self, node: int) -> int | None:
         graph = self.graph
-        actions, edges = graph.edges_at(np.array([node]))
-        worths = self._join(self._gains[graph.slot[edges]], self._best[graph.target[edges]])
-        ranks = np.where(worths == self._best[node], self.ranks[graph.target[edges]], inf)
-        return int(actions.repeat(graph.edges[actions])[ranks.argmin()]) if len(edges) else None
+        edges, owners = graph.edges_in(actions := np.array(graph.actions_at(node), np.intp))
+        attains = self._worths(edges) == self._best[node]
+        ranks = np.where(attains, self.ranks[graph.target[edges]], inf)
+        return int(actions[owners[ranks.argmin()]]) if len(edges) else None
 
     def witness(self) -> Witness:
         graph, start = self.graph, self.graph.start
         if self._gaining is not None and self._best[start] == inf:
-            node, target = (
-                graph.node_of[graph.action_of[self._gaining]],
-                graph.target[self._gaining],
-            )
-            there, back = (
-                graph.shortest_path(a, graph.target == b) if a != b else []
-                for a, b in [(start, node), (target, node)]
-            )
-            return self._following(there or [], [self._gaining, *(back or [])])
+            node = graph.node_of[graph.action_of[self._gaining]]
+            loop = [self._gaining, *graph.path_between(graph.target[self._gaining], node)]
+            return self._following(graph.path_between(start, node), loop)
         if self._peak:
             path = graph.shortest_path(start, self._gains[graph.slot] == self._best[start])
         else:
@@ -210,8 +192,16 @@ class Total(Maximum):
 
     def _attaining(self) -> tuple[Array, Array]:
         graph, best = self.graph, self._best
-        worths = self._join(self._gains.take(graph.slot), best.take(graph.target))
-        return worths == best[graph.node_of].repeat(graph.edges), best > 0
+        return self._worths(slice(None)) == best[graph.node_of].repeat(graph.edges), best > 0
+
+    def _worths(self, edges: Array | slice) -> Any:
+        slot, target = self.graph.slot[edges], self.graph.target[edges]
+        return self._join(self._gains.take(slot), self._best.take(target))
+
+    def _following(self, path: Sequence[int], loop: Sequence[int] = ()) -> Witness:
+        actions = self.graph.action_of[[*path, *loop]]
+        policy = dict(zip(self.graph.node_of[actions].tolist(), actions.tolist(), strict=True))
+        return Witness(self.graph, policy, path, loop)
 
     def _rational(self, value: Any) -> Any:
         return inf if value == inf else mpq(int(value), self._unit)

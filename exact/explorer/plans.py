@@ -67,8 +67,8 @@ class Plans:
         self.positions, self.actions, self._by_blocks = positions, actions, by_blocks
         self._renames = positions.symmetric and positions.width > 0
         self.events: list[Event] = []
-        self.changes: list[Change] = []
-        """The ways in which replies keep columns."""
+        self.changes = Numbering()
+        """Which columns a reply keeps, and how many there are afterwards."""
         self.asking = -1
         """Which of the present plans the teacher is being asked about."""
         self.is_exact, self.used_blocks, self.hides_counts, self.said_again = True, *[False] * 3
@@ -77,7 +77,6 @@ class Plans:
         width = positions.width
         self._laws: list[list[Reply]] = []
         self._leaves: list[Leaf] = []
-        self._heads: list[Any] = []
         self._branches = Column(np.intp, 2)  # of each law
         self._numbers, self._floats = Column(np.int64, 5), Column(float, 2)  # of each branch
         self._sent = Column(np.uint64)
@@ -85,7 +84,7 @@ class Plans:
         self._fans, self._fan = Column(np.intp, 3), Column(np.intp, 2)
         self._plans, self._orders = Column(np.int32, 2), Column(np.uint8, width * self._renames)
         self._blocks = Floats(positions.cells.count)
-        self._names: dict[str, dict[Any, int]] = {n: {} for n in ("head", "onward", "kept", "sent")}
+        self._heads, self._onward, self._sets = Numbering(), Numbering(), Numbering()
         self._law_keys, self._fan_keys, self._event_keys = Numbering(), Numbering(), Numbering()
         self._unions: dict[Any, tuple[int, Unions]] = {}
         self._weights: dict[int, Weights] = {}
@@ -151,10 +150,8 @@ class Plans:
             for leaf, own in zip(leaves, totals, strict=True):
                 parts, mean = [1], self._new(offer, leaf.outcome, names)
                 if spread := leaf.spread:
-                    parts, mean = (
-                        self.unions(offer.side.live, spread, names)[1].weights(spread, names),
-                        spread.mean,
-                    )
+                    unions = self.unions(offer.side.live, spread, names)[1]
+                    parts, mean = unions.weights(spread, names), spread.mean
                 factor = offer.share.numerator * (total // own)
                 for end in (0, 1)[self.is_exact :]:
                     ends[end].extend([leaf[end] * factor * part for part in parts])
@@ -215,10 +212,8 @@ class Plans:
                     row[c] = positions.code(entries)
             written.append(row)
             numbers.append(self._numbers_of(leaf, wrong))
-            p = int(leaf.high) / int(leaf.total)
-            floats.append(
-                (p, p * (int(leaf.spread.mean) / int(leaf.spread.total)) if leaf.spread else 0)
-            )
+            p, spread = int(leaf.high) / int(leaf.total), leaf.spread
+            floats.append((p, p * (int(spread.mean) / int(spread.total)) if spread else 0))
             self.is_exact &= leaf.low == leaf.high
         self._branches.append((len(self._leaves), len(law)))
         self._leaves += [reply.leaf for reply in law]
@@ -230,26 +225,21 @@ class Plans:
     def _numbers_of(self, leaf: Leaf, wrong: int) -> tuple[int, ...]:
         """Equal numbers stand for branches that count alike, go on alike, or send the same."""
         (reply, examples, then, change, figures, *_), spread = leaf.outcome, leaf.spread
-        game, name = self.positions.game, self._name
+        hears_steps = self.positions.game.model.hears_steps
         mask = mask_of(spread.examples) if spread else self.positions.cells.mask(examples)
-        if not self._renames:
+        if self._renames:
+            self._sent.append(mask)
+        else:
             counts = spread and tuple((c, len(some)) for c, some in spread.examples.items())
-            sent = name("sent", (mask, counts or len(examples)))
-        head = name("head", (reply, bool(mask & wrong), figures))
-        onward = (
-            (reply, then, spread and (spread.times,)) if not game.model.hears_steps else id(leaf)
-        )
-        kept = name("kept", (change.kept, len(change.writes)))
-        self.changes += [change] * (kept == len(self.changes))
-        self._heads += [(reply, bool(mask & wrong), figures)] * (head == len(self._heads))
+            self._sent.append(self._sets[mask, counts or len(examples)])
         self.said_again |= reply == "again"
-        personal = reply == "again" or game.model.hears_steps
-        number = self._blocks.add_spread(spread) if spread else -1
-        self._sent.append(mask if self._renames else sent)
-        return head, name("onward", onward), kept, personal, number
-
-    def _name(self, kind: str, value: Any) -> int:
-        return (known := self._names[kind]).setdefault(value, len(known))
+        return (
+            self._heads[reply, bool(mask & wrong), figures],
+            self._onward[id(leaf) if hears_steps else (reply, then, spread and (spread.times,))],
+            self.changes[change.kept, len(change.writes)],
+            reply == "again" or hears_steps,
+            self._blocks.add_spread(spread) if spread else -1,
+        )
 
     def _add_fan(self, offer: Offer, leaf: Leaf, names: Sequence[int]) -> None:
         positions, outcome, side = self.positions, leaf.outcome, offer.side
@@ -257,19 +247,18 @@ class Plans:
         number, fan = -1, [(0, 0)]
         if outcome.then and leaf.spread:
             number, unions = self.unions(side.live, leaf.spread, names)
-            sent = (positions.sides.idle(side.live & ~some) for some in unions.ruled_out)
+            idle = (positions.sides.idle(side.live & ~some) for some in unions.ruled_out)
             fan = [
                 (positions.door(outcome.then, Key(offer.mind, cells)) if most else -1, most)
-                for cells, most in zip(sent, unions.most, strict=True)
+                for cells, most in zip(idle, unions.most, strict=True)
             ]
             self.used_blocks = True
             self.hides_counts |= max(unions.most) > 1
         elif outcome.then:
-            cells = positions.cells.mask(
-                map(names.__getitem__, outcome.examples) if self._renames else outcome.examples
-            )
+            sent = map(names.__getitem__, outcome.examples) if self._renames else outcome.examples
+            cells = side.key.sent | positions.cells.mask(sent)
             pending = offer.offered * (outcome.reply == "again")
-            key = Key(self.mind_after(offer, outcome), side.key.sent | cells, pending)
+            key = Key(self.mind_after(offer, outcome), cells, pending)
             fan = [(positions.door(outcome.then, key), self._new(offer, outcome, names))]
         self._fans.append((self._fan.size, len(fan), number))
         self._fan.extend(fan)
@@ -281,12 +270,13 @@ class Plans:
 
     def _events(self, openings: Array, heads: Array, counts: Array) -> Array:
         keys = (openings.astype(np.int64) << 44) + (heads << 22) + counts
-        if max(len(self._heads), counts.max()) >> 22 or len(self.actions.openings) >> 19:
+        if max(len(self._heads.numbers), counts.max()) >> 22 or len(self.actions.openings) >> 19:
             raise LimitReached("the game has too many different steps")
         numbers, new = self._event_keys.of(keys.tolist())
+        known = list(self._heads.numbers) if len(new) else []
         for at in new.tolist():
             answer, asked = self.actions.openings[openings[at]]
-            reply, corrects, figures = self._heads[heads[at]]
+            reply, corrects, figures = known[heads[at]]
             self.events.append(Event(answer, asked, reply, int(counts[at]), corrects, figures))
         return numbers.astype(np.int32)
 

@@ -1,16 +1,24 @@
 """Expanding positions a level at a time. Unlikely runs that may have no end are put off."""
 
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
 from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer.actions import Actions
-from teachcert.exact.explorer.arrays import Array, Column, Numbering, keys_of, offsets, ranges
-from teachcert.exact.explorer.graph import Graph
+from teachcert.exact.explorer.arrays import (
+    Array,
+    Column,
+    Numbering,
+    joined,
+    keys_of,
+    offsets,
+    ranges,
+)
+from teachcert.exact.explorer.graph import Expanded, Graph
 from teachcert.exact.explorer.plans import Plans, Slots
 from teachcert.exact.explorer.positions import END, KEEP, START, Positions
+from teachcert.usercode.lending import Change
 
 MAX_HISTORY = 500
 """Replies in one run that is explored by history."""
@@ -21,18 +29,6 @@ EDGES = 1 << 20
 EDGES_PER_STATE = 50
 CELLS = 1 << 19
 """So many entries of tables are in hand at a time."""
-
-
-class _Batch(NamedTuple):
-    """Some nodes, their actions and those actions' edges, each in the order of the one before."""
-
-    nodes: Array
-    actions: Array
-    """How many each node has."""
-    edges: Array
-    """How many each action has."""
-    target: Array
-    slot: Array
 
 
 class Search:
@@ -52,18 +48,15 @@ class Search:
         self._surprise.extend(np.zeros(positions.size))
         self._length.extend(np.zeros(positions.size))
         self._states, self._state_of, self._pending = Numbering(), Column(np.int32), Column(bool)
-        self._found: list[tuple[_Batch, Slots]] = []
+        self._found: list[tuple[Expanded, Slots]] = []
         self._slots, self._edges, self._offers_at_a_time = 0, 0, 256.0
 
     def graph(self) -> Graph:
         """What has been explored so far."""
-        none = np.zeros(0, np.int32)
-        batches, slots = zip(
-            *self._found or [(_Batch(*[none] * 5), Slots(*[none] * 5))], strict=True
-        )
-        batch = _Batch(*map(np.concatenate, zip(*batches, strict=True)))
-        self._found = [(batch, Slots(*map(np.concatenate, zip(*slots, strict=True))))]
-        return Graph(self.positions.size, *batch, self._found[0][1], self.plans)
+        none = [np.zeros(0, np.int32)] * 5
+        batches, slots = zip(*self._found or [(Expanded(*none), Slots(*none))], strict=True)
+        self._found = [(joined(batches), joined(slots))]
+        return Graph(self.positions.size, *self._found[0], self.plans)
 
     def explore(self, depth: float) -> None:
         """Expand all but what may be cut and has no run of probability 2^−depth or more."""
@@ -101,7 +94,6 @@ class Search:
         while done < len(nodes):
             offers = ends[done - 1] if done else 0
             until = max(done + 1, int(ends.searchsorted(offers + self._offers_at_a_time)))
-            until = min(until, len(nodes))
             edges = self._expand(nodes[done:until], menus[done:until])
             fitting = (ends[until - 1] - offers) * EDGES / edges / (1 + positions.width / 16)
             grown = self._offers_at_a_time * (1.5 if until < len(nodes) else 1)
@@ -140,33 +132,33 @@ class Search:
             positions.budget.poll()
         opens = actions.opens[offers].nonzero()[0]
         counts = np.bincount(owners[opens]), np.add.reduceat(sizes[plans], opens).astype(np.int32)
-        batch = _Batch(nodes, *counts, targets, (slots + self._slots).astype(np.int32))
+        batch = Expanded(nodes, *counts, targets, (slots + self._slots).astype(np.int32))
         self._found.append((batch, planned.slots))
         self._slots, self._edges = self._slots + len(planned.door), self._edges + len(slots)
-        self._note_runs(
-            nodes[sources[going]], planned.slots.probability, slots[going], targets[going]
-        )
+        self._note_runs(nodes[sources[going]], targets[going], planned.slots, slots[going])
         return len(slots)
 
     def _versions(self, tables: Array) -> Array:
         """The tables under each way of keeping columns, one way after another."""
         positions, versions = self.positions, []
-        for change in self.plans.changes:
-            if change.kept and not set(change.kept) >= set(range(positions.columns)):
+        for kept, columns in self.plans.changes.numbers:
+            if kept and not set(kept) >= set(range(positions.columns)):
+                change = Change(kept, ({},) * columns)
                 rows = positions.rows[: int(tables.max()) + 1]
                 codes = np.array([positions.code(change.applied(row)) for row in rows], np.uint16)
                 versions.append(codes.take(tables))
             else:
-                versions.append(tables if change.kept else np.zeros_like(tables))
+                versions.append(tables if kept else np.zeros_like(tables))
         return np.concatenate(versions)
 
-    def _note_runs(self, sources: Array, probability: Array, slots: Array, targets: Array) -> None:
-        new, cuts = self.positions.size - self._length.size, self.plans.said_again
+    def _note_runs(self, sources: Array, targets: Array, slots: Slots, taken: Array) -> None:
+        new = self.positions.size - self._length.size
+        may_cut = self.plans.said_again or self._cuts_long_runs
         self._length.extend(np.full(new, 1 << 30))
         np.minimum.at(self._length.all, targets, self._length[sources] + 1)
-        self._surprise.extend(np.full(new, inf if cuts or self._cuts_long_runs else 0))
-        if cuts or self._cuts_long_runs:
-            surprises = self._surprise[sources] - np.minimum(np.log2(probability), 0)[slots]
+        self._surprise.extend(np.full(new, inf if may_cut else 0))
+        if may_cut:
+            surprises = self._surprise[sources] - np.minimum(np.log2(slots.probability), 0)[taken]
             np.minimum.at(self._surprise.all, targets, surprises)
 
     def _note_places(self) -> None:

@@ -46,11 +46,8 @@ class Side:
     """Whether the sets drawn here are lumped by twins, which is then better than by blocks."""
 
 
-class Route(NamedTuple):
-    """To the side that stands for a key. Example e is called names[e] there."""
-
-    side: Side
-    names: Sequence[int]
+Route = tuple[Side, Sequence[int]]
+"""The side that stands for a key, and what each example is called there."""
 
 
 def is_consistent(game: Game) -> bool:
@@ -80,9 +77,7 @@ class Sides:
             if image not in self._sides:
                 self._sides[image] = self._side(image)
             side, then = self._sides[image]
-            self._routes[key] = Route(
-                side, first if then is self.same else [then[e] for e in first]
-            )
+            self._routes[key] = side, first if then is self.same else [then[e] for e in first]
         return self._routes[key]
 
     def renamed(self, hypothesis: int, names: Sequence[int]) -> int:
@@ -105,18 +100,14 @@ class Sides:
             if len(family) <= MAX_MATCHED:
                 order = inverse(in_order_of_roles(family, marks, len(self.same)))
                 sets = sorted([renamed_mask(errors, order) for errors in family])
-                shape = (
-                    *sets,
-                    len(key.pending),
-                    tuple([renamed_mask(mark, order) for mark in marks]),
-                )
+                shape = *sets, len(key.pending), tuple([renamed_mask(m, order) for m in marks])
                 there, back = self._shapes.setdefault(shape, (side, inverse(order)))
                 if there is not side:
-                    return Route(there, [back[name] for name in order])
+                    return there, [back[name] for name in order]
             side.twins = twins_of(family, marks, side.in_play)
             has_twins = any(len(group) > 1 for group in side.twins)
             side.lumps_twins = has_twins and (len(family) > MAX_MATCHED or not self._consistent)
-        return Route(side, self.same)
+        return side, self.same
 
     def _by_class_twins(self, key: Key) -> tuple[Key, Any]:
         """A renaming that maps the whole class onto itself, and the key in those names."""

@@ -92,9 +92,8 @@ class Strategy:
 
     def real(self, offered: tuple[int, ...]) -> tuple[int, ...]:
         """An answer at the node where the path of that run stops, in the run's own names."""
-        return real(
-            self._positions, offered, self._walk(self._start(), self._witness.path)[1].names
-        )
+        place = self._walk(self._start(), self._witness.path)[1]
+        return real(self._positions, offered, place.names)
 
     @cached_property
     def situations(self) -> list[Situation]:
@@ -102,10 +101,8 @@ class Strategy:
         graph, places, situations = self._graph, [self._start()], []
         numbers = {self._seen(places[0]): 0}
         for place in places:
-            outcomes, action = (
-                [],
-                self._witness.policy.get(place.node, graph.first_action[place.node]),
-            )
+            outcomes = []
+            action = self._witness.policy.get(place.node, graph.first_action[place.node])
             turns = self._turns(place, action, self.lumps) if graph.actions[place.node] else ()
             for probability, step, _, then in turns:
                 if then and numbers.setdefault(self._seen(then), len(places)) == len(places):
@@ -185,10 +182,9 @@ class Strategy:
     ) -> Iterator[_Turn]:
         """All that can really come of an action."""
         graph, positions, targets = self._graph, self._positions, dict[Any, int]()
-        move = graph.edges_of(action)
-        for number, target in zip(
-            graph.slots.event[graph.slot[move]], graph.target[move].tolist(), strict=True
-        ):
+        edges, node = graph.edges_of(action), graph.origin[place.node]
+        events = graph.slots.event[graph.slot[edges]]
+        for number, target in zip(events, graph.target[edges].tolist(), strict=True):
             _, _, reply, most, _, figures = graph.events[number]
             for new in (most, None):  # an edge by blocks has only its greatest count
                 targets[reply, new, figures, graph.origin[target]] = target
@@ -196,37 +192,19 @@ class Strategy:
             offered = real(positions, offer.offered, place.names)
             for p, outcome, rows in self._replies(place, offer, offered, lumps) if offered else ():
                 reply, examples, state, _, figures, *_ = outcome
-                found, names = self._follow(place, offer, offered, outcome, rows)
+                found: int | None = END
+                names = place.names
+                if state:
+                    after = state, rows, self._plans.mind_after(offer, outcome)
+                    sent = None if reply == "again" else examples
+                    found, names = positions.follow(node, names, offered, sent, after)
                 new = len(examples - place.sent)
-                target = targets.get(
-                    (reply, new, figures, found), targets.get((reply, None, figures, found))
-                )
-                if target is None:
+                any_count = targets.get((reply, None, figures, found))
+                if (target := targets.get((reply, new, figures, found), any_count)) is None:
                     raise lost(positions)
-                then = (
-                    Place(state, tuple(rows.items()), place.sent | examples, target, names)
-                    if state
-                    else None
-                )
-                yield _Turn(
-                    p * mpq(offer.share), outcome.step(offered), (reply, new, figures, target), then
-                )
-
-    def _follow(
-        self,
-        place: Place,
-        offer: Offer,
-        offered: tuple[int, ...],
-        outcome: Outcome,
-        rows: dict[int, Row],
-    ) -> tuple[int | None, Sequence[int]]:
-        if outcome.then is None:
-            return END, place.names
-        after = outcome.then, rows, self._plans.mind_after(offer, outcome)
-        sent = None if outcome.reply == "again" else outcome.examples
-        return self._positions.follow(
-            self._graph.origin[place.node], place.names, offered, sent, after
-        )
+                table, edge = tuple(rows.items()), (reply, new, figures, target)
+                then = state and Place(state, table, place.sent | examples, target, names)
+                yield _Turn(p * mpq(offer.share), outcome.step(offered), edge, then)
 
     def _replies(
         self, place: Place, offer: Offer, offered: tuple[int, ...], lumps: bool
@@ -241,10 +219,9 @@ class Strategy:
             first = {e: tie.get(place.names[e], place.names[e]) for e in errors[0]}
             twins = [tuple(g) for _, g in groupby(sorted(first, key=first.__getitem__), first.get)]
         blind = lumps and (self._plans.used_blocks or bool(twins))
+        prompt = Prompt(place.state, errors, rows, tuple(twins), blind)
         try:
-            law = positions.laws.of(
-                Prompt(place.state, errors, rows, tuple(twins), blind), _no_limit
-            )
+            law = positions.laws.of(prompt, _no_limit)
         except StartOver:
             raise lost(positions) from None
         for leaf, written in law:
@@ -258,9 +235,8 @@ class Strategy:
             live = ~cells.wrong_on(cells.of[e] for e in place.sent)
             unions = self._plans.unions(live, spread, positions.sides.same)[1]
             possible = (number for number, most in enumerate(unions.most) if most)
-            for number, weight in zip(
-                possible, unions.weights(spread, positions.sides.same), strict=True
-            ):
+            weights = unions.weights(spread, positions.sides.same)
+            for number, weight in zip(possible, weights, strict=True):
                 drawn = with_set(leaf, unions.largest_set(number, spread))
                 yield mpq(low * weight, total * spread.total), drawn, after
 

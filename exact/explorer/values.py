@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import Any
@@ -15,15 +14,7 @@ from teachcert.exact.explorer.graph import Graph
 from teachcert.exact.explorer.maxima import Endless, Maximum, Mean, Total, Witness, whole
 from teachcert.exact.explorer.search import Search
 from teachcert.exact.terms.proof import Fact
-from teachcert.exact.terms.quantities import (
-    Cut,
-    Most,
-    Peak,
-    Probability,
-    Quantity,
-    Tail,
-    amount_of,
-)
+from teachcert.exact.terms.quantities import Cut, Most, Peak, Probability, Quantity, Tail, amount_of
 from teachcert.reference.arithmetic.numbers import fraction
 
 MAX_LISTED = 16
@@ -40,10 +31,7 @@ class Values:
     def bound(self, fact: Fact) -> Any:
         """The most that a first answer is worth."""
         quantity = fact.quantity
-        if (
-            isinstance(quantity, Tail)
-            and (plain := self._plain_tail(quantity, fact.cap)) is not None
-        ):
+        if (plain := self._plain_tail(fact)) is not None:
             return plain
         if fact.from_below and not self.is_attained(fact):
             return 0
@@ -58,23 +46,19 @@ class Values:
 
     def maximum(self, fact: Fact) -> Maximum:
         """Whatever its opening."""
-        every_first = fact.quantity.opening is not None and not isinstance(
-            fact.quantity, Most | Peak
-        )
-        every_first |= isinstance(fact.quantity, Tail)
+        quantity = fact.quantity
+        is_mean = not isinstance(quantity, Most | Peak)
+        every_first = isinstance(quantity, Tail) or (is_mean and quantity.opening is not None)
         upper = not fact.from_below or self.graph.plans.is_exact
-        key = Fact(replace(fact.quantity, opening=None), fact.cap, not upper)
+        key = Fact(replace(quantity, opening=None), fact.cap, not upper)
         if key not in self._maxima or every_first > self._maxima[key][0]:
             graph = self.product(key.quantity, fact.cap, self.budget)
-            self._maxima[key] = (
-                every_first,
-                self._solved(graph, key.quantity, upper, every_first, self.budget),
-            )
+            maximum = self._solved(graph, key.quantity, upper, every_first, self.budget)
+            self._maxima[key] = every_first, maximum
         return self._maxima[key][1]
 
     def witness(self, fact: Fact) -> Callable[[], Witness]:
-        quantity = fact.quantity
-        plain = isinstance(quantity, Tail) and self._plain_tail(quantity, fact.cap) is not None
+        quantity, plain = fact.quantity, self._plain_tail(fact) is not None
         if isinstance(quantity, Tail) and (plain or not self.is_attained(fact)):
             quantity = Most(quantity.amount, opening=quantity.opening)
         maximum = self.maximum(Fact(quantity, fact.cap, True))
@@ -82,10 +66,8 @@ class Values:
             return maximum.witness
 
         def for_that_opening() -> Witness:
-            graph = maximum.graph.opening_with(quantity.opening)
-            return self._solved(
-                graph, quantity, False, False, Budget(Limits(seconds=inf))
-            ).witness()
+            graph, endless = maximum.graph.opening_with(quantity.opening), Limits(seconds=inf)
+            return self._solved(graph, quantity, False, False, Budget(endless)).witness()
 
         return for_that_opening
 
@@ -129,11 +111,13 @@ class Values:
                 reward = Reward(None, nowhere)
         return Mean(graph, reward, upper, every_first, budget.poll)
 
-    def _plain_tail(self, tail: Tail, cap: int | None) -> int | None:
-        """Its value, if every run or no run passes the threshold."""
-        most = self.bound(Fact(Most(tail.amount, opening=tail.opening), cap))
+    def _plain_tail(self, fact: Fact) -> int | None:
+        """The value of a tail whose threshold is passed by every run, or by none."""
+        if not isinstance(tail := fact.quantity, Tail):
+            return None
+        most = self.bound(Fact(Most(tail.amount, opening=tail.opening), fact.cap))
         if tail.exceeded_by(0) or (most != inf and not tail.exceeded_by(fraction(most))):
-            return int(tail.exceeded_by(Fraction(0)))
+            return int(tail.exceeded_by(0))
         return None
 
     def _needs_counts(self, quantity: Quantity) -> bool:
