@@ -189,8 +189,9 @@ def play(games):
     """For each wrong value: the game, and whether the kernel confirmed it with each budget."""
     found, breaks = [], False
     for game in games:
+        seconds = 2 if game is games[0] else 0.2  # a new fork first copies its pages
         try:
-            exploration, wrong = within(0.2 + 5 * game.seconds, game.outcomes)
+            exploration, wrong = within(seconds + 5 * game.seconds, game.outcomes)
         except BaseException:
             breaks = True
             continue
@@ -236,6 +237,8 @@ def main(count=400, seed=0):
     every = [one for module in MODULES for one in mutants(module)]
     run = set().union(*(game.lines for game in GAMES))
     reached, results = [one for one in every if one.line in run], []
+    unchanged = reached[0]._replace(new=reached[0].node)
+    assert tried(unchanged, partial(play, GAMES), 60) == (False, [])
     for mutant in Random(seed).sample(reached, count):
         games = [game for game in GAMES if mutant.line in game.lines]
         results.append(tried(mutant, partial(play, games), 60) or (True, []))

@@ -109,19 +109,22 @@ class _PartialKernel(Kernel):
         check.run(must_earn=followed.__contains__)
 
     def _follow_the_worst_learner(self, check: Check) -> set[Point]:
-        """List its answers along the branches that add the most to its value."""
-        sample, followed = self._sample, set[Point]()
+        """List its answers along the branches that add the most to its value. From below nothing
+        else is checked, so then along its other branches too, as far as the budget goes."""
+        sample, followed, reached = self._sample, set[Point](), [START]
         sample.allow(self._branches)
-        point: Point | None = START
-        while point and point not in followed and sample.left > 0:
+        while reached and sample.left > 0:
+            if (point := reached.pop()) in followed:
+                continue
             sample.left -= 1
             offered = self._guide.worst_offer(check.fact, point)
             answers = enumerate(sample.answers(point.number))
             places = [i for i, one in answers if any(offer.offered == offered for offer in one)]
             listed = [sample.if_affordable(point.number, place) for place in places]
-            if not listed or not all(listed):
-                break
-            followed.add(point)
-            steps = [step for one in listed for step in check.steps(point, one) if step[2]]
-            point = max(steps, key=check.share)[2] if steps else None
+            if listed and all(listed):
+                followed.add(point)
+                steps = (step for one in listed for step in check.steps(point, one))
+                best = sorted(steps, key=check.share, reverse=True)
+                onward = [then for _, _, then in best if then]
+                reached = [*onward[:0:-1] * check.fact.from_below, *reached, *onward[:1]]
         return followed

@@ -7,6 +7,7 @@ from math import inf
 
 import pytest
 from exact.kernel.forging import Forged
+from gmpy2 import mpq
 from support import task_of
 
 from teachcert.exact.explorer import ExpectedExamples, Most, Probability, explore
@@ -79,7 +80,7 @@ class Lock:
             return Accept()
         if self.expected == 3:
             return Fail()
-        sent = wrong if chance.coin(F(9, 10)) else wrong | {self.expected - 1}
+        sent = wrong if chance.coin(F(9, 10)) else wrong | {0}
         return Send(sent, Lock(self.expected - 1))
 
 
@@ -109,3 +110,16 @@ def test_in_part_the_sample_finds_what_the_worst_learner_is_said_to_avoid():
     proof = Forged(medium(), value=zero, bound=zero, worst_offer=lambda *_: None)
     with pytest.raises(ProofRejected, match="worth more"):
         proof.kernel(300).worst(FAIL)
+
+
+def test_from_below_the_worst_learners_other_branches_are_followed_too():
+    """The value is too high only where the rare branch leads."""
+
+    def value(honest, fact, point):
+        is_rare = proof.position(point.number).sent == {0, 5} and fact.from_below
+        return honest(fact, point) + mpq(int(is_rare), 100)
+
+    proof = Forged(explore(Lock(), task_of("- 0 1 2 3 4 5")), value=value)
+    proof.size = 1000
+    with pytest.raises(ProofRejected, match="no answer earns"):
+        proof.kernel(160).worst(FAIL, from_below=True)
