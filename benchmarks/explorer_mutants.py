@@ -189,9 +189,8 @@ def play(games):
     """For each wrong value: the game, and whether the kernel confirmed it with each budget."""
     found, breaks = [], False
     for game in games:
-        seconds = 2 if game is games[0] else 0.2  # a new fork first copies its pages
         try:
-            exploration, wrong = within(seconds + 5 * game.seconds, game.outcomes)
+            exploration, wrong = within(0.5 + 5 * game.seconds, game.outcomes)
         except BaseException:
             breaks = True
             continue
@@ -233,7 +232,7 @@ def report(results):
 def main(count=400, seed=0):
     for game in GAMES:
         game.prepare()
-    gc.freeze()  # or each fork would copy all that the collector visits
+    gc.disable()  # or each fork would copy all that it visits. A frozen heap slows the explorer
     every = [one for module in MODULES for one in mutants(module)]
     run = set().union(*(game.lines for game in GAMES))
     reached, results = [one for one in every if one.line in run], []

@@ -65,6 +65,8 @@ class _Sample(Walk):
             number = random.choice(onward) if onward else 0
 
     def _branches(self, position: Position, answer: Answer) -> list[Branch]:
+        if min(self._for_one_answer, self.left) < len(answer):  # before looking through a lottery
+            raise TooManyBranches
         errors, mind = self.game.task.errors, self.rules.minds.values[position.mind]
         live = mind.mistakes if self.game.model.narrows else errors
         each = 1 + (len(live) + len(position.table) + self._most_errors(answer)) // ITEMS
