@@ -25,7 +25,16 @@ def is_library_path(path: str) -> bool:
     """Whether a file or folder belongs to the standard library or to an installed package."""
     real = Path(path).resolve()
     standard = real.is_relative_to(_STANDARD) or real.is_relative_to(_BUILT_IN)
-    return standard or not _INSTALLED.isdisjoint(real.parts)
+    if standard or not _INSTALLED.isdisjoint(real.parts):
+        return True
+    return any(one.name in _installed_in(one.parent) for one in (real, *real.parents))
+
+
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """What an installer has put there, as `pip install --target` does."""
+    records = (one.read_text("utf-8") for one in folder.glob("*.dist-info/RECORD"))
+    return {line.split(",")[0].split("/")[0] for text in records for line in text.splitlines()}
 
 
 def is_library_namespace(namespace: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ import pytest
 from support import EXAMPLES, class_of, cli, cli_json
 
 from teachcert.checks import check
+from teachcert.usercode.evidence.origins import is_library_path
 
 CLASS = class_of("- 0 01")
 TEACHER = """
@@ -98,3 +99,9 @@ def test_resuming_sees_an_edit_in_another_folder(late, write):
     edit("elsewhere/helper.py", "MOST = 0", "MOST = 1")
     result = cli(*command)
     assert (result.exit_code, "your code has changed" in result.output) == (1, True)
+
+
+def test_a_library_is_known_by_its_record_wherever_it_is_installed(write, tmp_path):
+    write("numpy/__init__.py,sha256=0,1", "numpy-2.0.dist-info/RECORD")
+    paths = "numpy/linalg/__init__.py", "numpy.py", "scipy/__init__.py"
+    assert [is_library_path(str(tmp_path / path)) for path in paths] == [True, False, False]
