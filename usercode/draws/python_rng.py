@@ -6,6 +6,8 @@ Other calls are rehearsed on Python's own methods first, which raise its own err
 
 import operator
 import random
+from array import array
+from collections import deque
 from itertools import accumulate, count, pairwise
 from typing import Any
 
@@ -13,7 +15,7 @@ import numpy as np
 
 from teachcert.reference.procedures.loop import exact
 from teachcert.usercode.draws import laws
-from teachcert.usercode.draws.continuous import standard
+from teachcert.usercode.draws.continuous import Reals, standard
 from teachcert.usercode.draws.numpy_rng import refuse_the_rest
 from teachcert.usercode.draws.replay import LoggedLoop
 from teachcert.usercode.draws.samples import MAX_LISTED, sample
@@ -33,6 +35,7 @@ class _Rehearsal(random.Random):
 
 
 _REAL = _Rehearsal()
+_PLAIN_STORES = [one.__setitem__ for one in (list, deque, bytearray, array, np.ndarray, Reals)]
 
 
 class PythonRandom(random.Random):
@@ -61,6 +64,10 @@ class PythonRandom(random.Random):
     def shuffle(self, x: Any) -> None:
         if getattr(x, "ndim", 1) > 1 or (isinstance(x, np.ndarray) and x.dtype.names):
             self._loop.refuse("Python's shuffle overwrites the rows of such an array: use a list.")
+        if getattr(type(x), "__setitem__", list.__setitem__) not in _PLAIN_STORES:
+            self._loop.refuse(
+                f"The law of shuffling a {type(x).__name__} is not known: use a list."
+            )
         if len(x) > 1:
             for place, item in enumerate(self._drawn(x, None, len(x), repeats=False)):
                 x[place] = item

@@ -461,9 +461,10 @@ np.argmax(rng.random(2) + np.array([0, np.nan]))
 """,
         """
 rng.shuffle(np.eye(2))
+rng.shuffle({1: 0, 2: 1})
 """,
     ),
 )
 def test_what_could_differ_from_the_real_generator_is_refused(kind, line):
-    with pytest.raises(TeacherError, match=r"continuous draw|do not confirm|overwrites the rows"):
+    with pytest.raises(TeacherError, match=r"continuous draw|do not confirm|use a list"):
         law(function_of(line), kind)
