@@ -39,6 +39,7 @@ from teachcert.usercode.evidence.subject import Subject
 from teachcert.usercode.loading import Program, is_file_reference
 
 MAX_N_BITS = 4096
+_HINT_WORDS = {"class", "typing", "Optional", "None"}
 FIRST_LESSON = "for the first lesson after the code is loaded"
 """What a report adds to the verdict on a question that is `fresh`."""
 
@@ -204,15 +205,21 @@ class Question:
         return self.start(setting, source) if plainly else self.subject(setting, source).first
 
     def _as_typed(self, name: str, value: Any) -> Any:
+        makers = [source.maker for source in self._sources if name != "N"]
+        if type(value) is _Typed:
+            text, value = str(value), value.meaning()
+            if any(_wants_text(maker, name) for maker in makers):
+                value = text
+            elif type(value) is Fraction:
+                is_decimal = {*".eE"} & {*text} and abs(value) <= float_info.max
+                if is_decimal and any(_wants_float(maker, name) for maker in makers):
+                    return float(value)
+                return value.numerator if value.denominator == 1 else value
         if type(value) is str and value in ("None", "no", "off"):  # as text, each would be true
             keyword = _keywords(self.source.maker).get(name)
             if keyword and (type(keyword.default) is bool or value == "None"):
                 raise InputError(f"{name}={value} would arrive as text: give false or a number")
-        if type(value) is not _Decimal:
-            return value
-        if name != "N" and any(_wants_float(source.maker, name) for source in self._sources):
-            return float(value)
-        return value.numerator if value.denominator == 1 else Fraction(value)
+        return value
 
     def _keywords_for(self, maker: TeacherMaker) -> dict[str, Any]:
         """The parameters that it takes. Beside code that has a float, it gets the exact value."""
@@ -307,25 +314,24 @@ def name_of(code: object) -> str:
     return str(getattr(code, "__name__", code))
 
 
-class _Decimal(Fraction):
-    """A number that was typed as 0.1 or 1e-3. A question makes it a float, or an exact number."""
+class _Typed(str):
+    """A value as it was typed. A question gives it the type that its keyword wants."""
+
+    def meaning(self) -> Fraction | bool | str:
+        try:
+            return Fraction(parse_number(self))
+        except InputError:
+            return {"true": True, "false": False}.get(self.lower(), str(self))
 
 
 def parse_parameters(assignments: Sequence[str]) -> dict[str, Any]:
-    """`NAME=VALUE` pairs. A value is a number, `true` or `false`, or else stays text."""
+    """`NAME=VALUE` pairs. A question makes each value a number, a truth value or text."""
     parameters: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals or not name.isidentifier() or name in parameters:
             raise InputError(f"set each parameter once, as NAME=VALUE, not {assignment!r}")
-        try:
-            number = parse_number(text)
-            if {*".eE"} & {*text} and abs(number) <= float_info.max:
-                parameters[name] = _Decimal(number)
-            else:
-                parameters[name] = number.numerator if number.denominator == 1 else number
-        except InputError:
-            parameters[name] = {"true": True, "false": False}.get(text.lower(), text)
+        parameters[name] = _Typed(text)
     return parameters
 
 
@@ -339,6 +345,14 @@ def _is_procedure(maker: object) -> bool:
     return _is_procedure(maker.func) if type(maker) is partial else isinstance(maker, Maker)
 
 
+def _wants_text(maker: TeacherMaker, name: str) -> bool:
+    if not (keyword := _keywords(maker).get(name)):
+        return False
+    if keyword.annotation is keyword.empty:
+        return type(keyword.default) is str
+    return {*re.findall(r"\w+", str(keyword.annotation))} - _HINT_WORDS == {"str"}
+
+
 def _wants_float(maker: TeacherMaker, name: str) -> bool:
     keyword = _keywords(maker).get(name)
     if keyword and isinstance(keyword.default, float):
@@ -346,6 +360,9 @@ def _wants_float(maker: TeacherMaker, name: str) -> bool:
     kinds = {*re.findall(r"\w+", str(keyword and keyword.annotation))}  # as in `float | None`
     if keyword and "float" in kinds and "Fraction" not in {*kinds, type(keyword.default).__name__}:
         return True
+    if not keyword and takes(maker, name) and inspect.isfunction(maker):
+        named = inspect.getclosurevars(maker)  # its `**options` may go to a procedure
+        return any(map(_is_procedure, (*named.nonlocals.values(), *named.globals.values())))
     return _is_procedure(maker) and takes(maker, name)
 
 

@@ -30,9 +30,14 @@ class Value:
     cost: float | None = None
     odds: float = Fraction(1, 2)
     greedy: bool = True
+    rule: str = "1"
+    tries: int | str = "auto"
 
     def respond(self, wrong, chance):
         return Send(wrong, self) if wrong else Accept()
+
+def make(setting, level="1", **options):
+    return teach(setting, **options)
 
 def undecorated(setting, learner, rng):
     pass
@@ -66,6 +71,10 @@ def test_the_verdict_is_about_the_value_that_was_typed(assignment, status):
         ("mine.py:Value", "cost=0.1", 0.1),
         ("mine.py:Value", "odds=0.1", Fraction(1, 10)),
         ("mine.py:Value", "cost=none", "none"),
+        ("mine.py:Value", "rule=01", "01"),
+        ("mine.py:Value", "tries=2", 2),
+        ("mine.py:make", "level=true", "true"),
+        ("mine.py:make", "share=0.1", 0.1),
         ("nonrealizable", "rate=2.0", 2),
     ],
 )
