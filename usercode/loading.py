@@ -4,6 +4,7 @@ Each load runs the file, and every module of the user's that it imports, anew an
 """
 
 import builtins
+import linecache
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -117,7 +118,7 @@ class _Load:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.builtins = {**vars(builtins), "__import__": self._import}
-        self._modules: dict[str, ModuleType] = {}
+        self.modules: dict[str, ModuleType] = {}
         self._path = [str(Path(str(program.main.path)).parent), *sys.path]
         self._imports: dict[Any, Any] = {}
         self._active = False
@@ -125,7 +126,7 @@ class _Load:
     def run(self) -> ModuleType:
         path, source, _ = self.program.main
         name = f"{Path(str(path)).stem}_{sha256(source).hexdigest()[:12]}".replace(".", "_")
-        module = self._modules[name] = ModuleType(name)
+        module = self.modules[name] = ModuleType(name)
         vars(module).update(__file__=path, __builtins__=self.builtins)
         with self._entered(), Blame(f"{self.program.path} could not be loaded", InputError):
             exec(_compiled(source, path), vars(module))
@@ -170,14 +171,14 @@ class _Load:
                 yield
                 return
             others, path, self._active = _take_users_modules(), sys.path[:], True
-            sys.modules.update(self._modules)
+            sys.modules.update(self.modules)
             sys.path[:] = self._path
             sys.meta_path.insert(0, self)
             try:
                 yield
             finally:
                 sys.meta_path.remove(self)
-                self._modules, self._path, self._active = _take_users_modules(), sys.path[:], False
+                self.modules, self._path, self._active = _take_users_modules(), sys.path[:], False
                 sys.modules.update(others)
                 sys.path[:] = path
 
@@ -194,6 +195,7 @@ class _Pinned(SourceFileLoader):
 
 @lru_cache(maxsize=256)
 def _compiled(source: bytes, path: str) -> CodeType:
+    linecache.checkcache(path)  # the evidence reads the text from there
     return compile(source, path, "exec", dont_inherit=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.optimum import Optimum
-from teachcert.reference import Setting, Task
+from teachcert.reference import InputError, Setting, Task
 from teachcert.reference.errors import noted
 from teachcert.reference.models import LearnerModel
 
@@ -29,6 +29,7 @@ class Context:
     """Those that were needed so far, by name."""
     dimensions: dict[str, int] = field(default_factory=dict)
     """Likewise. They rest on the solver's word."""
+    rows_named: dict[str, set[frozenset[int]]] = field(default_factory=dict)
 
     @property
     def m(self) -> int:
@@ -78,6 +79,10 @@ class Context:
 
     def TS_of(self, name: str, rows: Sequence[Collection[int]]) -> int:
         """The size of a smallest set that meets some of the error sets."""
+        rows = [tuple(row) for row in rows]
+        asked = {*map(frozenset, rows)}
+        if name in ("TS", "TS_k", "CS", "OPT") or self.rows_named.setdefault(name, asked) != asked:
+            raise InputError(f"{name} is the name of another optimum: give these rows their own")
         return self._size(name, self._optimum(name, rows))
 
     def dimension(self, name: str) -> int:

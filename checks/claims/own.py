@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,12 +10,29 @@ from typing import Any
 from teachcert.checks.claims.claim import Bound, Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import UndefinedClaim
-from teachcert.reference import InputError
+from teachcert.reference import InputError, Task
 from teachcert.reference.errors import Blame, none_swallowed
 from teachcert.usercode.evidence.source import Source
 from teachcert.usercode.evidence.subject import Subject, until_settled
 
 Call = Callable[[Callable[[Context], Any], Context], Any]
+
+_TEXTS = dict.fromkeys(("target", "examples", "names", "parameters", "optima", "ts_name"), "")
+"""The attributes of a context or its task that hold text, which the hash seed may order."""
+
+
+class _Copies:
+    """A context for one call. What the claim changes in it, nothing else sees."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._context, name)
+        if type(value) is Task:
+            value = replace(value, examples=copy(value.examples), names=copy(value.names))
+        vars(self)[name] = dict(value) if type(value) is dict else value
+        return vars(self)[name]
 
 
 def guarded(claim: Claim, *, watched: bool = True) -> Claim:
@@ -25,7 +43,7 @@ def guarded(claim: Claim, *, watched: bool = True) -> Claim:
         raise InputError(f"the claim {claim.name} needs a list of preconditions")
     preconditions = list(claim.preconditions)
     code = claim.bounds, *preconditions
-    subject = Subject(Source("claim", code), lambda maker: maker) if watched else None
+    subject = Subject(Source("claim", code), lambda maker: maker, _TEXTS) if watched else None
     call = partial(_called, Blame(f"the claim {claim.name} raised", InputError), subject)
     return replace(
         claim,
@@ -61,7 +79,7 @@ def _reason(claim: Claim, call: Call, holds: Any, context: Context) -> str | Non
 def _called(blame: Blame, subject: Subject | None, function: Any, context: Context) -> Any:
     def attempt() -> Any:
         with subject.closely() if subject else nullcontext(), none_swallowed(), blame:
-            result = function(context)
+            result = function(_Copies(context))
         if subject:
             subject.require_unchanged()
         return result

@@ -7,8 +7,9 @@ function and their name, and attributes by their name alone, so a doubt may be g
 
 import ast
 import dis
+import sys
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import fields
 from enum import Enum
 from functools import lru_cache
@@ -19,13 +20,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from teachcert.usercode.evidence.makers import by_file, makers_of
 from teachcert.usercode.evidence.memory import Memory
 from teachcert.usercode.evidence.origins import is_library_class
 from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
-from teachcert.usercode.syntax import ancestors, parent, scope_of, tree_of
+from teachcert.usercode.syntax import ancestors, parent, statement_of, tree_of
 
-NUMBERS, TEXT, SETS = range(3)
+NUMBERS, NONE, TEXT, SETS = range(4)
 """What a value may be or hold. Enums, and objects that are hashed by address, count as text."""
 
 _GIVE_TEXT = {
@@ -39,7 +41,11 @@ _GIVE_NUMBERS = {
     *("zeros", "ones", "arange", "integers", "randint", "randrange", "random", "searchsorted"),
 }
 _MAKE_SETS = {"set", "frozenset", "draws", "union", "symmetric_difference", "intersection"}
-_PARTS = ast.Attribute, ast.Subscript
+_MAY_NAME_SET = (
+    *(ast.Attribute, ast.Subscript, ast.BinOp, ast.Compare),
+    *(ast.FunctionDef, ast.ClassDef, ast.MatchClass),
+)
+_DROP_NONE = {"default_rng", "RandomState", "Random", "clip", "min", "max", "sorted"}
 _STORE = {"add", "update", "append", "appendleft", "extend", "insert", "setdefault"}
 _BLIND = {
     *("set", "frozenset", "len", "bool", "any", "all", "isinstance", "print"),
@@ -53,55 +59,90 @@ Seeds = frozenset[tuple[str, int | CodeType | tuple[str, ...]]]
 """Names, each with the level of its value, the code of its function or the fields of its class."""
 
 
-def seed_dependence(memories: Iterable[Memory]) -> str | None:
+def seed_dependence(memories: list[Memory]) -> str | None:
     """The place where the hash seed may matter."""
-    codes, seeds = set[CodeType](), set[Any]()
+    codes, seeds, held = set[CodeType](), set[Any](), set[str]()
     for memory in memories:
         codes.update(function.__code__ for function in memory.functions)
+        for kind in memory.objects.values():
+            if issubclass(type(kind), type) and not is_library_class(kind):
+                held.update(getattr(kind, "__match_args__", ()))
+                seeds.add(("self", TEXT * (kind.__hash__ is object.__hash__)))
         for name, value in memory.named():
             seeds.add((name, _level_of(value, set())))
+            if _makes_sets(value):
+                seeds.add((f"{name}()", SETS))
             if type(value) is FunctionType:
                 seeds.add((name, value.__code__))
             elif isinstance(value, type):
                 seeds.add((name, tuple(getattr(value, "__match_args__", ()))))
                 seeds.add((name, getattr(cast(Any, value).__init__, "__code__", NUMBERS)))
-    return _first_doubt(frozenset((code, code.co_filename) for code in codes), frozenset(seeds))
+    seeds.add(("self", tuple(sorted(held))))
+    words = {word for code in codes for word in uses_of(code).words}
+    homes = by_file(one for memory in memories for one in memory.namespaces)
+    for function in (one for memory in memories for one in memory.functions):
+        if statement_of(function.__code__):  # a notebook's cell is no module's file
+            homes[function.__code__.co_filename] = function.__globals__
+    makers = makers_of(words, homes)
+    files = frozenset((code, code.co_filename) for code in codes)
+    return _first_doubt(files, frozenset(makers.items()), frozenset(seeds))
+
+
+def _makes_sets(value: Any) -> bool:
+    """Any part of NetworkX may give sets of nodes, or go through one."""
+    home = value.__name__ if type(value) is ModuleType else ""
+    home = getattr(value, "__module__", "") if callable(value) else home
+    is_kind = isinstance(value, type) and issubclass(value, set | frozenset)
+    return is_kind or str(home).startswith("networkx")
 
 
 def _level_of(value: Any, seen: set[int]) -> int:
     kind = type(value)
-    if id(value) in seen or issubclass(kind, (Number, np.generic, range, ModuleType, type(None))):
+    if value is None:
+        return _level_of_constant(value)
+    if id(value) in seen or issubclass(kind, (Number, np.generic, range, ModuleType)):
         return TEXT if issubclass(kind, str | bytes) else NUMBERS
     if kind.__module__.startswith("teachcert."):  # what it holds has names of its own
         return NUMBERS
     seen.add(id(value))
     if issubclass(kind, np.ndarray):
-        return int(value.dtype.kind in "OSUT")
+        return TEXT * (value.dtype.kind in "OSUT")
     if issubclass(kind, type):
         if is_library_class(value):
-            return int(value in (str, bytes, object) or value.__module__ in ("datetime", "pathlib"))
-        by_parts = is_frozen_dataclass(value) or issubclass(value, tuple)
+            return TEXT * (
+                value in (str, bytes, object) or value.__module__ in ("datetime", "pathlib")
+            )
+        by_parts = is_frozen_dataclass(value) or issubclass(value, tuple | set | frozenset)
         defaults = [one.default for one in fields(value)] if is_frozen_dataclass(value) else []
-        by_parts &= not any(isinstance(default, str | Enum) for default in defaults)
-        return int(not by_parts or cast(Any, value).__hash__ is object.__hash__)
+        by_parts &= not any(map(_level_of_constant, defaults))
+        return TEXT * (not by_parts or cast(Any, value).__hash__ is object.__hash__)
     if is_frozen_dataclass(kind) and cast(Any, kind).__hash__ is not object.__hash__:
         parts = list(attributes(value, slots_of(kind)).values())
     elif issubclass(kind, (tuple, list, deque, set, frozenset, dict)):
         parts = [*value, *(value.values() if issubclass(kind, dict) else ())]
     else:
-        return int(not callable(value))
+        return TEXT * (not callable(value))
     level = max((_level_of(part, seen) for part in parts), default=NUMBERS)
     is_set = issubclass(kind, set | frozenset)
     return SETS if is_set and (level or any(map(callable, parts))) else level
 
 
+def _level_of_constant(value: object) -> int:
+    if value is None and sys.version_info < (3, 12):  # which hash it by its address
+        return NONE
+    return TEXT * isinstance(value, str | bytes | Enum)
+
+
 @lru_cache(maxsize=256)
-def _first_doubt(codes: frozenset[tuple[CodeType, str]], seeds: Seeds) -> str | None:
+def _first_doubt(
+    codes: frozenset[tuple[CodeType, str]], makers: frozenset[tuple[ast.AST, str]], seeds: Seeds
+) -> str | None:
     trees = {code: _trees_of(code) for code, _ in codes}
-    flow = _Flow(trees, seeds)
+    roots = dict([*makers, *((one, file) for code, file in codes for one in trees[code])])
+    flow = _Flow(trees, roots, seeds)
     doubts = [
-        f"line {node.lineno} of {code.co_filename}"
-        for node, code in flow.nodes.items()
+        f"line {node.lineno} of {file}"
+        for node, file in flow.nodes.items()
         if isinstance(node, ast.expr) and flow.shows_order(node)
     ]
     unread = [code for code in trees if not trees[code]]
@@ -116,36 +157,15 @@ def _trees_of(code: CodeType) -> list[Definition]:
     return definitions_of(code, tree_of(code.co_filename) if is_rewritten else None)
 
 
-def _makers_of(code: CodeType) -> Iterator[ast.stmt]:
-    """The statements of its file that make its globals, directly or not, as the file is loaded."""
-    made, wanted = _made_in(tree_of(code.co_filename)), list(uses_of(code).names)
-    for name in wanted:  # which grows meanwhile
-        for statement in made.get(name, ()):
-            yield statement
-            wanted += {one.id for one in ast.walk(statement) if type(one) is ast.Name} - {*wanted}
-
-
-@lru_cache(maxsize=64)
-def _made_in(module: ast.Module) -> dict[str, set[ast.stmt]]:
-    made = defaultdict(set)
-    for statement in module.body:
-        is_main = isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
-        for node in () if is_main else ast.walk(statement):
-            is_read = type(getattr(node, "ctx", None)) is ast.Load
-            if not scope_of(node) and (not is_read or isinstance(parent(node), _PARTS)):
-                made[getattr(node, "id", getattr(node, "name", ""))].add(statement)
-    return made
-
-
 def _has_text(code: CodeType, flow: "_Flow") -> bool:
     """Not counting text that is only compared, or that may be the name of a figure."""
     steps = [step for part in nested(code) for step in dis.get_instructions(part)]
     has_figures = bool(operands(code, "BUILD_MAP"))
-    return any(flow.levels.get(word) for word in uses_of(code).words) or any(
+    return any(flow.levels.get(word, 0) > NONE for word in uses_of(code).words) or any(
         step.opname.startswith("FORMAT_")
         or (
             step.opname == "LOAD_CONST"
-            and _level_of(step.argval, set())
+            and _level_of(step.argval, set()) > NONE
             and type(step.argval) is not CodeType
             and not any(word in after.opname for word in ("COMPARE", "CONTAINS", "KW", "KEY"))
             and not (has_figures and str(step.argval).isidentifier())
@@ -163,10 +183,12 @@ def _has_sets(code: CodeType) -> bool:
 class _Flow:
     """The level of every name, raised until no statement raises any."""
 
-    def __init__(self, trees: dict[CodeType, list[Definition]], seeds: Seeds) -> None:
+    def __init__(
+        self, trees: dict[CodeType, list[Definition]], roots: dict[Any, str], seeds: Seeds
+    ) -> None:
         self.levels: dict[Any, int] = defaultdict(int, dict.fromkeys(_GIVE_TEXT, TEXT))
-        roots = {one: c for c in trees if trees[c] for one in (*trees[c], *_makers_of(c))}
-        self.nodes = {node: code for root, code in roots.items() for node in ast.walk(root)}
+        self.nodes = {node: file for root, file in roots.items() for node in ast.walk(root)}
+        self._hands_set_on = any(map(_hands_set_on, self.nodes))
         self._functions: dict[str, list[Definition]] = defaultdict(list)
         self._fields: dict[str, tuple[str, ...]] = {}
         for name, seed in seeds:
@@ -179,6 +201,9 @@ class _Flow:
         for node in self.nodes:
             if isinstance(node, ast.FunctionDef):
                 self._functions[node.name].append(node)
+        for node in self.nodes:
+            if isinstance(node, ast.alias) and node.asname:
+                self._functions[node.asname] += self._functions.get(node.name, [])
         before = None
         while before != (before := dict(self.levels)):
             for node in self.nodes:
@@ -187,15 +212,21 @@ class _Flow:
     def level(self, node: Any) -> int:
         match node:
             case ast.Constant(value):
-                return int(isinstance(value, str | bytes))
+                return _level_of_constant(value)
             case ast.JoinedStr():
                 return TEXT
+            case ast.Name("self") if not isinstance(parent(node), ast.Attribute):
+                return min(
+                    TEXT, max(self.levels.get(one, 0) for one in ("self", *self._fields["self"]))
+                )
             case ast.Name(name):  # unless it is assigned, it may be a keyword or a global
                 assigned, examples = _variables(_key(node)[0])
-                outside = NUMBERS if name in assigned else self.levels.get(name, NUMBERS)
-                return NUMBERS if name in examples else max(self.levels.get(_key(node), 0), outside)
+                keys = [] if name in assigned or name == "self" else [name, (None, name)]
+                level = max(self.levels.get(key, NUMBERS) for key in (_key(node), *keys))
+                return NUMBERS if name in examples else level
             case ast.Attribute() | ast.Subscript():
-                return self.levels.get(_key(node), self.level(node.value))
+                own = self.levels.get(_key(node), self.level(node.value))
+                return max(own, self.levels.get((None, _key(node)), NUMBERS))  # a module's
             case ast.Compare() | ast.BinOp(op=ast.Div() | ast.Pow()) | ast.UnaryOp():
                 return NUMBERS
             case ast.IfExp(_, one, other):
@@ -217,6 +248,10 @@ class _Flow:
                 key in self.levels
             ):
                 return max(self.levels[key], self._most(rest))
+            case ast.Call(ast.Attribute(array, "astype"), [ast.Constant(str(kind))]) if (
+                kind.startswith(("int", "uint", "float", "bool"))
+            ):
+                return self.level(array)
             case ast.Call():
                 return self._result(node)
         return self._most(ast.iter_child_nodes(node))
@@ -228,10 +263,18 @@ class _Flow:
         if name in _GIVE_NUMBERS and not (name == "sum" and call.args[1:]):  # that may join lists
             return NUMBERS
         level = self._most([call.func, *call.args, *keywords])
+        if level == NONE and name in _DROP_NONE:
+            return NUMBERS
         if _MAKE_SETS & {name, *(getattr(one, "id", "") for one in call.args)}:  # as in `map`
             return SETS * bool(level)
-        level = max(level, name == "dict" and bool(keywords))
-        return min(level, TEXT) if name in ("sorted", "min", "max") else level
+        if level and name not in _BLIND and self._may_make_sets(call.func):
+            return SETS
+        level = max(level, TEXT * (name == "dict" and bool(keywords)))
+        return min(level, TEXT) if name in ("sorted", "min", "max", "join") else level
+
+    def _may_make_sets(self, function: ast.expr) -> bool:
+        names = (getattr(one, "id", getattr(one, "attr", "")) for one in ast.walk(function))
+        return self._hands_set_on or any(self.levels.get(f"{name}()") for name in names)
 
     def shows_order(self, node: ast.expr) -> bool:
         """Whether it may be a set with text, and stands where the order can matter."""
@@ -243,9 +286,13 @@ class _Flow:
 
     def _is_blind(self, node: Any) -> bool:
         match around := parent(node):
+            case ast.Call(ast.Attribute(ast.Name("learner"), "send")):
+                return True
             case ast.Call(function, _, keywords) if node is not function:
                 name = _callee(around)
                 is_ours = bool(self._functions.get(name) or self._fields.get(name))
+                if name == "join" and any(isinstance(one, ast.Raise) for one in ancestors(node)):
+                    return True  # the words of an error
                 return is_ours or (name in _BLIND and all(one.arg != "key" for one in keywords))
             case ast.comprehension(iter=items) if node is items:
                 whole = parent(around)
@@ -282,6 +329,10 @@ class _Flow:
                 for key, value in zip(keys, values, strict=True):
                     if isinstance(key, ast.Constant):
                         self._raise(key.value, self.level(value))
+            case ast.alias(name, other):
+                self._raise((None, other or name), self.levels[None, name])
+                if "networkx" in f"{getattr(parent(node), 'module', '')} {name}":
+                    self._raise(f"{other or name}()", SETS)
             case ast.keyword(str(name), value):
                 self._raise(name, self.level(value))
             case ast.Call():
@@ -302,7 +353,7 @@ class _Flow:
 
     def _pass_arguments(self, call: ast.Call) -> None:
         name, level = _callee(call), self._most(call.args)
-        if name in _STORE and isinstance(call.func, ast.Attribute):
+        if (name in _STORE or name.startswith("add_")) and isinstance(call.func, ast.Attribute):
             to_a_set = name == "add" or (
                 name == "update"
                 and not all(isinstance(one, ast.Dict | ast.DictComp) for one in call.args)
@@ -360,6 +411,16 @@ def _variables(function: Definition | None) -> tuple[set[str], set[str]]:
     own = stored.keys() - {one.arg for one in nodes if isinstance(one, ast.arg)}
     sent = [one for n in nodes if _callee(n) == "Send" for one in cast(ast.Call, n).args[:1]]
     return own, {name for one in sent if stored[name := getattr(one, "id", "")] == 1} & own
+
+
+def _hands_set_on(node: Any) -> bool:
+    """As `make = set` does. Then any call may make a set."""
+    if getattr(node, "id", "") not in ("set", "frozenset"):
+        return False
+    around = next(one for one in ancestors(node) if not isinstance(one, ast.Tuple | ast.keyword))
+    is_known = _callee(around) in ("map", "reduce", "defaultdict", "field", "isinstance")
+    is_plain = node in (getattr(around, "func", None), getattr(around, "annotation", None))
+    return not (is_known or is_plain or isinstance(around, _MAY_NAME_SET))
 
 
 def _is_row(node: object) -> bool:

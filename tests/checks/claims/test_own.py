@@ -157,3 +157,22 @@ def test_a_model_on_a_function_is_not_ignored():
     with pytest.raises(InputError, match="learner_model is not read"):
         check(start, class_of("- 0"))
     assert check(Half, class_of("- 0"), model=start.learner_model).verdict == "proved"
+
+
+@pytest.mark.parametrize(("most", "verdict"), [(1, "violated"), (2, "proved")])
+def test_a_claim_may_use_up_what_it_is_given(most, verdict):
+    def bounds(c):
+        c.task.wrong_on.popitem()[1].clear()
+        return Bound(Most("examples"), c.parameters.pop("N") - 8 + most)
+
+    asked = {"claims": claims(bounds), "parameters": {"N": 8}, "target": "target"}
+    assert check(Half, class_of("- 0 1"), **asked).verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["some", "TS"])
+def test_one_name_is_for_one_optimum(name):
+    twice = claims(
+        lambda c: Bound(Most("examples"), c.TS_of("some", [[0], [1]]) * c.TS_of(name, [[0]]))
+    )
+    with pytest.raises(InputError, match="another optimum"):
+        check("base", class_of("- 0 1"), claims=twice)

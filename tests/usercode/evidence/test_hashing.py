@@ -2,12 +2,15 @@
 
 # ruff: noqa: E501 (a table is easier to read with one row to a line)
 
+import runpy
+import sys
 from dataclasses import dataclass
 
 import pytest
 from support import class_of
 
-from teachcert.checks import check
+from teachcert.checks import Bound, Claim, check
+from teachcert.exact.explorer import Most
 from teachcert.reference import Accept, Send
 
 CLASS = class_of("- 01 0")
@@ -60,8 +63,15 @@ TURNS_ON_IT = [
     "e = wrong[-(first(RULES) == first)]",
     "e = NAMES.index(first(first(map(set, [[NAMES[x] for x in wrong]]))))",
     "e = int(min(map(str, wrong), key=hash))",
+    "make = set; e = NAMES.index(first(make(NAMES[x] for x in wrong)))",
+    "import networkx as nx; G = nx.Graph(); G.add_edge('a', 'b'); e = wrong[-(first(first(nx.connected_components(G))) == 'a')]",
+    *["e = wrong[-(first({None, 1}) is None)]"] * (sys.version_info < (3, 12)),
 ]  # fmt: skip
 DOES_NOT = [
+    "e = None\nfor e in wrong: pass\nlearner.send({e}); continue",
+    "e = int(first(set(np.array(wrong).astype('int64'))))",
+    "e = wrong[0]\nif e < 0: raise ValueError(', '.join(labelled(wrong)))",
+    "left: set = set(wrong); e = first(left) if isinstance(left, (set, frozenset)) and str(mode)[0] else 0",
     "e = wrong[-(SORTED[0] == 'a')]",
     "e = first(set(wrong) - labelled(wrong))",
     "e = NAMES.index(sorted(labelled(wrong))[0])",
@@ -149,3 +159,74 @@ def test_a_set_that_is_sent_holds_examples(write):
                 return Send(chosen, replace(self, last=tuple(chosen)))
     """)
     assert check(mine, CLASS).verdict == "proved"
+
+
+USES_ORDER = """
+from teachcert.reference import procedure
+@procedure
+def Mine(setting, learner, rng):
+    while wrong := learner.errors():
+        learner.send([wrong[-({}[0] == "a")]])
+"""
+ORDERS = pytest.mark.parametrize(("order", "verdict"), [("list", "unknown"), ("sorted", "proved")])
+
+
+@ORDERS
+@pytest.mark.parametrize(
+    ("head", "name"),
+    [
+        ("from helper import ORDER", "ORDER"),
+        ("from helper import *", "ORDER"),
+        ("from helper import LATE", "LATE"),
+        ("import helper", "helper.ORDER"),
+        ("from package import AGAIN as MINE", "MINE"),
+        ("from helper import distinct as once\nMINE = once('ab')", "MINE"),
+        ("from helper import fill\nMINE = []\nfill(MINE)", "MINE"),
+    ],
+)
+def test_a_global_that_another_module_made(head, name, order, verdict, write):
+    helper = f"""
+        LETTERS, UNUSED = "ab", 0
+        OTHER = list({{"c", "d"}})
+        ORDER = {order}(set(LETTERS))
+        LATE = []
+        def start(): LATE.extend({order}(set(LETTERS)))
+        start()
+        def distinct(items): return {order}(set(items))
+        def fill(into): into += {order}(set(LETTERS))
+    """
+    write(helper, "helper.py")
+    write("from .inner import AGAIN", "package/__init__.py")
+    write("import helper\nAGAIN = helper.ORDER", "package/inner.py")
+    assert check(write(head + USES_ORDER.format(name)), CLASS).verdict == verdict
+
+
+@ORDERS
+def test_a_global_that_a_script_made(order, verdict, write, tmp_path):
+    main = f'if __name__ == "__main__":\n    ORDER = {order}({{"a", "b"}})\n    found = ask(Mine)'
+    write(USES_ORDER.format("ORDER") + main)
+    given = {"ask": lambda teacher: check(teacher, CLASS).verdict}
+    assert runpy.run_path(str(tmp_path / "mine.py"), given, "__main__")["found"] == verdict
+
+
+@pytest.mark.parametrize(("tag", "verdict"), [("'x'", "unknown"), ("0", "proved")])
+def test_a_set_of_states(tag, verdict, write):
+    mine = write(f"""
+        @dataclass(frozen=True)
+        class Mine:
+            setting: object
+            tag: object = {tag}
+            e: int = 0
+            def respond(self, wrong, chance):
+                if not wrong: return Accept()
+                then = next(iter({{replace(self, e=e) for e in wrong}}))
+                return Send(frozenset([then.e]), then)
+    """)
+    assert check(mine, CLASS).verdict == verdict
+
+
+def test_a_claim_that_sees_the_order_of_names():
+    def bounds(c):
+        return Bound(Most("examples"), 9 + len(next(iter(set(c.task.names)))))
+
+    assert check("base", CLASS, claims=[Claim("a", "b", "c", bounds)]).verdict == "unknown"
