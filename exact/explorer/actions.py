@@ -40,7 +40,7 @@ class Actions:
         self.opens, self.share = Column(bool), Column(float)
         """Of each offer: whether it is its action's first, and its probability."""
         self.wrong = Column(np.uint16, positions.width)
-        self.answers, self.lumps_twins = Column(bool), Column(bool)
+        self.answers, self.lumps_orbits = Column(bool), Column(bool)
         self.facts = Column(np.int32, 3)
         """Numbers for what it offers, for its `openings`, and for the learner that it leaves."""
         self.openings: list[tuple[Offered | None, bool]] = []
@@ -58,7 +58,7 @@ class Actions:
         self._kind_of.extend(self._kinds.of(kinds)[0])
         places, columns = positions.place[nodes], []
         if positions.symmetric and positions.width:
-            tables, before = positions.table[nodes], positions.twin_before[places]
+            tables, before = positions.table[nodes], positions.previous[places]
             columns = [np.packbits(tables == np.take_along_axis(tables, before, axis=1), axis=1)]
         menus, new = self._menus.of(keys_of(self._kind_of[places], *columns))
         for node in nodes[new].tolist():
@@ -76,7 +76,7 @@ class Actions:
         return reduce(or_, map(self._positions.cells.masks.__getitem__, offer.offered), 0)
 
     def _without_images(self, side: Side, size: int, ties: Sequence[Any]) -> tuple[Array, Array]:
-        """An answer with the later of two tied twins, and not the earlier, is another's image."""
+        """An answer with the later of two tied examples, and not the earlier, is an image."""
         if (key := (side, size, ties)) not in self._untied:
             if ties:
                 offers, errors = self._without_images(side, size, ties[:-1])
@@ -98,7 +98,7 @@ class Actions:
         self.offers += offers
         self.opens.extend(opens)
         self.answers.extend([bool(offer.offered) for offer in offers])
-        self.lumps_twins.extend([offer.side.lumps_twins for offer in offers])
+        self.lumps_orbits.extend([offer.side.lumps_orbits for offer in offers])
         self.share.extend([float(offer.share) for offer in offers])
         width = positions.width
         self.wrong.extend(bit_rows(errors if width else [0] * len(offers), width))

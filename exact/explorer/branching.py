@@ -77,13 +77,13 @@ class _Path:
 
 
 class Branching:
-    """`twins` are groups of examples that the teacher and the class treat alike. If the first call
+    """`orbits` are groups of examples that the teacher and the class treat alike. If the first call
     draws from just those examples, outcomes that differ only within groups are taken once."""
 
     def __init__(
-        self, run: Callable[[Script, Extend, int], Outcome], twins: Groups, blind: Blind | None
+        self, run: Callable[[Script, Extend, int], Outcome], orbits: Groups, blind: Blind | None
     ) -> None:
-        self._run, self._twins, self._blind = run, twins, blind
+        self._run, self._orbits, self._blind = run, orbits, blind
         self._paths = [_Path()]
         self._site: tuple[FrameType, int, str] | None = None
         self._coins: dict[int, tuple[int, Any, tuple[int, int]]] = {}
@@ -131,7 +131,7 @@ class Branching:
 
     def _first_answer(self, call: Call, items: Sequence[Any]) -> Any:
         path = self._path
-        groups = () if path.script or call[0] != "draws" else _places(self._twins, items, call[2:])
+        groups = () if path.script or call[0] != "draws" else _places(self._orbits, items, call[2:])
         answers, weights, total, slack = _options(call, groups)
         path.tosses += len(answers) > 1
         if path.tosses > MAX_TOSSES:
@@ -243,10 +243,10 @@ def _cached_options(groups: Groups, method: str, *arguments: Rational) -> Option
     return Options(*seen_sets(groups, [weight_of[g[0]] for g in groups], total, int(times)))
 
 
-def _places(twins: Groups, items: Sequence[Any], probabilities: Sequence[Rational]) -> Groups:
+def _places(orbits: Groups, items: Sequence[Any], probabilities: Sequence[Rational]) -> Groups:
     """The groups by their places in the law, if it is on whole groups and alike within each."""
-    law = dict(zip(items, probabilities, strict=True)) if twins else {}
-    groups = [group for group in twins if group[0] in law]
-    if not twins or {e: law[group[0]] for group in groups for e in group} != law:
+    law = dict(zip(items, probabilities, strict=True)) if orbits else {}
+    groups = [group for group in orbits if group[0] in law]
+    if not orbits or {e: law[group[0]] for group in groups for e in group} != law:
         return ()
     return tuple(tuple(map(items.index, group)) for group in groups)

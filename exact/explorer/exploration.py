@@ -144,16 +144,22 @@ def explored(game: Game, budget: Budget, width: Fraction = DEFAULT_WIDTH) -> Exp
 def _explored(
     game: Game, budget: Budget, width: Fraction, blocks: bool, *layout: bool
 ) -> Exploration:
-    with no_collection(game), game.watched(budget):
-        positions = Positions(game, budget, *layout)
-        search = Search(positions, blocks and positions.by_blocks)
-        try:
-            graph, epsilon = _deepen(search, width / max(game.task.m, 1))
-            if epsilon and not game.teacher.is_ours and _closes(search):
-                graph, epsilon = search.graph(), Fraction(0)
-            return Exploration(game, graph, budget, epsilon, None, _doubt(positions, budget))
-        except LimitReached as reached:
-            limit = str(reached)
+    search = None
+    try:
+        with no_collection(game), game.watched(budget):
+            positions = Positions(game, budget, *layout)
+            search = Search(positions, blocks and positions.by_blocks)
+            try:
+                graph, epsilon = _deepen(search, width / max(game.task.m, 1))
+                if epsilon and not game.teacher.is_ours and _closes(search):
+                    graph, epsilon = search.graph(), Fraction(0)
+                return Exploration(game, graph, budget, epsilon, None, _doubt(positions, budget))
+            except LimitReached as reached:  # here, so that the watch still makes its last checks
+                limit = str(reached)
+    except LimitReached as reached:  # the alarm can ring again before the block is left
+        if search is None:
+            raise
+        limit = str(reached)
     # If this is cut short, a violation is still a run of the teacher's own code.
     extra = budget.overtime()
     with suppress(LimitReached), game.watched(extra):

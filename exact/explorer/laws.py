@@ -20,7 +20,7 @@ class Prompt(NamedTuple):
     errors: Errors
     rows: tuple[tuple[int, Row], ...] = ()
     """Of a teacher with a table: each cell among the errors, with its row."""
-    twins: Groups = ()
+    orbits: Groups = ()
     """If given, one set drawn stands for those that differ only within these groups."""
     blind: bool = False
     """Whether a spread may stand for all sets that are not empty."""
@@ -53,9 +53,9 @@ class Laws:
         run = partial(states.run, prompt.state, prompt.errors, lent)
         blind = Blind(self._sites, lent, cell, states.subject.is_ours) if prompt.blind else None
         try:
-            leaves = list(Branching(run, prompt.twins, blind).leaves(poll))
+            leaves = list(Branching(run, prompt.orbits, blind).leaves(poll))
         except CanTell:
-            leaves = list(Branching(run, prompt.twins, None).leaves(poll))
+            leaves = list(Branching(run, prompt.orbits, None).leaves(poll))
         change, after = None, []
         for leaf in leaves:
             if leaf.outcome.change != change:
@@ -64,7 +64,7 @@ class Laws:
             # All that is written is in the rows now, and on a wide class the rest is large.
             kept = Change(change.kept, ({},) * len(change.writes))
             leaf = leaf._replace(outcome=leaf.outcome._replace(change=kept, calls=()))
-            for one in _by_twins(leaf, prompt.twins) if prompt.twins and leaf.spread else [leaf]:
+            for one in _by_orbits(leaf, prompt.orbits) if prompt.orbits and leaf.spread else [leaf]:
                 yield Reply(one, after)
 
 
@@ -79,12 +79,12 @@ def with_set(leaf: Leaf, examples: frozenset[int]) -> Outcome:
     return leaf.outcome._replace(examples=examples, tosses=tuple(tosses))
 
 
-def _by_twins(leaf: Leaf, twins: Groups) -> Iterator[Leaf]:
+def _by_orbits(leaf: Leaf, orbits: Groups) -> Iterator[Leaf]:
     """The sets of a spread, by how many of each group they hold."""
     spread = leaf.spread
     assert spread
     masses = spread.masses
-    groups = tuple(group for group in twins if group[0] in masses)
+    groups = tuple(group for group in orbits if group[0] in masses)
     if {e: masses[group[0]] for group in groups for e in group} != masses:
         groups = tuple((e,) for e in masses)
     if spread.times is None:

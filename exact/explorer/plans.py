@@ -1,8 +1,9 @@
 """Plans: all that can come of one offer, in one state, with given rows at its errors.
 
 Many positions share a plan, and many plans a law. A symmetric teacher is asked about the examples
-0, 1, 2, … in the order of their rows, so that still more do. A law has branches, and a branch fans
-out into slots: one if it sends a given set, and one for each outcome if it has a spread.
+0, 1, 2, … in the order of their rows, so that still more do. A law has branches, and a branch has
+outcomes: one if it sends a given set, and several if it has a spread. A slot is an outcome of a
+plan: what all the edges that come of it have in common, whatever their nodes.
 """
 
 from collections.abc import Sequence
@@ -45,7 +46,7 @@ class Slots(NamedTuple):
 
 class Planned(NamedTuple):
     slots: Slots
-    door: Array
+    arrival: Array
     branch: Array
     """Of each slot. The rest is of each branch."""
     kept: Array
@@ -81,11 +82,11 @@ class Plans:
         self._numbers, self._floats = Column(np.int64, 5), Column(float, 2)  # of each branch
         self._sent = Column(np.uint64)
         self._written = Column(np.uint16, width)
-        self._fans, self._fan = Column(np.intp, 3), Column(np.intp, 2)
+        self._ranges, self._outcomes = Column(np.intp, 3), Column(np.intp, 2)
         self._plans, self._orders = Column(np.int32, 2), Column(np.uint8, width * self._renames)
         self._blocks = Floats(positions.cells.count)
         self._heads, self._onward, self._sets = Numbering(), Numbering(), Numbering()
-        self._law_keys, self._fan_keys, self._event_keys = Numbering(), Numbering(), Numbering()
+        self._law_keys, self._range_keys, self._event_keys = Numbering(), Numbering(), Numbering()
         self._unions: dict[Any, tuple[int, Unions]] = {}
         self._weights: dict[int, Weights] = {}
 
@@ -98,24 +99,29 @@ class Plans:
         else:
             keys = keys_of(states, facts[:, 0], rows)
         laws, new = self._law_keys.of(keys)
-        for self.asking in new.tolist():
-            at = self.asking
-            state, offer = self.positions.places[places[at]][0], self.actions.offers[offers[at]]
-            self._add_law(state, offer, rows[at].tolist(), None if order is None else order[at])
+        added: list[tuple[Any, ...]] = []
+        for at, place, number in np.column_stack([new, places[new], offers[new]]).tolist():
+            self.asking, state = at, self.positions.places[place][0]
+            names = None if order is None else order[at].tolist()
+            added += self._add_law(state, self.actions.offers[number], rows[at].tolist(), names)
         self.asking = -1
+        of_branches = self._numbers, self._sent, self._floats, self._written
+        for column, values in zip(of_branches, zip(*added, strict=True), strict=False):
+            column.extend(values)
         branches, plans = ranges(*self._branches[laws].T)
         head, onward, kept, personal, spread = self._numbers[branches].T
         sent, written = self._sent[branches], self._written[branches]
         if order is not None:
             sent, written = _renamed(sent, written, order, plans)
         who = np.where(personal, ~offers[plans], facts[plans, 2])
-        fans, new = self._fan_keys.of(keys_of(who, onward, sent))
+        ranged, new = self._range_keys.of(keys_of(who, onward, sent))
         for at in new.tolist():
             names = self.positions.sides.same if order is None else order[plans[at]].tolist()
-            self._add_fan(self.actions.offers[offers[plans[at]]], self._leaves[branches[at]], names)
-        starts, sizes, unions = self._fans[fans].T
+            offer = self.actions.offers[offers[plans[at]]]
+            self._add_outcomes(offer, self._leaves[branches[at]], names)
+        starts, sizes, unions = self._ranges[ranged].T
         outcomes, owners = ranges(starts, sizes)
-        doors, counts = self._fan[outcomes].T
+        arrivals, counts = self._outcomes[outcomes].T
         floats = self._floats[branches] * self.actions.share[offers][plans, None]
         probability = floats[owners, 0]
         examples = probability * counts
@@ -126,8 +132,8 @@ class Plans:
             )
             probability[lumps] *= found
             examples[lumps] = 0
-            possible = (doors >= 0).nonzero()[0]
-            owners, doors, counts = owners[possible], doors[possible], counts[possible]
+            possible = (arrivals >= 0).nonzero()[0]
+            owners, arrivals, counts = owners[possible], arrivals[possible], counts[possible]
             probability, examples = probability[possible], examples[possible]
             examples[owners.searchsorted(spreads)] = floats[spreads, 1]
         events = self._events(facts[plans, 1][owners], head[owners], counts)
@@ -136,7 +142,7 @@ class Plans:
         self._orders.extend(rows[:, :0] if order is None else order)
         examples = np.where(counts > 0, np.maximum(examples, TINY), 0)
         slots = Slots(numbers, events, np.maximum(probability, TINY), examples, spread[owners] >= 0)
-        return Planned(slots, doors, owners, kept, written)
+        return Planned(slots, arrivals, owners, kept, written)
 
     def offer(self, plan: int) -> Offer:
         return self.actions.offers[int(self._plans[plan][0])]
@@ -178,78 +184,75 @@ class Plans:
 
     def _sorted(self, places: Array, offers: Array, rows: Array) -> tuple[Array, list[Array]]:
         """The errors in the order of their rows, and keys that tell the prompts apart."""
-        lumps = self.actions.lumps_twins[offers]
-        keys = (rows.astype(np.uint32) << 8) + self.positions.first_twin[places] * lumps[:, None]
+        lumps = self.actions.lumps_orbits[offers]
+        keys = (rows.astype(np.uint32) << 8) + self.positions.orbit_of[places] * lumps[:, None]
         keys[self.actions.wrong[offers] == 0] = _LAST
         order = keys.argsort(axis=1, kind="stable")
         keys = np.take_along_axis(keys, order, axis=1)
         tied = np.packbits((keys[:, 1:] == keys[:, :-1]) & lumps[:, None], axis=1)
         return order, [(keys >> 8).astype(np.uint16), tied, lumps]
 
-    def _add_law(self, state: State, offer: Offer, codes: list[int], order: Array | None) -> None:
+    def _add_law(self, state: State, offer: Offer, codes: list[int], order: Any) -> list[Any]:
+        """For each branch, its numbers, the set that it sends, its floats and the row written."""
         positions, side = self.positions, offer.side
         errors = tuple([positions.game.task.errors[h] for h in offer.offered])
         wrong = self.actions.errors_of(offer)
-        cells, twins = members(wrong) if positions.width else (), []
+        cells, orbits = members(wrong) if positions.width else (), []
         if order is not None and errors:
-            names = order[: len(cells)].tolist()
+            names = order[: len(cells)]
             codes, cells = [codes[e] for e in names], tuple(range(len(names)))
             errors, wrong = (cells,), (1 << len(cells)) - 1
-            if side.lumps_twins:
-                first = {e: group[0] for group in side.twins for e in group}
-                twins = [tuple(g) for _, g in groupby(cells, lambda c: (codes[c], first[names[c]]))]
+            if side.lumps_orbits:
+                first = {e: group[0] for group in side.orbits for e in group}
+                orbits = [
+                    tuple(g) for _, g in groupby(cells, lambda c: (codes[c], first[names[c]]))
+                ]
         rows = tuple([(c, positions.rows[codes[c]]) for c in cells])
-        prompt = Prompt(state, errors, rows, tuple(twins), self._by_blocks or bool(twins))
+        prompt = Prompt(state, errors, rows, tuple(orbits), self._by_blocks or bool(orbits))
         law = positions.laws.of(prompt, positions.budget.poll) if errors else _NO_ANSWER
         bits = max(reply.leaf.total.bit_length() for reply in law)
         if bits > self.most_bits or len(law) > self.most_branches:
             raise LimitReached("the laws grew too large")
-        numbers, floats, written, rows_before, row = [], [], [], None, [KEEP] * positions.width
+        branches, rows_before, row = [], None, list[int]()
         for leaf, after in law:
             if after is not rows_before:
                 rows_before, row = after, [KEEP] * positions.width
                 for c, entries in zip(cells, after, strict=False):
                     row[c] = positions.code(entries)
-            written.append(row)
-            numbers.append(self._numbers_of(leaf, wrong))
             p, spread = int(leaf.high) / int(leaf.total), leaf.spread
-            floats.append((p, p * (int(spread.mean) / int(spread.total)) if spread else 0))
+            mean = p * (int(spread.mean) / int(spread.total)) if spread else 0
+            branches.append((*self._numbers_of(leaf, wrong), (p, mean), row))
             self.is_exact &= leaf.low == leaf.high
         self._branches.append((len(self._leaves), len(law)))
         self._leaves += [reply.leaf for reply in law]
         self._laws.append(law)
-        self._numbers.extend(numbers)
-        self._floats.extend(floats)
-        self._written.extend(written)
+        return branches
 
-    def _numbers_of(self, leaf: Leaf, wrong: int) -> tuple[int, ...]:
+    def _numbers_of(self, leaf: Leaf, wrong: int) -> tuple[tuple[int, ...], int]:
         """Equal numbers stand for branches that count alike, go on alike, or send the same."""
         (reply, examples, then, change, figures, *_), spread = leaf.outcome, leaf.spread
         hears_steps = self.positions.game.model.hears_steps
         mask = mask_of(spread.examples) if spread else self.positions.cells.mask(examples)
-        if self._renames:
-            self._sent.append(mask)
-        else:
-            counts = spread and tuple((c, len(some)) for c, some in spread.examples.items())
-            self._sent.append(self._sets[mask, counts or len(examples)])
+        counts = spread and tuple([(c, len(some)) for c, some in spread.examples.items()])
         self.said_again |= reply == "again"
-        return (
+        numbers = (
             self._heads[reply, bool(mask & wrong), figures],
             self._onward[id(leaf) if hears_steps else (reply, then, spread and (spread.times,))],
             self.changes[change.kept, len(change.writes)],
             reply == "again" or hears_steps,
             self._blocks.add_spread(spread) if spread else -1,
         )
+        return numbers, mask if self._renames else self._sets[mask, counts or len(examples)]
 
-    def _add_fan(self, offer: Offer, leaf: Leaf, names: Sequence[int]) -> None:
+    def _add_outcomes(self, offer: Offer, leaf: Leaf, names: Sequence[int]) -> None:
         positions, outcome, side = self.positions, leaf.outcome, offer.side
         positions.budget.poll()
-        number, fan = -1, [(0, 0)]
+        number, outcomes = -1, [(0, 0)]
         if outcome.then and leaf.spread:
             number, unions = self.unions(side.live, leaf.spread, names)
             idle = (positions.sides.idle(side.live & ~some) for some in unions.ruled_out)
-            fan = [
-                (positions.door(outcome.then, Key(offer.mind, cells)) if most else -1, most)
+            outcomes = [
+                (positions.arrival(outcome.then, Key(offer.mind, cells)) if most else -1, most)
                 for cells, most in zip(idle, unions.most, strict=True)
             ]
             self.used_blocks = True
@@ -259,9 +262,9 @@ class Plans:
             cells = side.key.sent | positions.cells.mask(sent)
             pending = offer.offered * (outcome.reply == "again")
             key = Key(self.mind_after(offer, outcome), cells, pending)
-            fan = [(positions.door(outcome.then, key), self._new(offer, outcome, names))]
-        self._fans.append((self._fan.size, len(fan), number))
-        self._fan.extend(fan)
+            outcomes = [(positions.arrival(outcome.then, key), self._new(offer, outcome, names))]
+        self._ranges.append((self._outcomes.size, len(outcomes), number))
+        self._outcomes.extend(outcomes)
 
     def _new(self, offer: Offer, outcome: Outcome, names: Sequence[int]) -> int:
         if self.positions.by_blocks:  # they are errors of a consistent hypothesis

@@ -51,23 +51,24 @@ class Positions:
         self._codes: dict[Row, int] = {(): 0}
         self.places: list[tuple[State, Side]] = []
         self._places: dict[tuple[State, Side], int] = {}
-        self._doors: dict[tuple[State, Key], int] = {}
+        self._arrivals: dict[tuple[State, Key], int] = {}
         self._nodes = Numbering()
         self.place, self.table = Column(np.uint32), Column(np.uint16, width)
         """Of each node."""
-        self.first_twin, self.twin_before = Column(np.uint32, width), Column(np.intp, width)
+        self.orbit_of, self.previous = Column(np.uint32, width), Column(np.intp, width)
+        """Of each place: for each cell, the first of its orbit, and the one before it there."""
         self._sorted_at, self._sorts = Column(np.intp, width), Column(bool)
-        """Of each place."""
+        """Of each place: where each cell is after sorting by orbits, and whether that is needed."""
         self._leads_to, self._source = Column(np.uint32), Column(np.int32, width)
-        """Of each door: a place, and the cell that each cell there was, or −1 if it is dropped."""
+        """Of each arrival: a place, and the cell that each cell there was, or −1 if dropped."""
         self._leads_to.append(0)
         self._source.append(-1)
         self._nodes.of([None])
         self.place.append(0)
         self.table.append(0)
         self.opening, first = self._opening(), Key(None if game.model.narrows else 0, 0)
-        codes = [self.code(self.opening.get(cell, ())) for cell in range(width)]
-        self.arrive(np.array([self.door(self.states.start, first)]), np.array([codes], np.uint16))
+        table = np.array([[self.code(self.opening.get(c, ())) for c in range(width)]], np.uint16)
+        self.arrive(np.array([self.arrival(self.states.start, first)]), table)
         names = self._locate(self.states.start, self.opening, first)[1]
         self.first_names = tuple(names) if self.symmetric else self.sides.same
 
@@ -83,29 +84,29 @@ class Positions:
             self._codes[row], self.columns = code, max(self.columns, len(row))
         return code
 
-    def door(self, state: State, key: Key) -> int:
-        """The way to the positions with this state and this side. Door 0 leads to the end."""
-        if (door := self._doors.get((state, key))) is None:
+    def arrival(self, state: State, key: Key) -> int:
+        """A number for a step that ends in this state and at this key. 0 ends the run."""
+        if (arrival := self._arrivals.get((state, key))) is None:
             if state.has_table and not self.width:
                 raise NeedsTable
             then, side, names = self._routed(state, key)
             old = inverse(names) if self.width else ()
             self._source.append([e if side.in_play >> c & 1 else -1 for c, e in enumerate(old)])
-            door = self._doors[state, key] = self._leads_to.append(self._place(then, side))
-        return door
+            arrival = self._arrivals[state, key] = self._leads_to.append(self._place(then, side))
+        return arrival
 
-    def arrive(self, doors: Array, tables: Array) -> Array:
-        """The node that each table leads to through its door."""
-        places = self._leads_to[doors]
+    def arrive(self, arrivals: Array, tables: Array) -> Array:
+        """The node that each table stands for, after its arrival."""
+        places = self._leads_to[arrivals]
         if self.width:
-            source = self._source[doors]
+            source = self._source[arrivals]
             if self.symmetric:
                 starts = np.arange(0, tables.size, self.width, dtype=np.int32)
                 tables = tables.ravel().take(source + starts[:, None])
             tables = tables * (source >= 0)
             if len(unsorted := self._sorts[places].nonzero()[0]):
                 some = places[unsorted]
-                ordered = self.first_twin[some] << 16 | tables.take(unsorted, axis=0)
+                ordered = self.orbit_of[some] << 16 | tables.take(unsorted, axis=0)
                 ordered.sort(axis=1)
                 starts = np.arange(0, ordered.size, self.width)
                 tables[unsorted] = ordered.ravel().take(self._sorted_at[some] + starts[:, None])
@@ -118,19 +119,19 @@ class Positions:
         return self.places[int(self.place[node])][1]
 
     def ties(self, node: int) -> Groups:
-        """The groups of twins whose swaps fix the whole position."""
+        """The parts of orbits whose swaps fix the whole position."""
         state, side = self.places[self.place[node]]
         if self._conditional:
             return self._declared_ties(state, side)
         code = self.table[node].tolist().__getitem__
-        runs = (tuple(run) for twins in side.twins if twins[1:] for _, run in groupby(twins, code))
+        runs = (tuple(run) for one in side.orbits if one[1:] for _, run in groupby(one, code))
         return tuple(run for run in runs if run[1:])
 
     def _declared_ties(self, state: State, side: Side) -> Groups:
         colour, groups = colours(state.teacher, self.states.m), list[list[int]]()
-        for twins in side.twins:
-            groups.append([twins[0]])
-            for a, b in pairwise(twins):
+        for orbit in side.orbits:
+            groups.append([orbit[0]])
+            for a, b in pairwise(orbit):
                 swap = [{a: b, b: a}.get(e, e) for e in self.sides.same]
                 if colour[a] != colour[b] or self.states.renamed(state, swap) is not state:
                     groups.append([])
@@ -153,9 +154,9 @@ class Positions:
         state, rows, mind = then
         side, model, examples = self.side(node), self.game.model, set(sent or ())
         if self.symmetric:
-            # Among tied twins, the search has only tried the first ones as errors, or as drawn.
+            # Among tied examples, the search has only tried the first ones as errors, or as drawn.
             wrong = self.game.task.errors[offered[0]]
-            drawn = examples if side.lumps_twins else ()
+            drawn = examples if side.lumps_orbits else ()
             roles = [(e not in wrong, e not in drawn) for e in inverse(names)]
             first = sorting(self.ties(node), roles, len(names))
             names = [first[name] for name in names]
@@ -178,8 +179,8 @@ class Positions:
         for cell, row in rows.items():
             if side.in_play >> names[cell] & 1:
                 table[names[cell]] = self._codes.get(row, KEEP)
-        if side.twins and self.width:
-            new = sorting(side.twins, table, self.width)
+        if side.orbits and self.width:
+            new = sorting(side.orbits, table, self.width)
             names, table = [new[name] for name in names], [table[c] for c in inverse(new)]
         if (place := self._places.get((state, side))) is None:
             return None, names
@@ -190,7 +191,7 @@ class Positions:
         side, names = self.sides.route(key)
         if self._conditional:
             colour = colours(state.teacher, len(names))
-            new = sorting(side.twins, [colour[e] for e in inverse(names)], len(names))
+            new = sorting(side.orbits, [colour[e] for e in inverse(names)], len(names))
             names = [new[name] for name in names]
             state = self.states.renamed(state, names)
         return state, side, names
@@ -198,11 +199,11 @@ class Positions:
     def _place(self, state: State, side: Side) -> int:
         if (place := self._places.get((state, side))) is None:
             first, before = list(range(self.width)), list(range(self.width))
-            for twins in side.twins if self.width else ():
-                for earlier, e in pairwise(twins):
-                    first[e], before[e] = twins[0], earlier
-            self.first_twin.append(first)
-            self.twin_before.append(before)
+            for orbit in side.orbits if self.width else ():
+                for earlier, e in pairwise(orbit):
+                    first[e], before[e] = orbit[0], earlier
+            self.orbit_of.append(first)
+            self.previous.append(before)
             self._sorted_at.append(inverse(inverse(first)))
             self._sorts.append(len(set(first)) < self.width)
             self.places.append((state, side))

@@ -121,20 +121,20 @@ class Search:
         sizes = np.bincount(planned.slots.plan - planned.slots.plan[0])
         slots, pairs = ranges(offsets(sizes)[plans], sizes[plans])
         sources, targets = owners[pairs], np.full(len(slots), END, np.int32)
-        going, step = planned.door[slots].nonzero()[0], CELLS // (positions.width + 4)
+        going, step = planned.arrival[slots].nonzero()[0], CELLS // (positions.width + 4)
         versions = self._versions(tables)
         for some in (going[start : start + step] for start in range(0, len(going), step)):
             branches = planned.branch[slots[some]]
             after = versions.take(planned.kept[branches] * len(nodes) + sources[some], axis=0)
             written = planned.written.take(branches, axis=0)
             after = np.where(written == KEEP, after, written)
-            targets[some] = positions.arrive(planned.door[slots[some]], after)
+            targets[some] = positions.arrive(planned.arrival[slots[some]], after)
             positions.budget.poll()
         opens = actions.opens[offers].nonzero()[0]
         counts = np.bincount(owners[opens]), np.add.reduceat(sizes[plans], opens).astype(np.int32)
         batch = Expanded(nodes, *counts, targets, (slots + self._slots).astype(np.int32))
         self._found.append((batch, planned.slots))
-        self._slots, self._edges = self._slots + len(planned.door), self._edges + len(slots)
+        self._slots, self._edges = self._slots + len(planned.arrival), self._edges + len(slots)
         self._note_runs(nodes[sources[going]], targets[going], planned.slots, slots[going])
         return len(slots)
 

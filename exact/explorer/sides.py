@@ -14,15 +14,15 @@ from teachcert.exact.explorer.draws import Groups
 from teachcert.exact.explorer.symmetry import (
     in_order_of_roles,
     inverse,
+    orbits_of,
     renamed_mask,
     sorting,
-    twins_of,
 )
 from teachcert.exact.terms.game import Game
 from teachcert.reference.task import mask_of, members
 
 MAX_MATCHED = 32
-"""Sides with more hypotheses in play are matched only by the twins of the whole class."""
+"""Sides with more hypotheses in play are matched only by the orbits of the whole class."""
 
 
 class Key(NamedTuple):
@@ -41,13 +41,16 @@ class Side:
     """The hypotheses still in play, as a bit set."""
     in_play: int
     """The cells that can still matter."""
-    twins: Groups = ()
-    lumps_twins: bool = False
-    """Whether the sets drawn here are lumped by twins, which is then better than by blocks."""
+    orbits: Groups = ()
+    lumps_orbits: bool = False
+    """Whether the sets drawn here are lumped by orbits, which is then better than by blocks."""
 
 
-Route = tuple[Side, Sequence[int]]
-"""The side that stands for a key, and what each example is called there."""
+class Route(NamedTuple):
+    """To the side that stands for a key. Example e is called names[e] there."""
+
+    side: Side
+    names: Sequence[int]
 
 
 def is_consistent(game: Game) -> bool:
@@ -72,12 +75,13 @@ class Sides:
         if key not in self._routes:
             sent = key.sent | self.idle(self._live(key.sent)) if self._forgets else key.sent
             image, first = key._replace(sent=sent), self.same
-            if self._symmetric and len(self._class_twins) < len(self.same):
-                image, first = self._by_class_twins(image)
+            if self._symmetric and len(self._class_orbits) < len(self.same):
+                image, first = self._by_class_orbits(image)
             if image not in self._sides:
                 self._sides[image] = self._side(image)
             side, then = self._sides[image]
-            self._routes[key] = side, first if then is self.same else [then[e] for e in first]
+            names = first if then is self.same else [then[e] for e in first]
+            self._routes[key] = Route(side, names)
         return self._routes[key]
 
     def renamed(self, hypothesis: int, names: Sequence[int]) -> int:
@@ -103,17 +107,17 @@ class Sides:
                 shape = *sets, len(key.pending), tuple([renamed_mask(m, order) for m in marks])
                 there, back = self._shapes.setdefault(shape, (side, inverse(order)))
                 if there is not side:
-                    return there, [back[name] for name in order]
-            side.twins = twins_of(family, marks, side.in_play)
-            has_twins = any(len(group) > 1 for group in side.twins)
-            side.lumps_twins = has_twins and (len(family) > MAX_MATCHED or not self._consistent)
-        return side, self.same
+                    return Route(there, [back[name] for name in order])
+            side.orbits = orbits_of(family, marks, side.in_play)
+            has_orbits = any(len(group) > 1 for group in side.orbits)
+            side.lumps_orbits = has_orbits and (len(family) > MAX_MATCHED or not self._consistent)
+        return Route(side, self.same)
 
-    def _by_class_twins(self, key: Key) -> tuple[Key, Any]:
+    def _by_class_orbits(self, key: Key) -> tuple[Key, Any]:
         """A renaming that maps the whole class onto itself, and the key in those names."""
         marks = self._marks(key)
         roles = [[mark >> e & 1 for mark in marks] for e in self.same]
-        names = sorting(self._class_twins, roles, len(self.same))
+        names = sorting(self._class_orbits, roles, len(self.same))
         last = None if key.mind is None else self.renamed(key.mind, names)
         pending = tuple(self.renamed(h, names) for h in key.pending)
         return Key(last, renamed_mask(key.sent, names), pending), names
@@ -127,5 +131,5 @@ class Sides:
         return {mask: h for h, mask in reversed(list(enumerate(self._cells.masks)))}
 
     @cached_property
-    def _class_twins(self) -> Groups:
-        return twins_of(self._cells.masks, (), self._all)
+    def _class_orbits(self) -> Groups:
+        return orbits_of(self._cells.masks, (), self._all)

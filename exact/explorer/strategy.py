@@ -203,23 +203,23 @@ class Strategy:
                 if (target := targets.get((reply, new, figures, found), any_count)) is None:
                     raise lost(positions)
                 table, edge = tuple(rows.items()), (reply, new, figures, target)
-                then = state and Place(state, table, place.sent | examples, target, names)
+                then = Place(state, table, place.sent | examples, target, names) if state else None
                 yield _Turn(p * mpq(offer.share), outcome.step(offered), edge, then)
 
     def _replies(
         self, place: Place, offer: Offer, offered: tuple[int, ...], lumps: bool
     ) -> Iterator[tuple[Any, Outcome, dict[int, Row]]]:
         """Each with its probability, and all the teacher's rows afterwards."""
-        positions, before, twins = self._positions, dict(place.rows), []
+        positions, before, orbits = self._positions, dict(place.rows), []
         errors, cells = tuple(self.task.errors[h] for h in offered), positions.cells
         wrong = self._plans.actions.errors_of(offer._replace(offered=offered))
         rows = tuple((c, before.get(c, ())) for c in members(wrong)) if positions.width else ()
-        if lumps and offer.side.lumps_twins and rows:
+        if lumps and offer.side.lumps_orbits and rows:
             tie = {e: t[0] for t in positions.ties(self._graph.origin[place.node]) for e in t}
             first = {e: tie.get(place.names[e], place.names[e]) for e in errors[0]}
-            twins = [tuple(g) for _, g in groupby(sorted(first, key=first.__getitem__), first.get)]
-        blind = lumps and (self._plans.used_blocks or bool(twins))
-        prompt = Prompt(place.state, errors, rows, tuple(twins), blind)
+            orbits = [tuple(g) for _, g in groupby(sorted(first, key=first.__getitem__), first.get)]
+        blind = lumps and (self._plans.used_blocks or bool(orbits))
+        prompt = Prompt(place.state, errors, rows, tuple(orbits), blind)
         try:
             law = positions.laws.of(prompt, _no_limit)
         except StartOver:

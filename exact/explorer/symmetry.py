@@ -3,9 +3,9 @@
 Suppose that a renaming of examples maps one position onto another: its table, its examples sent,
 its hypotheses in play, its last answer and its answer in hand. For a symmetric teacher and model,
 it maps each learner from the first to one from the second, with the same law of counts and endings.
-So one position stands for both. Twins are examples whose swap fixes the learner's side. They are
-put in the order of their rows, and of the answers and the draws that differ only in twins with
-equal rows, one stands for all. A renaming that is missed only costs time.
+So one position stands for both. An orbit is a group of examples whose swaps fix the learner's side.
+Each is put in the order of its rows. Its examples with equal rows are tied, and of the answers and
+the draws that differ only in tied examples, one stands for all. A missed renaming only costs time.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -15,7 +15,7 @@ from teachcert.exact.explorer.draws import Groups
 from teachcert.reference.task import members
 
 
-def twins_of(error_sets: Collection[int], marks: Sequence[int], examples: int) -> Groups:
+def orbits_of(error_sets: Collection[int], marks: Sequence[int], examples: int) -> Groups:
     """`examples` in groups, within which any swap maps `error_sets` onto themselves and fixes each
     of `marks`. All are bit sets. Swaps that share an example generate the others."""
     family, groups = set(error_sets), list[list[int]]()

@@ -64,7 +64,7 @@ def merged_states(patch):
     around(
         patch,
         positions.Positions,
-        "door",
+        "arrival",
         lambda true, self, _, key: true(self, self.states.start, key),
     )
 
@@ -79,7 +79,7 @@ def loop_for_an_end(patch):
             leaf = leaf._replace(outcome=leaf.outcome._replace(then=None))
         true(self, offer, leaf, names)
 
-    around(patch, plans.Plans, "_add_fan", add_fan)
+    around(patch, plans.Plans, "_add_outcomes", add_fan)
 
 
 FAULTS = {
@@ -161,7 +161,7 @@ def forgetting_an_example_in_play(patch):
 
 
 def false_twins(patch):
-    around(patch, sides, "twins_of", lambda true, _, marks, examples: true((), marks, examples))
+    around(patch, sides, "orbits_of", lambda true, _, marks, examples: true((), marks, examples))
 
 
 def sides_of_one_size_are_alike(patch):

@@ -44,9 +44,9 @@ def states_of(law, times):
     )
 
 
-def by_branching(law, times, twins=()):
+def by_branching(law, times, orbits=()):
     states = states_of(law, times)
-    leaves = Branching(partial(states.run, states.start, ((),), {}), twins, None).leaves(int)
+    leaves = Branching(partial(states.run, states.start, ((),), {}), orbits, None).leaves(int)
     return {leaf.outcome.examples: Fraction(int(leaf.low), int(leaf.total)) for leaf in leaves}
 
 
@@ -61,13 +61,13 @@ def test_the_explorer_and_the_kernel_branch_by_the_exact_law(weights, idle, time
     assert by_branching(law, times) == by_the_kernel(law, times) == by_sequences(law, times)
 
 
-def test_outcomes_are_lumped_only_among_twins_that_are_equally_likely():
+def test_outcomes_are_lumped_only_in_orbits_that_are_equally_likely():
     law = {0: Fraction(1, 5), 1: Fraction(1, 5), 2: Fraction(2, 5)}
     lumped = Counter()
     for seen, p in by_sequences(law, 3).items():
         lumped[seen ^ {0, 1} if seen & {0, 1} == {1} else seen] += p
-    assert by_branching(law, 3, twins=((0, 1), (2,))) == lumped
-    assert by_branching(law, 3, twins=((0,), (1, 2))) == by_sequences(law, 3)
+    assert by_branching(law, 3, orbits=((0, 1), (2,))) == lumped
+    assert by_branching(law, 3, orbits=((0,), (1, 2))) == by_sequences(law, 3)
 
 
 @pytest.mark.parametrize(

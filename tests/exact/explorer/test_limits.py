@@ -1,6 +1,7 @@
 """Chains of `Again` are enclosed, and a limit gives "unknown" and never a proof."""
 
 import weakref
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
@@ -9,7 +10,9 @@ import pytest
 from support import EXAMPLES, class_of, cli, cli_json, task_of
 
 from teachcert.checks import check
+from teachcert.exact.budget import LimitReached
 from teachcert.exact.explorer import ExpectedExamples, Limits, Most, Probability, Tail, explore
+from teachcert.exact.terms.game import Game
 from teachcert.reference import Accept, Again, Fail, Send, Setting, families
 from teachcert.reference.teachers.agno import agno
 
@@ -166,3 +169,13 @@ def test_a_game_is_freed_without_the_garbage_collector():
     graph = weakref.ref(game.graph)
     del game
     assert graph() is None
+
+
+def test_an_alarm_that_rings_again_as_the_watch_ends_is_only_a_limit(monkeypatch):
+    @contextmanager
+    def watched(game, budget):
+        yield
+        raise LimitReached("time")
+
+    monkeypatch.setattr(Game, "watched", watched)
+    assert explore(Retries(Setting(2, 2)), families.chain(2).task()).limit == "time"
