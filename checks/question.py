@@ -346,11 +346,9 @@ def _is_procedure(maker: object) -> bool:
 
 
 def _wants_text(maker: TeacherMaker, name: str) -> bool:
-    if not (keyword := _keywords(maker).get(name)):
-        return False
-    if keyword.annotation is keyword.empty:
-        return type(keyword.default) is str
-    return {*re.findall(r"\w+", str(keyword.annotation))} - _HINT_WORDS == {"str"}
+    """A default says too little: `k="auto"` also takes numbers."""
+    keyword = _keywords(maker).get(name)
+    return {*re.findall(r"\w+", str(keyword and keyword.annotation))} - _HINT_WORDS == {"str"}
 
 
 def _wants_float(maker: TeacherMaker, name: str) -> bool:

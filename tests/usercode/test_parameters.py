@@ -36,7 +36,7 @@ class Value:
     def respond(self, wrong, chance):
         return Send(wrong, self) if wrong else Accept()
 
-def make(setting, level="1", **options):
+def make(setting, level="auto", **options):
     return teach(setting, **options)
 
 def undecorated(setting, learner, rng):
@@ -73,7 +73,7 @@ def test_the_verdict_is_about_the_value_that_was_typed(assignment, status):
         ("mine.py:Value", "cost=none", "none"),
         ("mine.py:Value", "rule=01", "01"),
         ("mine.py:Value", "tries=2", 2),
-        ("mine.py:make", "level=true", "true"),
+        ("mine.py:make", "level=3", 3),
         ("mine.py:make", "share=0.1", 0.1),
         ("nonrealizable", "rate=2.0", 2),
     ],
