@@ -12,17 +12,10 @@ from teachcert.checks.claims.claim import Claim
 from teachcert.checks.claims.context import Context
 from teachcert.checks.claims.formulas import Formula
 from teachcert.checks.claims.judging import judge, judge_claims, require_confirmed, with_witness
-from teachcert.checks.claims.verdicts import (
-    Verdict,
-    overall,
-    title_of,
-)
+from teachcert.checks.claims.verdicts import Verdict, overall, title_of
 from teachcert.checks.confirming import kernel_of
 from teachcert.checks.conformance import conformance
-from teachcert.checks.findings import (
-    Result,
-    constants,
-)
+from teachcert.checks.findings import Result, constants
 from teachcert.checks.question import Question, name_of
 from teachcert.exact.budget import Budget, LimitReached
 from teachcert.exact.kernel import Confirmed, Kernel, ProofRejected

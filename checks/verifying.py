@@ -6,21 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from teachcert.checks.certificates.asking import question_of, require_accepted, require_all_proved
-from teachcert.checks.certificates.files import (
-    CheckCertificate,
-    ClassProof,
-    digest_of,
-    read,
-)
+from teachcert.checks.certificates.files import CheckCertificate, ClassProof, digest_of, read
 from teachcert.checks.certificates.verifier import Verified, Verifier
 from teachcert.checks.checker import Checker
 from teachcert.checks.claims.claim import Claim
-from teachcert.checks.findings import (
-    ClassOrPath,
-    Report,
-    as_class,
-    reported,
-)
+from teachcert.checks.findings import ClassOrPath, Report, as_class, reported
 from teachcert.checks.question import AnyModel, Question
 from teachcert.checks.stored import AnyPath
 from teachcert.exact.budget import Budget, LimitReached, Limits

@@ -10,12 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from teachcert.reference import Again, Send
 from teachcert.reference.errors import Blame
 from teachcert.reference.protocol import Reply
-from teachcert.reference.replies import (
-    batch_size,
-    check_teacher,
-    checked_reply,
-    takes_batches,
-)
+from teachcert.reference.replies import batch_size, check_teacher, checked_reply, takes_batches
 from teachcert.reference.runs import FigureItems, ReplyKind, Step, Toss, figures_of, kind_of
 from teachcert.usercode.answering import (
     Answering,

@@ -6,12 +6,7 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
-from teachcert.checks.certificates.files import (
-    StoredOptimum,
-    Submission,
-    WayName,
-    digest_of,
-)
+from teachcert.checks.certificates.files import StoredOptimum, Submission, WayName, digest_of
 from teachcert.checks.claims.context import Context, Problem
 from teachcert.checks.claims.judging import digits_apart, judge_claims, value_text
 from teachcert.checks.claims.verdicts import Verdict
@@ -21,11 +16,7 @@ from teachcert.checks.conformance import (
     like_title,
     require_both_repeatable,
 )
-from teachcert.checks.findings import (
-    IF_SYMMETRIC,
-    Findings,
-    constants,
-)
+from teachcert.checks.findings import IF_SYMMETRIC, Findings, constants
 from teachcert.checks.frames import claim_rows
 from teachcert.checks.question import Question, name_of
 from teachcert.exact import verify as optima

@@ -27,12 +27,7 @@ from teachcert.checks.claims.verdicts import Verdict, judge_all, title_of
 from teachcert.checks.confirming import kernel_of
 from teachcert.checks.sweeps.argument import Ceilings
 from teachcert.checks.sweeps.assignment import Assignment, forget_checker
-from teachcert.checks.sweeps.cases import (
-    Case,
-    LooksCloser,
-    by_case,
-    require_same_on_classes,
-)
+from teachcert.checks.sweeps.cases import Case, LooksCloser, by_case, require_same_on_classes
 from teachcert.checks.sweeps.families import MAX_ENUMERATED, MAX_LISTED, Family, task_of
 from teachcert.checks.sweeps.findings import Extremes, Found, Goal, least_confirmed, tallies_for
 from teachcert.checks.sweeps.maxima import value_of

@@ -6,14 +6,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from enumeration import (
-    LEARNERS,
-    figures,
-    figures_in,
-    random_rows,
-    rows_of,
-    worst_cases,
-)
+from enumeration import LEARNERS, figures, figures_in, random_rows, rows_of, worst_cases
 from support import with_rows
 
 from teachcert.checks import check
