@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from sys import float_info
-from typing import Any
+from typing import Any, TypeVar
 
 from teachcert.checks.claims.claim import FOR_EVERYONE, Claim
 from teachcert.checks.claims.context import Context
@@ -43,6 +43,7 @@ _HINT_WORDS = {"class", "typing", "Optional", "None"}
 FIRST_LESSON = "for the first lesson after the code is loaded"
 """What a report adds to the verdict on a question that is `fresh`."""
 
+Parsed = TypeVar("Parsed", bound=Claim | Formula)
 AnyModel = LearnerModel | str | Callable[[Task], Any]
 """One of ours or its name, or a user's class or `FILE.py:NAME`."""
 
@@ -200,6 +201,20 @@ class Question:
             **{name: program.value() for name, program in self.programs.items()},
         }
 
+    def unambiguous(self, claim: Parsed) -> Parsed:
+        """Refuse a name that its writer may mean as a parameter which was left at its default."""
+        keywords = {} if self.own_entry else _keywords(self.source.maker)
+        for name in sorted(claim.taken_names & keywords.keys() - self.parameters.keys()):
+            if type(default := keywords[name].default) in (int, float, Fraction):
+                most = name.removeprefix("max_")
+                other = f"write {most} for the greatest total" if most != name else "rename it"
+                other = f"give it with --set {name}={default}" if name == "N" else other
+                raise InputError(
+                    f"{name} has a meaning of its own in a claim, and is also a parameter of "
+                    f"{self.teacher_name}: write the parameter's value, {default}, or {other}"
+                )
+        return claim
+
     def _started(self, setting: Setting, source: Source) -> Any:
         plainly = self.sampled or entry_made_by(source.maker)
         return self.start(setting, source) if plainly else self.subject(setting, source).first
@@ -305,7 +320,7 @@ class Question:
 
     def _parsed(self, claim: str | Claim) -> Claim | Formula:
         if isinstance(claim, str):
-            return parse_claim(claim, frozenset(self.parameters))
+            return self.unambiguous(parse_claim(claim, frozenset(self.parameters)))
         return guarded(claim, watched=not self.sampled)
 
 

@@ -25,6 +25,7 @@ from teachcert.checks.sweeps.families import Family, small_TS, task_of
 from teachcert.reference import Setting, Task
 from teachcert.reference.errors import noted
 from teachcert.reference.task import mask_of
+from teachcert.usercode.tracing import traced_by
 
 Value = TypeVar("Value")
 
@@ -154,12 +155,8 @@ def _traced(work: Callable[[], object]) -> tuple[object, list[object]]:
         steps.append((frame.f_code, frame.f_lasti))
         return trace
 
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
+    with traced_by(trace):
         return work(), steps
-    finally:
-        sys.settrace(before)
 
 
 def _any_context(case: Case, context: Context) -> Context:

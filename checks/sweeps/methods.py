@@ -75,9 +75,11 @@ def sweep(
     _require_sense(examples, method, samples)
     if maximize is not None and certificate is not None:
         raise InputError("a certificate proves no maximum: give the bound that you find as a claim")
-    objective = (
-        None if maximize is None else parse_objective(maximize, frozenset(question.parameters))
-    )
+    objective = None
+    if maximize is not None:
+        if method == "bounding":
+            raise InputError("bounding alone finds no class with the greatest value: use auto")
+        objective = question.unambiguous(parse_objective(maximize, frozenset(question.parameters)))
     deadline = inf if seconds is None else time.time() + seconds
     limits = (limits or Limits()).confirming(confirm)
     assignment = Assignment(

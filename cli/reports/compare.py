@@ -138,7 +138,8 @@ def show_growth(title: str, growth: Growth) -> None:
     if "target" in header:
         say(f"A row is about one target: by default the costliest of up to {MOST_TARGETS}.")
     if "best" in header:
-        say("The leaf is uniform. Best is the least mean of any teacher that always teaches.")
+        say("Means are over a uniform leaf. A claim must hold on each leaf, and not on average.")
+        say("Best is the least mean of any teacher that always teaches.")
     _say_how_to_read(growth)
 
 

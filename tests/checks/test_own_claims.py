@@ -206,8 +206,8 @@ class Everything:
     """Sends every mistake, and reports a figure only when there is just one."""
 
     setting: Setting
-    max_examples: int = 0
-    k: int = 0
+    max_examples: int | None = None
+    k: int | None = None
 
     def respond(self, wrong, chance):
         return Send(wrong, self, {"singles": 1} if len(wrong) == 1 else {}) if wrong else Accept()

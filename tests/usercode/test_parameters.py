@@ -8,6 +8,8 @@ from support import cli, cli_json
 
 from teachcert.checks import Question
 from teachcert.checks.question import parse_parameters
+from teachcert.checks.sweeps import sweep
+from teachcert.reference import InputError
 
 TEACHERS = '''
 from dataclasses import dataclass
@@ -113,3 +115,27 @@ def test_a_proof_for_one_learner_is_none_for_a_model():
 def test_a_function_that_lacks_the_decorator_gets_a_hint():
     result = cli("check", "class.hgr", "--teacher", "mine.py:undecorated")
     assert (result.exit_code, "put @procedure above it" in result.output) == (2, True)
+
+
+DEFAULTS = """
+from teachcert import procedure
+
+@procedure
+def teach(setting, learner, rng, k=2, max_tries=1, N=8, rule=None):
+    while wrong := learner.errors():
+        learner.report(tries=1)
+        learner.send(wrong[:k])
+"""
+
+
+@pytest.mark.parametrize(
+    "claim", ["tries <= max_tries", "max_examples <= k*TS", "fail_probability <= 1/N"]
+)
+def test_a_parameter_at_its_default_is_not_read_as_something_else(claim, tmp_path):
+    (tmp_path / "defaults.py").write_text(DEFAULTS)
+    teacher = f"{tmp_path / 'defaults.py'}:teach"
+    with pytest.raises(InputError, match="is also a parameter"):
+        Question(teacher, claims=[claim])
+    with pytest.raises(InputError, match="is also a parameter"):
+        sweep(teacher, 1, maximize=claim.partition("<=")[2])
+    assert Question(teacher, claims=["tries <= 2*TS"]).all_claims

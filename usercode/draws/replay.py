@@ -8,7 +8,7 @@ import gc
 import linecache
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from traceback import walk_stack
 from types import CodeType, FrameType, NoneType
@@ -19,6 +19,7 @@ from teachcert.reference.procedures.loop import Loop, users_line
 from teachcert.reference.protocol import Chance, Fail, Reply, Send
 from teachcert.usercode.draws.callers import Use
 from teachcert.usercode.evidence.origins import is_library_namespace
+from teachcert.usercode.tracing import traced_by
 
 Body = Callable[[Loop], Reply]
 Entry = tuple[str, Any]
@@ -51,7 +52,7 @@ class LoggedLoop(Loop):
     def __init__(self, body: Body, owner: object) -> None:
         super().__init__(partial(_logged, body), owner)
         self._log: list[Entry] = []
-        self._tracers_before: list[Any] = []
+        self._tracing, self._is_tracing = ExitStack(), False
 
     def event(self, does: str, details: Any = None, answer: Callable[[], Any] = NoneType) -> Any:
         """Log that the procedure `does` something, and give the answer to it."""
@@ -79,8 +80,8 @@ class LoggedLoop(Loop):
         try:
             return super().resume(wrong, chance)
         finally:
-            if self._tracers_before:
-                sys.settrace(self._tracers_before.pop())
+            self._tracing.close()
+            self._is_tracing = False
 
     def _trace(self) -> None:
         """Until the next reply, log each line of the user's own code, from the present one on."""
@@ -99,8 +100,8 @@ class LoggedLoop(Loop):
         for frame, _ in reversed([*walk_stack(sys._getframe())]):
             if not is_library_namespace(frame.f_globals):
                 frame.f_trace = on_line(frame, "line", None)
-        self._tracers_before.append(sys.gettrace())
-        sys.settrace(on_call)
+        self._is_tracing = True
+        self._tracing.enter_context(traced_by(on_call))
 
 
 class CheckedLoop(LoggedLoop):
@@ -163,7 +164,7 @@ class CheckedLoop(LoggedLoop):
         return [a.real_value(place, found) if isinstance(a, StandIn) else a for a in self._answers]
 
     def _watch(self) -> None:
-        if self._places and not (self._tracers_before or self.replaying):
+        if self._places and not (self._is_tracing or self.replaying):
             self._trace()
 
 
@@ -186,7 +187,7 @@ class _Replay(LoggedLoop):
         if self._agreed == len(self._expected):
             self._run.at_end_of_replay()
             self.stop(_Confirmed())
-        if self._expected[self._agreed][0] == "runs" and not self._tracers_before:
+        if self._expected[self._agreed][0] == "runs" and not self._is_tracing:
             self._trace()
         return next(self._answers)
 

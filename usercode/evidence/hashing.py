@@ -7,6 +7,7 @@ function and their name, and attributes by their name alone, so a doubt may be g
 
 import ast
 import dis
+import re
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
@@ -22,13 +23,24 @@ import numpy as np
 
 from teachcert.usercode.evidence.makers import by_file, makers_of
 from teachcert.usercode.evidence.memory import Memory
-from teachcert.usercode.evidence.origins import is_library_class
+from teachcert.usercode.evidence.origins import is_library_class, is_library_module, is_library_name
 from teachcert.usercode.evidence.plain import attributes, is_frozen_dataclass, slots_of
 from teachcert.usercode.evidence.uses import Definition, definitions_of, nested, operands, uses_of
 from teachcert.usercode.syntax import ancestors, parent, statement_of, tree_of
 
-NUMBERS, NONE, TEXT, SETS = range(4)
-"""What a value may be or hold. Enums, and objects that are hashed by address, count as text."""
+NUMBERS, NONE, TEXT, SETS, NESTED = range(5)
+"""What a value may be or hold. Enums, and objects that are hashed by address, count as text.
+`NESTED` has sets of text as its items. Those are only partly ordered, so sorting does not help."""
+
+_NUMERIC_LIBRARIES = {
+    *("builtins", "math", "cmath", "fractions", "decimal", "numbers", "statistics", "random"),
+    *("itertools", "functools", "operator", "collections", "heapq", "bisect", "copy", "typing"),
+    *("dataclasses", "numpy", "scipy", "pandas", "sklearn", "networkx", "gmpy2", "teachcert"),
+}
+"""From numbers they make only numbers, but for the functions whose names speak of text."""
+_SPEAKS_OF_TEXT = re.compile(
+    r"(^|_|\d|to)(str|strings?|repr|format|bytes|char|json|csv|html|names?|dtypes?)($|_)"
+)
 
 _GIVE_TEXT = {
     *("str", "repr", "ascii", "chr", "format", "bin", "hex", "oct", "bytes", "tobytes", "dumps"),
@@ -100,6 +112,10 @@ def _level_of(value: Any, seen: set[int]) -> int:
     kind = type(value)
     if value is None:
         return _level_of_constant(value)
+    if is_library_module(value) or (callable(value) and is_library_name(value)):
+        home = value.__name__ if kind is ModuleType else value.__module__
+        if home.partition(".")[0].lstrip("_") not in _NUMERIC_LIBRARIES:
+            return TEXT
     if id(value) in seen or issubclass(kind, (Number, np.generic, range, ModuleType)):
         return TEXT if issubclass(kind, str | bytes) else NUMBERS
     if kind.__module__.startswith("teachcert."):  # what it holds has names of its own
@@ -123,8 +139,17 @@ def _level_of(value: Any, seen: set[int]) -> int:
     else:
         return TEXT * (not callable(value))
     level = max((_level_of(part, seen) for part in parts), default=NUMBERS)
-    is_set = issubclass(kind, set | frozenset)
-    return SETS if is_set and (level or any(map(callable, parts))) else level
+    if issubclass(kind, set | frozenset):
+        return _set_of(level or any(map(callable, parts)))
+    return level if issubclass(kind, dict) else _list_of(level)
+
+
+def _set_of(items: int) -> int:
+    return max(SETS, _list_of(items)) if items else NUMBERS
+
+
+def _list_of(items: int) -> int:
+    return NESTED if items == SETS else items
 
 
 def _level_of_constant(value: object) -> int:
@@ -225,7 +250,7 @@ class _Flow:
                 level = max(self.levels.get(key, NUMBERS) for key in (_key(node), *keys))
                 return NUMBERS if name in examples else level
             case ast.Attribute() | ast.Subscript():
-                own = self.levels.get(_key(node), self.level(node.value))
+                own = self.levels.get(_key(node), min(SETS, self.level(node.value)))
                 return max(own, self.levels.get((None, _key(node)), NUMBERS))  # a module's
             case ast.Compare() | ast.BinOp(op=ast.Div() | ast.Pow()) | ast.UnaryOp():
                 return NUMBERS
@@ -233,10 +258,14 @@ class _Flow:
                 return self._most([one, other])
             case ast.Set(items):  # a function is hashed by its address
                 has_code = any(self._functions.get(getattr(one, "id", "")) for one in items)
-                return SETS * bool(has_code or self._most(items))
+                return _set_of(self._most(items) or has_code)
             case ast.SetComp(item):
-                return SETS * bool(self.level(item))
-            case ast.ListComp(item) | ast.GeneratorExp(item) | ast.Lambda(_, item):
+                return _set_of(self.level(item))
+            case ast.List(items):
+                return _list_of(self._most(items))
+            case ast.ListComp(item) | ast.GeneratorExp(item):
+                return _list_of(self.level(item))
+            case ast.Lambda(_, item):
                 return self.level(item)
             case ast.DictComp(key, value):
                 return self._most([key, value])
@@ -265,16 +294,27 @@ class _Flow:
         level = self._most([call.func, *call.args, *keywords])
         if level == NONE and name in _DROP_NONE:
             return NUMBERS
-        if _MAKE_SETS & {name, *(getattr(one, "id", "") for one in call.args)}:  # as in `map`
-            return SETS * bool(level)
+        level = max(level, TEXT * any(map(_SPEAKS_OF_TEXT.search, _names_in(call.func))))
+        if _MAKE_SETS & {getattr(one, "id", "") for one in call.args}:  # as in `map`
+            return (NESTED if name == "map" else SETS) * bool(level)
+        if name in _MAKE_SETS or (name in ("keys", "items") and self._is_kept(call)):
+            return level and max(level, SETS)
+        if name == "values":
+            return _list_of(level)
         if level and name not in _BLIND and self._may_make_sets(call.func):
             return SETS
         level = max(level, TEXT * (name == "dict" and bool(keywords)))
         return min(level, TEXT) if name in ("sorted", "min", "max", "join") else level
 
     def _may_make_sets(self, function: ast.expr) -> bool:
-        names = (getattr(one, "id", getattr(one, "attr", "")) for one in ast.walk(function))
-        return self._hands_set_on or any(self.levels.get(f"{name}()") for name in names)
+        named = any(self.levels.get(f"{name}()") for name in _names_in(function))
+        return self._hands_set_on or named
+
+    def _is_kept(self, view: ast.Call) -> bool:
+        """A dict's view is a set to the operators that it may meet later."""
+        name = _callee(around := parent(view))
+        is_used_up = isinstance(around, ast.For | ast.comprehension | ast.Compare | ast.Starred)
+        return bool(self._functions.get(name)) if name else not is_used_up
 
     def shows_order(self, node: ast.expr) -> bool:
         """Whether it may be a set with text, and stands where the order can matter."""
@@ -282,7 +322,7 @@ class _Flow:
         is_hashed = _callee(around) == "hash" and (name == "self" or self.level(node))
         if is_hashed or (name == "hash" and isinstance(around, ast.keyword)):
             return not any(getattr(one, "name", "") == "__hash__" for one in ancestors(node))
-        return self.level(node) == SETS and not self._is_blind(node)
+        return self.level(node) >= SETS and not self._is_blind(node)
 
     def _is_blind(self, node: Any) -> bool:
         match around := parent(node):
@@ -293,6 +333,8 @@ class _Flow:
                 is_ours = bool(self._functions.get(name) or self._fields.get(name))
                 if name == "join" and any(isinstance(one, ast.Raise) for one in ancestors(node)):
                     return True  # the words of an error
+                if name in ("sorted", "min", "max") and self.level(node) == NESTED:
+                    return False
                 return is_ours or (name in _BLIND and all(one.arg != "key" for one in keywords))
             case ast.comprehension(iter=items) if node is items:
                 whole = parent(around)
@@ -358,7 +400,8 @@ class _Flow:
                 name == "update"
                 and not all(isinstance(one, ast.Dict | ast.DictComp) for one in call.args)
             )
-            self._bind(call.func.value, SETS if level and to_a_set else level)
+            level = _list_of(level) if name in ("add", "append") else level
+            self._bind(call.func.value, max(level, SETS * bool(level and to_a_set)))
         elif name in ("heappush", "insort", "setattr", "__setattr__") and call.args:
             self._bind(call.args[0], self.level(call.args[-1]))
         for field, argument in zip(self._fields.get(name, ()), call.args, strict=False):
@@ -421,6 +464,10 @@ def _hands_set_on(node: Any) -> bool:
     is_known = _callee(around) in ("map", "reduce", "defaultdict", "field", "isinstance")
     is_plain = node in (getattr(around, "func", None), getattr(around, "annotation", None))
     return not (is_known or is_plain or isinstance(around, _MAY_NAME_SET))
+
+
+def _names_in(node: ast.expr) -> list[str]:
+    return [getattr(one, "id", getattr(one, "attr", "")) for one in ast.walk(node)]
 
 
 def _is_row(node: object) -> bool:

@@ -132,3 +132,8 @@ def test_files_workers_and_resuming(tmp_path):
 def test_bad_expressions(expression, message):
     with pytest.raises(InputError, match=message):
         sweep("base", 2, maximize=expression)
+
+
+def test_bounding_alone_is_refused_with_its_reason():
+    with pytest.raises(InputError, match="bounding alone finds no class"):
+        sweep("base", 2, maximize="max_examples", method="bounding")

@@ -15,7 +15,7 @@ from teachcert.reference import Accept, Send
 
 CLASS = class_of("- 01 0")
 HEAD = """
-import collections, enum
+import collections, enum, json, numpy as np
 from teachcert.reference import procedure
 NAMES, OPTIONS = ["a", "b"], {"rule": "least", "step": 1}
 Side = enum.Enum("Side", "LEFT RIGHT")
@@ -39,6 +39,12 @@ def Mine(setting, learner, rng, mode="x"):
     while wrong := learner.errors():
 """
 TURNS_ON_IT = [
+    "e = int({np.binary_repr(x, 2) for x in wrong}.pop(), 2)",
+    "e = json.loads({json.JSONEncoder().encode(x) for x in wrong}.pop())",
+    "left = OPTIONS.keys(); e = wrong[-(first(left - {}.copy()) == 'rule')]",
+    "e = NAMES.index(min(sorted({frozenset({NAMES[x]}) for x in wrong})[0]))",
+    "parts = [frozenset({NAMES[x]}) for x in wrong]; e = NAMES.index(min(min(set(parts))))",
+    "parts = set()\nfor x in wrong: parts.add(frozenset(labelled([x])))\ne = NAMES.index(min(min(parts)))",
     "names = {f'x{e}' for e in wrong}; e = int(next(iter(names))[1:])",
     "e = int(list(set(map(str, wrong)))[0])",
     "e = NAMES.index(labelled(wrong).pop())",
@@ -68,6 +74,9 @@ TURNS_ON_IT = [
     *["e = wrong[-(first({None, 1}) is None)]"] * (sys.version_info < (3, 12)),
 ]  # fmt: skip
 DOES_NOT = [
+    "e = int({np.int64(np.abs(x)) for x in wrong}.pop())",
+    "for key, _ in OPTIONS.items(): e = wrong[0]",
+    "groups = {0: labelled(wrong)}; e = NAMES.index(min(groups[0]))",
     "e = None\nfor e in wrong: pass\nlearner.send({e}); continue",
     "e = int(first(set(np.array(wrong).astype('int64'))))",
     "e = wrong[0]\nif e < 0: raise ValueError(', '.join(labelled(wrong)))",

@@ -1,5 +1,6 @@
 """Verdicts on the ways in which people draw, and real values against what a stand-in found."""
 
+import gc
 import math
 import random
 import sys
@@ -270,3 +271,19 @@ def teach(setting, learner, rng):
 """)
     found = check(f"{tmp_path / 'mine.py'}:teach", class_of("0 1"), target="target", fresh=True)
     assert found.results[0].fail_probability.high == Fraction(1, 4)
+
+
+def test_the_collectors_callbacks_are_no_steps_of_the_procedure():
+    @procedure
+    def teach(setting, learner, rng):
+        if rng.random() < 0.25 and [[] for _ in range(200_001)]:
+            raise GiveUp
+        while wrong := learner.errors():
+            learner.send(wrong)
+
+    gc.callbacks.append(callback := lambda phase, info: None)
+    try:
+        (result,) = check(teach, class_of("- 0")).results
+    finally:
+        gc.callbacks.remove(callback)
+    assert (result.fail_probability.low, gc.isenabled()) == (Fraction(1, 4), True)
