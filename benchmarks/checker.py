@@ -41,7 +41,6 @@ CASES = {
     "close-10x30": lambda: random(10, 30, "--teacher", "close"),
     "weights-10x30": lambda: random(10, 30, *users("in_weights")),
     "base-12x36": lambda: random(12, 36, *BASE),
-    "subsets-13": lambda: (families.powerset(13), BASE),
     "theorem-1-8": lambda: (None, ["--examples", "8", *BASE]),
     "theorem-1-10": lambda: (None, ["--examples", "10", *BASE]),
     "tuple-sweep-3": lambda: (None, ["--examples", "3", *users("in_tuple")]),

@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from teachcert.reference import Accept, Again, Fail, Send
-from teachcert.usercode.syntax import ancestors, parent, running, scope_of
+from teachcert.usercode.syntax import READ_VARIABLES, ancestors, parent, running, scope_of, words_in
 
 Kind = Any
 """How a value holds the draw: ITEM, SET, REPLY, or a place and a kind, for a tuple's entry."""
@@ -98,7 +98,7 @@ class _Flow:
 
     def returned(self, node: ast.AST, kinds: Iterable[Kind]) -> set[Kind]:
         """How the function's result may hold the draw, if `node` holds it in these ways."""
-        if any(name.id in ("locals", "vars", "eval", "exec") for name in self._names):
+        if READ_VARIABLES & words_in(self._function):
             raise _Seen
         for kind in kinds:
             self._use(node, kind)

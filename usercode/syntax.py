@@ -16,6 +16,16 @@ _SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
     *(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp),
 )
+READ_VARIABLES = {
+    *("locals", "vars", "dir", "eval", "exec", "currentframe", "_getframe"),
+    *("evaluate", "query", "bmat"),
+}
+"""Functions of Python, NumExpr, pandas and NumPy that look into their caller's frame."""
+
+
+def words_in(tree: ast.AST) -> set[str]:
+    """Its names and attributes."""
+    return {getattr(one, "id", getattr(one, "attr", "")) for one in ast.walk(tree)}
 
 
 def statement_of(code: CodeType) -> ast.stmt | None:

@@ -55,7 +55,7 @@ def replayed(teacher: AnyTeacher, task: Task, steps: Sequence[Step]) -> Iterator
         chance = ScriptedChance(step.tosses)
         reply = checked_reply(teacher, [task.wrong(h) for h in step.offered], chance, task.m)
         if chance.unused:
-            raise OffScript("the teacher calls chance less often than the record has it")
+            raise OffScript("the teacher makes fewer random choices than the record has")
         if not isinstance(reply, Send | Again):
             yield Step.of(step.offered, reply, step.tosses), None
             return

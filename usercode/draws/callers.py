@@ -15,11 +15,10 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from teachcert.reference.protocol import Setting
-from teachcert.usercode.syntax import parent, running, scope_of
+from teachcert.usercode.syntax import READ_VARIABLES, parent, running, scope_of, words_in
 
 _RELATIONS: dict[type, Any] = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.NotEq: operator.ne}
 _RELATIONS |= {ast.Gt: operator.gt, ast.GtE: operator.ge}
-_READ_ANY_NAME = {"locals", "vars", "eval", "exec"}
 
 
 class Use(NamedTuple):
@@ -85,7 +84,7 @@ def _reads(function: ast.FunctionDef, name: str) -> list[tuple[ast.AST, Any]]:
     nodes = list(ast.walk(function))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     shared = any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes)
-    if shared or any(node.id in _READ_ANY_NAME for node in names):
+    if shared or READ_VARIABLES & words_in(function):
         return []
     bindings = Counter(node.arg for node in nodes if isinstance(node, ast.arg))
     for node in names:

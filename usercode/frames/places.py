@@ -8,10 +8,7 @@ from typing import NamedTuple
 
 from teachcert.usercode.evidence.plain import NotPlain
 from teachcert.usercode.frames.liveness import Function, free_names, live_after
-from teachcert.usercode.syntax import parent, running, scope_of, statement_of
-
-_READ_VARIABLES = {"locals", "vars", "dir", "super", "eval", "evaluate", "query", "bmat"}
-"""Functions of Python, pandas, NumExpr and NumPy that look into their caller's frame."""
+from teachcert.usercode.syntax import READ_VARIABLES, parent, running, scope_of, statement_of
 
 
 class Place(NamedTuple):
@@ -34,7 +31,7 @@ def place_of(frame: FrameType) -> Place:
         raise NotPlain("a comprehension, generator or operator that is half done")
     if call not in live_after(function) or ast.Starred in map(type, call.args):
         raise NotPlain("a `with`, `except`, `finally`, `match` or expression that is half done")
-    if words := _READ_VARIABLES.intersection(code.co_names):
+    if words := {*READ_VARIABLES, "super"}.intersection(code.co_names):
         raise NotPlain(f"variables that `{min(words)}` may read")
     steps = list(_steps_out(call, function))
     waiting = [value for inner, outer in steps for value in _evaluated(outer, inner)]

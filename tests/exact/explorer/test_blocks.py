@@ -170,3 +170,31 @@ def test_a_wide_counterexample_prints_in_a_few_lines():
     assert result.exit_code == 1
     assert "*range(0, " in result.stdout
     assert len(result.stdout) < 15_000
+
+
+QUERYING = """
+from dataclasses import dataclass
+from fractions import Fraction
+import pandas as pd
+from teachcert import Accept, Fail, Send
+
+TABLE = pd.DataFrame({"example": [0, 1, 2], "easy": [True, False, True]})
+
+@dataclass(frozen=True)
+class Easy:
+    setting: object
+
+    def respond(self, wrong, chance):
+        if not wrong:
+            return Accept()
+        sent = chance.draws({e: Fraction(1, 3) for e in sorted(wrong)}, 2)
+        return Fail() if TABLE.query("example in @sent and easy").empty else Send(sent, self)
+"""
+
+
+def test_a_set_that_pandas_reads_from_the_frame_is_seen(tmp_path):
+    pytest.importorskip("pandas")
+    (tmp_path / "easy.py").write_text(QUERYING)
+    cls = HypothesisClass.from_error_sets([[0, 1, 2]], 3)
+    (result,) = check(f"{tmp_path / 'easy.py'}:Easy", cls, target="target").results
+    assert (result.fail_probability.low, "blocks" in result.reductions) == (F(1, 9), False)

@@ -38,7 +38,16 @@ class Named:
 def Mine(setting, learner, rng, mode="x"):
     while wrong := learner.errors():
 """
+TABLE = "import pandas as pd; T = pd.DataFrame({'step': NAMES, 'cost': [1, 1]}); "
 TURNS_ON_IT = [
+    TABLE + "e = wrong[-(first(set(T.groupby('step').cost.mean().to_dict())) == 'a')]",
+    TABLE + "e = wrong[-(first(set(T['step'])) == 'a')]",
+    "def copy(): return 0\ne = NAMES.index(min([*set(NAMES.copy())][:1])) + copy()",
+    TABLE + "e = wrong[-(first(set((T.set_index('step') > 0).index)) == 'a')]",
+    "any(learner.send([NAMES.index(name)]) for name in labelled(wrong)); continue",
+    "queue = []; queue += labelled(wrong); e = NAMES.index(min(queue[:1]))",
+    "queue = []; queue[:] = labelled(wrong); e = NAMES.index(min(queue[:1]))",
+    "e = NAMES.index(min([collections.deque(iterable=labelled(wrong))[0]]))",
     "e = int({np.binary_repr(x, 2) for x in wrong}.pop(), 2)",
     "e = json.loads({json.JSONEncoder().encode(x) for x in wrong}.pop())",
     "left = OPTIONS.keys(); e = wrong[-(first(left - {}.copy()) == 'rule')]",
@@ -74,6 +83,8 @@ TURNS_ON_IT = [
     *["e = wrong[-(first({None, 1}) is None)]"] * (sys.version_info < (3, 12)),
 ]  # fmt: skip
 DOES_NOT = [
+    TABLE + "e = first({int(x) for x in wrong if T.cost[x] > 0})",
+    "e = min(NAMES.index(name) for name in labelled(wrong))",
     "e = int({np.int64(np.abs(x)) for x in wrong}.pop())",
     "for key, _ in OPTIONS.items(): e = wrong[0]",
     "groups = {0: labelled(wrong)}; e = NAMES.index(min(groups[0]))",
