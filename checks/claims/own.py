@@ -27,6 +27,10 @@ class _Copies:
     def __init__(self, context: Context) -> None:
         self._context = context
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return Context
+
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._context, name)
         if type(value) is Task:

@@ -11,6 +11,7 @@ from support import class_of, cli_json
 
 from teachcert.checks import Bound, Claim, Question, check
 from teachcert.checks.checker import Checker
+from teachcert.checks.claims.context import Context
 from teachcert.checks.paper.catalog import TEACHERS, entry_made_by
 from teachcert.checks.sweeps import families, sweep, verify_sweep
 from teachcert.checks.sweeps.assignment import Assignment
@@ -327,7 +328,7 @@ def swallows(c):
         lambda c: isinstance(c.task, Task),
         lambda c: type(c.task) is Task,
         lambda c: type(c.rivals) is list and c.TS == 2 and c.setting.N == 7,
-        lambda c: type(c).__name__ == "Context",
+        lambda c: isinstance(c, Context) and type(c.task).__name__ == "Task",
         lambda c: hasattr(c.task, "errors"),
         lambda c: "Task" in repr(c.task),
         lambda c: c.task == c.task and c.task is c.task and isinstance(c.rivals, list),
