@@ -62,6 +62,9 @@ class _Pair:
         mine = partial(_replies, self.mine, self.my_states, offer, self.sent, self.budget)
         theirs = partial(_replies, self.theirs, self.their_states, offer, self.sent, self.budget)
         my_law, their_law = mine(0), theirs(0)
+        if AGAIN in my_law and AGAIN in their_law:  # a procedure's is only a pause of the checker's
+            my_law = (self.mine.subject.by_frames and _followed(mine)) or my_law
+            their_law = (self.theirs.subject.by_frames and _followed(theirs)) or their_law
         if AGAIN in my_law and AGAIN not in their_law:
             return _followed(mine, their_law) or my_law, their_law
         if AGAIN in their_law and AGAIN not in my_law:
@@ -203,13 +206,13 @@ def _replies(
     }
 
 
-def _followed(replies: Callable[[int], Replies], other: Replies) -> Replies | None:
+def _followed(replies: Callable[[int], Replies], other: Replies | None = None) -> Replies | None:
     """The law once every Again is over, or None if it differs from `other` before that."""
     for hidden in HIDDEN_STEPS:
         law = replies(hidden)
         if law.pop(AGAIN, None) is None:
             return law
-        if any(seen not in other or p > other[seen][0] for seen, (p, _) in law.items()):
+        if other and any(seen not in other or p > other[seen][0] for seen, (p, _) in law.items()):
             return None
         if max((p.denominator.bit_length() for p, _ in law.values()), default=0) > MAX_BITS:
             break

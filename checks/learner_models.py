@@ -1,5 +1,6 @@
 """Learner models by name, and a deterministic learner as a model."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self, cast
@@ -94,8 +95,16 @@ class Follower:
     model: LearnerModel
     steps: tuple[Step, ...] = ()
 
-    def heard(self, step: Step) -> Self:
-        return replace(self, steps=(*self.steps, step))
+    def heard(self, step: Step, of_loop: bool) -> Self:
+        """A real run of a procedure has neither the checker's pauses nor its coins."""
+        before = self.steps
+        if of_loop:
+            figures = Counter(dict(step.figures))
+            if before and before[-1].reply == "again":
+                figures.update(dict(before[-1].figures))
+                before = before[:-1]
+            step = replace(step, figures=tuple(sorted(figures.items())), tosses=())  # type: ignore[arg-type]
+        return replace(self, steps=(*before, step))
 
     def told(self, examples: frozenset[int]) -> Self:
         return self
@@ -105,7 +114,7 @@ class Follower:
         lesson.follow(self.steps)
         if not (allowed := lesson.allowed()):
             return []
-        view = _Blind(self.task, tuple(allowed), lesson.sent, list(self.steps), None)
+        view = _Blind(self.task, tuple(allowed), lesson.sent, self.steps, None)
         with none_swallowed():
             return [
                 Offer(ask(self.learner, view, cast(SeededChance, _NoChance()), self.model), self)

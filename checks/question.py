@@ -86,6 +86,9 @@ class Question:
         if whole("N", self.parameters.get("N", 1)).bit_length() > MAX_N_BITS:
             raise InputError(f"N may have at most {MAX_N_BITS:,} bits")
         _ = self.all_claims, self._given_model, self._learner  # a bad one is refused at once
+        for other in (self._learner, getattr(self._given_model, "maker", None)) * self.fresh:
+            if isinstance(other, Source) and other.own_globals & self.source.own_globals:
+                other.shares_globals = self.source.shares_globals = True
 
     @staticmethod
     def of(teacher: "str | TeacherMaker | Question", *fields: Any, **switches: bool) -> "Question":
@@ -230,9 +233,10 @@ class Question:
                 if is_decimal and any(_wants_float(maker, name) for maker in makers):
                     return float(value)
                 return value.numerator if value.denominator == 1 else value
-        if type(value) is str and value in ("None", "no", "off"):  # as text, each would be true
-            keyword = _keywords(self.source.maker).get(name)
-            if keyword and (type(keyword.default) is bool or value == "None"):
+        if type(value) is str and (keyword := _keywords(self.source.maker).get(name)):
+            is_text = type(keyword.default) is str or _wants_text(self.source.maker, name)
+            if type(keyword.default) is bool or (value.lower() == "none" and not is_text):
+                # As text, it would count as true.
                 raise InputError(f"{name}={value} would arrive as text: give false or a number")
         return value
 

@@ -48,7 +48,7 @@ def play(
             allowed = lesson.options()
             if not allowed:
                 return Run(task, tuple(steps), "exhausted")
-            view = View(task, tuple(allowed), lesson.sent, steps, teacher)
+            view = View(task, tuple(allowed), lesson.sent, _ReadOnly(steps), teacher)
             answers = [
                 lesson.draw(ask(learner, view, learner_coins, model), learner_coins)
                 for _ in range(batch_size(teacher))
@@ -68,6 +68,19 @@ def play(
         teacher = reply.then
         lesson.hear(steps[-1])
     return Run(task, tuple(steps), "unfinished")
+
+
+class _ReadOnly(Sequence[Step]):
+    """A copy in each round would cost as much as the run is long."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        self._steps = steps
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._steps[place]
 
 
 class Classroom:

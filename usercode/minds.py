@@ -33,10 +33,12 @@ def subject_of(model: LearnerModel, task: Task) -> Subject | None:
 
 
 class Minds:
-    """The first mind has the number 0."""
+    """The first mind has the number 0. `of_loop` says that the teacher is a procedure."""
 
-    def __init__(self, model: LearnerModel, task: Task, subject: Subject | None) -> None:
-        self.model, self.task, self.subject = model, task, subject
+    def __init__(
+        self, model: LearnerModel, task: Task, subject: Subject | None, of_loop: bool
+    ) -> None:
+        self.model, self.task, self.subject, self._of_loop = model, task, subject, of_loop
         self.by_history = subject is not None and not subject.by_value
         self.values: list[Any] = []
         self._keys: list[Hashable] = []
@@ -56,7 +58,9 @@ class Minds:
         """For a model that follows the whole transcript."""
         if (mind, step) not in self._next:
             plain = replace(step, figures=tuple(step.figures))
-            self._next[mind, step] = self._after(mind, lambda live: live.heard(plain))
+            self._next[mind, step] = self._after(
+                mind, lambda live: live.heard(plain, self._of_loop)
+            )
         return self._next[mind, step]
 
     def answers(self, mind: int) -> tuple[tuple[Entry, ...], ...]:

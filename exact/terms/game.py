@@ -9,6 +9,7 @@ from teachcert.exact.budget import Budget
 from teachcert.reference import InputError, Task
 from teachcert.reference.learners import first
 from teachcert.reference.models import FirstOf, LearnerModel
+from teachcert.reference.procedures.teacher import Procedure
 from teachcert.reference.replies import takes_batches
 from teachcert.usercode.evidence.subject import Subject
 from teachcert.usercode.minds import Minds, subject_of
@@ -47,7 +48,7 @@ class Game:
         return States.of(self.teacher, self.task.m, whole=whole)
 
     def minds(self) -> Minds:
-        return Minds(self.model, self.task, self.learner)
+        return Minds(self.model, self.task, self.learner, type(self.teacher.first) is Procedure)
 
     @property
     def forgets(self) -> bool:

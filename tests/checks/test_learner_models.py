@@ -430,3 +430,14 @@ def falls_back(view, chance):
 def test_a_learner_cannot_hide_that_it_looked_at_chance_or_the_teacher(learner):
     with pytest.raises(InputError, match="neither `chance` nor"):
         check("base", EXAMPLES / "powerset_3.csv", target="empty", learner=learner)
+
+
+def test_a_learner_cannot_change_the_transcript():
+    def popping(view, chance):
+        if view.steps:
+            view.steps.pop()
+        return view.allowed[0]
+
+    for command in check, run:
+        with pytest.raises(InputError, match="has no attribute 'pop'"):
+            command("base", class_of("0 1 -"), learner=popping)

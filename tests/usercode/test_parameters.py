@@ -72,7 +72,7 @@ def test_the_verdict_is_about_the_value_that_was_typed(assignment, status):
         ("mine.py:Value", "rate=0.1", 0.1),
         ("mine.py:Value", "cost=0.1", 0.1),
         ("mine.py:Value", "odds=0.1", Fraction(1, 10)),
-        ("mine.py:Value", "cost=none", "none"),
+        ("mine.py:Value", "rule=none", "none"),
         ("mine.py:Value", "rule=01", "01"),
         ("mine.py:Value", "tries=2", 2),
         ("mine.py:make", "level=3", 3),
@@ -96,7 +96,7 @@ def test_a_stored_parameter_keeps_its_type(typed):
     }
 
 
-@pytest.mark.parametrize("assignment", ["cost=None", "greedy=no", "greedy=off"])
+@pytest.mark.parametrize("assignment", ["cost=None", "cost=none", "greedy=No", "greedy=off"])
 def test_text_that_would_count_as_true_is_refused(assignment):
     result = cli("check", "class.hgr", "--teacher", "mine.py:Value", "--set", assignment)
     assert (result.exit_code, "would arrive as text" in result.output) == (2, True)

@@ -6,7 +6,12 @@ from typing import Any
 from teachcert.reference import TeacherError
 from teachcert.usercode.evidence import numeric
 from teachcert.usercode.evidence.memory import Memory
-from teachcert.usercode.evidence.origins import is_installed, replaced_part_of_ours
+from teachcert.usercode.evidence.origins import (
+    is_installed,
+    is_library_module,
+    is_library_name,
+    replaced_part_of_ours,
+)
 from teachcert.usercode.evidence.outside import outside_randomness
 from teachcert.usercode.loading import Program
 
@@ -25,6 +30,8 @@ class Source:
         self.settings = numeric.settings()
         self.lasting = ""
         """What it was seen to keep, as in "it changes `count`"."""
+        self.shares_globals = False
+        """With the other player, who has a load of its own and so cannot see what this keeps."""
         self._memory: Memory | None = None
 
     @staticmethod
@@ -49,6 +56,18 @@ class Source:
             self.lasting = self.lasting or _spoilt.get(self._identity(), [""])[0]
         return self._memory
 
+    @property
+    def own_globals(self) -> set[tuple[str, str]]:
+        """Those that it can reach, by file and name."""
+        named = {name for name, value in self.memory.named() if not _is_librarys(value)}
+        homes = (home for home in self.memory.namespaces if "__file__" in home)
+        return {
+            (home["__file__"], name)
+            for home in homes
+            for name in named & home.keys()
+            if name[:2] != "__"
+        }
+
     def keeps(self) -> str | None:
         """Why one lesson may leave its mark on the next."""
         memory = self.memory
@@ -64,9 +83,11 @@ class Source:
         if escapes := self.memory.escapes:
             return f"the {self.role} can reach {escapes[0]}, which cannot be watched"
         shared = self._adopt_packages()
-        if self.fresh and self.loader and not shared:
+        if self.fresh and self.loader and not (shared or self.shares_globals):
             return None
-        if shared:
+        if self.shares_globals:
+            remedy = "The teacher and the learner use the same globals, and would share that"
+        elif shared:
             remedy = f"Nor can the module {shared[0]['__name__']} be loaded afresh"
         elif self.role in ("pruner", "claim"):
             remedy = "Let it change nothing outside itself"
@@ -88,6 +109,10 @@ class Source:
     def _identity(self) -> frozenset[int]:
         """Of this very code, and not of equal code that has been run anew."""
         return frozenset(map(id, self.memory.functions))
+
+
+def _is_librarys(value: object) -> bool:
+    return is_library_module(value) or is_library_name(value)
 
 
 def changed(memory: Memory, role: str) -> str | None:

@@ -253,3 +253,23 @@ def test_an_exception_of_any_kind_is_the_teachers_fault(form, write):
         with pytest.raises(TeacherError, match="the teacher raised") as caught:
             result(write(f"def gives_up():\n    raise {kind}('now')" + form))
         assert caught.value.gist == f"the teacher raised: {kind}: now"
+
+
+def test_a_fresh_teacher_and_learner_that_may_share_a_memory_get_no_proof(write):
+    teacher = write(
+        """
+        from teachcert import procedure
+        seen = []
+        @procedure
+        def Mine(setting, learner, rng):
+            while wrong := learner.errors():
+                seen.append(wrong[0])
+                learner.send(wrong[:1])
+        def spiteful(view, chance):
+            return view.allowed[0 if seen or not view.sent else -1]
+        """
+    )
+    cls = class_of("0 1 -")
+    assert check(teacher, cls, fresh=True, learner="first").verdict == "proved"
+    (result,) = check(teacher, cls, fresh=True, learner="mine.py:spiteful").results
+    assert (result.verdict, "the same globals" in result.limit) == ("unknown", True)

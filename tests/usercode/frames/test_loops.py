@@ -169,3 +169,49 @@ def test_a_base_in_a_loop_is_checked_on_a_wide_class(teacher):
 def test_a_pause_within_a_round_remembers_the_errors(tmp_path):
     body = "while rng.random() < 0.5:\n pass\nlearner.send(learner.errors())\nlearner.send([0, 1])"
     assert checked(written(tmp_path, body), "0 1").verdict == "proved"
+
+
+VOTING = """
+from teachcert import procedure
+
+@procedure
+def teach(setting, learner, rng):
+    while wrong := learner.errors():
+        votes = 0
+        for _ in range(7):
+            votes += int(rng.integers(2))
+            learner.report(coins=1)
+        learner.send([wrong[0] if votes > 3 else wrong[-1]])
+
+def patient(view, chance):
+    assert all(step.figures == (("coins", 7),) for step in view.steps)
+    return view.allowed[0 if len(view.steps) < 2 else -1]
+"""
+
+
+def test_a_learner_does_not_see_where_the_checker_pauses(tmp_path):
+    (path := tmp_path / "voting.py").write_text(VOTING)
+    cls = HypothesisClass.from_error_sets([[0], [1], [2]], 3)
+    (result,) = check(f"{path}:teach", cls, target="target", learner=f"{path}:patient").results
+    assert (result.verdict, result.max_examples.low) == ("proved", 2)
+
+
+OTHER_VOTING = """
+@procedure
+def sometimes(setting, learner, rng, needed=4):
+    while wrong := learner.errors():
+        votes = 7 * int(rng.integers(2))
+        if rng.integers(2):
+            votes = 0
+            for _ in range(7):
+                votes += int(rng.integers(2))
+        learner.send([wrong[0] if votes >= needed else wrong[-1]])
+"""
+
+
+@pytest.mark.parametrize(("needed", "verdict"), [(4, "proved"), (5, "violated")])
+def test_like_does_not_compare_the_checkers_pauses(needed, verdict, tmp_path):
+    (path := tmp_path / "voting.py").write_text(VOTING + OTHER_VOTING)
+    cls = HypothesisClass.from_error_sets([[0, 1]], 2)
+    asked = {"like": f"{path}:teach", "parameters": {"needed": needed}, "target": "target"}
+    assert check(f"{path}:sometimes", cls, **asked).verdict == verdict
