@@ -4,7 +4,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from support import EXAMPLES, cli
+from support import EXAMPLES, ROOT, cli
 from usercode.frames.writing import checked, values, written
 
 from teachcert.checks import check
@@ -215,3 +215,25 @@ def test_like_does_not_compare_the_checkers_pauses(needed, verdict, tmp_path):
     cls = HypothesisClass.from_error_sets([[0, 1]], 2)
     asked = {"like": f"{path}:teach", "parameters": {"needed": needed}, "target": "target"}
     assert check(f"{path}:sometimes", cls, **asked).verdict == verdict
+
+
+UNLUCKY = """
+from teachcert.reference import GiveUp, procedure
+
+@procedure
+def teach(setting, learner, rng):
+    while wrong := learner.errors():
+        votes = 0
+        for _ in range(7):
+            votes += int(rng.integers(2))
+        if votes == 7 and rng.random() < 0.5:
+            raise GiveUp
+        learner.send([wrong[0]])
+"""
+
+
+@pytest.mark.parametrize(("votes", "status"), [("7", 1), ("8", 0)])
+def test_a_counterexample_that_was_stored_without_pauses_replays(votes, status, tmp_path):
+    (path := tmp_path / "old.py").write_text(UNLUCKY.replace("== 7", f"== {votes}"))
+    stored = ROOT / "tests" / "stored" / "counterexample-2-procedure.json"
+    assert cli("replay", stored, "--teacher", f"{path}:teach").exit_code == status
