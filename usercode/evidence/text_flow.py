@@ -39,6 +39,8 @@ _KEEP_ONLY_LABELS = {
 }
 """They give numbers, unless the code has tables, whose labels go through all arithmetic."""
 TABLES = "has tables"
+_FILLED = "fills a set with text"
+"""In place, and so perhaps under another name. Then any set that the code makes may be that one."""
 _MAKE_SETS = {"set", "frozenset", "draws", "union", "symmetric_difference", "intersection"}
 _MAY_NAME_SET = (
     *(ast.Attribute, ast.Subscript, ast.BinOp, ast.Compare),
@@ -133,10 +135,10 @@ class Flow:
                 return self._most([one, other])
             case ast.Set(items):  # a function is hashed by its address
                 has_code = any(self._functions.get(getattr(one, "id", "")) for one in items)
-                return set_of(self._most(items) or has_code)
+                return set_of(self._most(items) or has_code or self.levels[_FILLED])
             case ast.SetComp(item):
-                return set_of(self.level(item))
-            case ast.List(items):
+                return set_of(self.level(item) or self.levels[_FILLED])
+            case ast.List(items) | ast.Tuple(items):
                 return list_of(self._most(items))
             case ast.ListComp(item) | ast.GeneratorExp(item):
                 return list_of(self.level(item))
@@ -174,12 +176,14 @@ class Flow:
         if level == NONE and name in _DROP_NONE:
             return NUMBERS
         level = max(level, TEXT * any(map(_SPEAKS_OF_TEXT.search, words_in(call.func))))
-        if _MAKE_SETS & {getattr(one, "id", "") for one in call.args}:  # as in `map`
+        handed = {getattr(one, "id", "") for one in call.args}
+        if "set" in (name, *handed):
+            level = level or self.levels[_FILLED]
+        if _MAKE_SETS & handed:  # as in `map`
             return (NESTED if name == "map" else SETS) * bool(level)
+        level = list_of(level) if name in ("values", "items") else level
         if name in _MAKE_SETS or (name in ("keys", "items") and self._is_kept(call)):
             return level and max(level, SETS)
-        if name == "values":
-            return list_of(level)
         if level and name not in _BLIND and self._may_make_sets(call.func):
             return SETS
         level = max(level, TEXT * (name == "dict" and bool(keywords)))
@@ -236,6 +240,8 @@ class Flow:
                 return is_row or not (is_slice or isinstance(targets[0], ast.Tuple | ast.List))
             case ast.AugAssign(op=ast.Add()):
                 return False
+            case ast.Return():  # nothing calls a special method by its name
+                return not any(getattr(one, "name", "")[:2] == "__" for one in ancestors(node))
             case ast.keyword():  # a function of a library may go through it
                 name = _callee(parent(around))
                 return name in (*_BLIND, "dict", "field", *self._fields) or bool(
@@ -258,6 +264,8 @@ class Flow:
             case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr() if node.value:
                 for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[union-attr]
                     self._assign(target, node.value)
+                if isinstance(node, ast.AugAssign) and self.level(node.value) >= SETS:
+                    self._raise(_FILLED, TEXT)
             case ast.For(target, items) | ast.comprehension(target, items):
                 counted = _callee(items) == "enumerate" and isinstance(target, ast.Tuple)
                 self._bind(target.elts[-1] if counted else target, min(self.level(items), TEXT))  # type: ignore[attr-defined]
@@ -302,6 +310,7 @@ class Flow:
                 name == "update"
                 and not all(isinstance(one, ast.Dict | ast.DictComp) for one in call.args)
             )
+            self._raise(_FILLED, TEXT * bool(level and to_a_set))
             level = list_of(level) if name in ("add", "append") else level
             self._bind(call.func.value, max(level, SETS * bool(level and to_a_set)))
         elif name in ("heappush", "insort", "setattr", "__setattr__") and call.args:
@@ -310,6 +319,8 @@ class Flow:
             self._raise(field, self.level(argument))
         for function in self._functions.get(name, ()):
             own = [one for one in function.args.args if one.arg not in ("self", "cls")]
+            for rest in filter(None, (function.args.vararg, function.args.kwarg)):
+                self._raise(_key(rest), list_of(self._most([*call.args, *call.keywords])))
             for parameter, argument in zip(own, call.args, strict=False):
                 self._raise(_key(parameter), self.level(argument))
                 if isinstance(argument, ast.Name | ast.Attribute):  # it may be changed in place

@@ -40,6 +40,12 @@ def Mine(setting, learner, rng, mode="x"):
 """
 TABLE = "import pandas as pd; T = pd.DataFrame({'step': NAMES, 'cost': [1, 1]}); "
 TURNS_ON_IT = [
+    "g = {}; g.setdefault(0, set()).add(NAMES[wrong[0]]); e = wrong[-(list(g[0])[0] == 'a')]",
+    "g = collections.defaultdict(set); b = g[0]; b.add(mode); e = wrong[-(list(g[0])[0] == 'a')]",
+    "g = [set()]\nfor b in sorted(g): b.update(NAMES)\ne = wrong[-(list(g[0])[0] == 'a')]",
+    "_, best = max({0: labelled(wrong)}.items()); e = wrong[-(best.pop() == 'a')]",
+    "def head(*pools): return list(pools[0])[0]\ne = wrong[-(head(labelled(wrong)) == 'a')]",
+    "class Index:\n def __getitem__(self, k): return labelled(k)\ne = wrong[-(list(Index()[wrong])[0] == 'a')]",
     TABLE + "e = wrong[-(first(set(T.groupby('step').cost.mean().to_dict())) == 'a')]",
     TABLE + "e = wrong[-(first(set(T['step'])) == 'a')]",
     "def copy(): return 0\ne = NAMES.index(min([*set(NAMES.copy())][:1])) + copy()",
