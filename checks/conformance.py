@@ -25,6 +25,7 @@ from teachcert.exact.terms.game import Game
 from teachcert.exact.terms.quantities import Most
 from teachcert.reference import Accept, Again, Chance, Fail, Run, Send, Task
 from teachcert.reference.arithmetic.numbers import fraction
+from teachcert.reference.models import FirstOf
 from teachcert.reference.protocol import Reply
 from teachcert.reference.replies import takes_batches
 from teachcert.reference.task import mask_of, members
@@ -135,7 +136,7 @@ def comparison(game: Game, liked: Subject, budget: Budget) -> Game:
     both = replace(game, teacher=_Comparison(game, liked, budget))
     if game.model.hears_steps:  # it may go by figures and coins, which a pair does not show
         return replace(both, model=game.model.rests_on, learner=None)
-    return both
+    return replace(both, model=game.model.within) if isinstance(game.model, FirstOf) else both
 
 
 def require_both_repeatable(both: Game, budget: Budget) -> None:

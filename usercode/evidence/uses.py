@@ -103,9 +103,9 @@ def nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _words(code: CodeType) -> set[str]:
-    """A class body names its annotations only to fill them in."""
-    own = () if code.co_flags & CO_OPTIMIZED else ("__annotations__", "__annotate_func__")
-    return set(code.co_names).difference(own)
+    """A class body names its annotations and its own cell only to fill them in."""
+    own = "__annotations__", "__annotate_func__", "__classdictcell__"
+    return set(code.co_names).difference(() if code.co_flags & CO_OPTIMIZED else own)
 
 
 def _tells_objects_apart(node: ast.AST) -> bool:

@@ -168,6 +168,19 @@ def test_a_learner_that_reads_figures_does_not_hide_a_difference():
     assert (result.fail_probability.low, result.claim("like").verdict) == (1, "violated")
 
 
+def test_it_covers_the_whole_model_when_the_learner_is_first():
+    def sending(place):
+        @procedure
+        def teach(setting, learner, rng):
+            while wrong := learner.errors():
+                learner.send([wrong[place]])
+
+        return teach
+
+    result = checked(sending(0), "0 - 01", like=sending(-1), learner="first")
+    assert result.claim("like").verdict == "violated"
+
+
 @dataclass(frozen=True)
 class Doubling:
     """A coin doubles its batch."""
