@@ -86,8 +86,8 @@ class Question:
         if whole("N", self.parameters.get("N", 1)).bit_length() > MAX_N_BITS:
             raise InputError(f"N may have at most {MAX_N_BITS:,} bits")
         _ = self.all_claims, self._given_model, self._learner  # a bad one is refused at once
-        for other in (self._learner, getattr(self._given_model, "maker", None)) * self.fresh:
-            if isinstance(other, Source) and other.own_globals & self.source.own_globals:
+        for other in self.learner_sources if self.fresh else ():
+            if other.own_globals & self.source.own_globals:
                 other.shares_globals = self.source.shares_globals = True
 
     @staticmethod
@@ -283,6 +283,12 @@ class Question:
     @cached_property
     def _learner(self) -> Source | None:
         return self.learner_source(self.learner) if self.learner else None
+
+    @property
+    def learner_sources(self) -> list[Source]:
+        """The code that is given for the learner and for its model."""
+        given = self._learner, getattr(self._given_model, "maker", None)
+        return [one for one in given if isinstance(one, Source)]
 
     def learner_source(self, learner: str | Learner) -> Source:
         is_ours = isinstance(learner, str) and not is_file_reference(learner)

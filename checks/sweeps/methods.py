@@ -73,6 +73,12 @@ def sweep(
         teacher, parameters or {}, claims, claims_of, like, model, learner, fresh=fresh
     )
     _require_sense(examples, method, samples)
+    for source in question.learner_sources:
+        if source.mentions("names"):
+            raise InputError(
+                f"the {source.role} may read the hypotheses' `names`, and a sweep cannot try all "
+                "names: let it go by their errors or their numbers"
+            )
     if maximize is not None and certificate is not None:
         raise InputError("a certificate proves no maximum: give the bound that you find as a claim")
     objective = None

@@ -19,7 +19,7 @@ from teachcert.exact.optimum import Optimum
 from teachcert.exact.terms.quantities import ExpectedExamples, Most, Probability, Quantity, Tail
 from teachcert.exact.terms.worst import Worst
 from teachcert.reference.arithmetic.numbers import short_text
-from teachcert.reference.models import Custom, LearnerModel
+from teachcert.reference.models import Custom, LearnerModel, WorstCase
 
 if TYPE_CHECKING:
     from teachcert.checks.sweeps import Size
@@ -285,7 +285,8 @@ def covered(size: "Size") -> str:
 
 def learners_text(model: LearnerModel) -> str:
     if model.rests_on != model:
-        return f"the one learner {model}"
+        within = "" if model.rests_on == WorstCase() else f", of the model {model.rests_on}"
+        return f"the one learner {model}{within}"
     return f"every learner of {model}" if isinstance(model, Custom) else f"every {model} learner"
 
 

@@ -441,3 +441,16 @@ def test_a_learner_cannot_change_the_transcript():
     for command in check, run:
         with pytest.raises(InputError, match="has no attribute 'pop'"):
             command("base", class_of("0 1 -"), learner=popping)
+
+
+def test_a_sweep_cannot_cover_a_learner_that_goes_by_names():
+    def latest(view, chance):
+        return max(view.allowed, key=view.task.names.__getitem__)
+
+    with pytest.raises(InputError, match="cannot try all names"):
+        sweep("base", 2, learner=latest)
+
+
+def test_a_report_names_the_model_that_one_learner_is_held_to():
+    asked = "--teacher", "base", "--learner", "first", "--model", "ordered"
+    assert "of the model ordered" in cli("check", EXAMPLES / "powerset_3.csv", *asked).stdout

@@ -13,6 +13,7 @@ from teachcert.usercode.evidence.origins import (
     replaced_part_of_ours,
 )
 from teachcert.usercode.evidence.outside import outside_randomness
+from teachcert.usercode.evidence.uses import uses_of
 from teachcert.usercode.loading import Program
 
 _spoilt: dict[frozenset[int], tuple[str, object]] = {}
@@ -67,6 +68,9 @@ class Source:
             for name in named & home.keys()
             if name[:2] != "__"
         }
+
+    def mentions(self, word: str) -> bool:
+        return any(word in uses_of(one.__code__).words for one in self.memory.functions)
 
     def keeps(self) -> str | None:
         """Why one lesson may leave its mark on the next."""

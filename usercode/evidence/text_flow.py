@@ -125,7 +125,7 @@ class Flow:
             case ast.Attribute() | ast.Subscript():
                 own = self.levels.get(_key(node), whole := min(SETS, self.level(node.value)))
                 if self.levels[TABLES]:  # a column may share its name with anything
-                    own = max(own, min(TEXT, whole))
+                    own = max(own, whole)
                 return max(own, self.levels.get((None, _key(node)), NUMBERS))  # a module's
             case ast.UnaryOp(ast.Not()):
                 return NUMBERS
@@ -248,7 +248,7 @@ class Flow:
                     self._functions.get(name)
                 )
             case ast.Attribute(attr=name):
-                return name not in ("pop", "__iter__")
+                return name not in ("pop", "__iter__", "explode")
             case ast.For(_, items):
                 return node is not items
         return not isinstance(around, ast.Starred | ast.YieldFrom)

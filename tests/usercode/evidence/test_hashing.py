@@ -48,6 +48,7 @@ TURNS_ON_IT = [
     "class Index:\n def __getitem__(self, k): return labelled(k)\ne = wrong[-(list(Index()[wrong])[0] == 'a')]",
     TABLE + "e = wrong[-(first(set(T.groupby('step').cost.mean().to_dict())) == 'a')]",
     TABLE + "e = wrong[-(first(set(T['step'])) == 'a')]",
+    TABLE + "e = wrong[-(T.groupby('cost').agg({'step': set}).explode('step')['step'].iloc[0] == 'a')]",
     "def copy(): return 0\ne = NAMES.index(min([*set(NAMES.copy())][:1])) + copy()",
     TABLE + "e = wrong[-(first(set((T.set_index('step') > 0).index)) == 'a')]",
     "any(learner.send([NAMES.index(name)]) for name in labelled(wrong)); continue",
