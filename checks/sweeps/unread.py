@@ -40,7 +40,7 @@ def never_reads_N(
     watchful, m, before = _Watchful(setting.m, setting.N), setting.m, _looks
     try:
         teacher = question.subject(watchful)
-        if not (model.monotone and teacher.by_value) or teacher.has_memory:
+        if not (model.monotone and teacher.by_value):
             return False
         game = Game.of(teacher, task_of(tuple(range(1 << m)), m), model, "off")
         modest = Budget(Limits(MAX_POSITIONS, budget.seconds_left))

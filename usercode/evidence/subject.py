@@ -82,11 +82,6 @@ class Subject:
         """Not only its classes are ours, but the values in its fields too."""
         return self.is_ours and not self.source.memory.functions
 
-    @property
-    def has_memory(self) -> bool:
-        """Whether it keeps anything outside its states, or may."""
-        return self.way is Way.RELOADED
-
     def start(self) -> Any:
         """A new first state."""
         if self.way is not Way.RELOADED:
